@@ -1,0 +1,15 @@
+//! The HTTP API, the admin endpoints and the outbound HTTP clients. Internal to the binary.
+
+mod admin;
+mod api;
+mod auth;
+mod middleware;
+mod problem;
+mod routes;
+mod server;
+mod wire;
+
+pub use admin::{Readiness, admin};
+pub use api::{Api, openapi_json};
+pub use auth::{Audience, PERMISSIONS, Secret, Verifier};
+pub use server::Listener;

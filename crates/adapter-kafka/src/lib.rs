@@ -1,0 +1,23 @@
+//! Every port that Kafka serves, and all of rdkafka. Internal to the binary.
+//!
+//! librdkafka's calls block, so they run under `block_in_place`, which needs the multi-threaded runtime.
+
+mod batch;
+mod cluster;
+mod config;
+mod in_process;
+mod member;
+mod native;
+mod producer;
+mod properties;
+
+pub use cluster::Cluster;
+pub use config::Kafka;
+pub use in_process::InProcessBroker;
+pub use properties::{BadProperties, Properties};
+
+use kernel::Fault;
+
+fn unavailable(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Fault {
+    Fault::unavailable("Kafka", cause)
+}

@@ -1,0 +1,4 @@
+//! The counters and their ledger.
+
+mod count;
+mod read;

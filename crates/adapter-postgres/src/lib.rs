@@ -1,0 +1,16 @@
+//! Every port that PostgreSQL serves, and all the SQL. Internal to the binary.
+//!
+//! [`Database`] implements the ports. A transaction begins and ends inside one port method.
+
+mod address;
+mod counters;
+mod database;
+mod dead_letters;
+mod inbox;
+mod interval;
+mod migrate;
+mod session;
+
+pub use address::{Address, BadAddress};
+pub use database::Database;
+pub use migrate::MigrationError;

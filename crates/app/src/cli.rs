@@ -1,0 +1,44 @@
+use clap::{Parser, Subcommand};
+
+use crate::commands::{self, demo, dlq, migrate, serve, token};
+use crate::exit::Outcome;
+use crate::logging::Logging;
+
+#[derive(Parser)]
+#[command(version, about, max_term_width = 110)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    #[command(flatten)]
+    pub(crate) logging: Logging,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Migrate, create missing topics, and run the roles
+    Serve(serve::Serve),
+    /// Run on throwaway services with made-up traffic. Needs no settings
+    Demo(demo::Demo),
+    /// Apply the migrations and exit
+    Migrate(migrate::Migrate),
+    /// Print a JWT signed with PIN_JWT_SECRET, for local use
+    Token(token::Token),
+    /// Dead letters: records that a consumer could not apply
+    #[command(subcommand)]
+    Dlq(dlq::Dlq),
+    /// Print the OpenAPI document
+    Openapi,
+}
+
+impl Command {
+    pub(crate) async fn run(self) -> Outcome {
+        match self {
+            Self::Serve(serve) => serve.run().await,
+            Self::Demo(demo) => demo.run().await,
+            Self::Migrate(migrate) => migrate.run().await,
+            Self::Token(token) => token.run(),
+            Self::Dlq(dlq) => dlq.run().await,
+            Self::Openapi => commands::print(adapter_http::openapi_json()),
+        }
+    }
+}

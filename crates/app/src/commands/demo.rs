@@ -1,0 +1,65 @@
+use std::net::Ipv4Addr;
+use std::process::ExitCode;
+
+use adapter_http::{PERMISSIONS, Verifier};
+use adapter_kafka::{InProcessBroker, Kafka, Properties};
+use adapter_postgres::{Address, Database};
+use anyhow::Context;
+use clap::Args;
+use clap::builder::BoolishValueParser;
+use time::{Duration, OffsetDateTime};
+use usecases::topics::Prefix;
+use uuid::Uuid;
+
+use crate::exit::Outcome;
+use crate::service::{Role, Service, Startup, Topics};
+use crate::settings::ServiceSettings;
+use crate::supervisor::Supervisor;
+
+/// It has no database or Kafka setting, so it cannot touch real data.
+#[derive(Args)]
+pub(crate) struct Demo {
+    /// Do not make up any traffic
+    #[arg(long, env = "PIN_NO_TRAFFIC", value_parser = BoolishValueParser::new())]
+    no_traffic: bool,
+    #[command(flatten)]
+    settings: ServiceSettings,
+}
+
+impl Demo {
+    pub(crate) async fn run(self) -> Outcome {
+        let mut settings = self.settings;
+        settings.listen.set_ip(Ipv4Addr::LOCALHOST.into());
+        settings.admin_listen.set_ip(Ipv4Addr::LOCALHOST.into());
+        settings.tokens.jwt_secret.get_or_insert_with(|| Uuid::new_v4().to_string().into());
+        let (secret, audience) = (settings.tokens.secret()?, settings.tokens.audience());
+
+        let mut tasks = Supervisor::new()?;
+        let (postgres, prefix) = (throwaway::Postgres::start()?, Prefix::default());
+        let database = Database::new(Address::parse(&postgres.url())?, 16);
+        database.migrate().await?;
+        let broker = InProcessBroker::start(&prefix.all_topics())?;
+        let kafka = Kafka::new(&broker.address(), Properties::default())?;
+        let startup = Startup { migrate: false, topics: Topics::Trust };
+        let service = Service {
+            roles: Role::all(),
+            startup,
+            lanes: 1,
+            database,
+            kafka: kafka.clone(),
+            prefix,
+            settings,
+        };
+        let started =
+            service.start(Some(Verifier::with_secret(secret.clone(), &audience)), &mut tasks).await?;
+
+        let api = format!("http://{}", started.api.context("the demo runs every role")?);
+        let token = secret.sign("demo", PERMISSIONS, OffsetDateTime::now_utc() + Duration::DAY, &audience);
+        if !self.no_traffic {
+            tasks.repeat("demo", &[], move || Ok(demo::EndedViews(kafka.publisher()?)));
+        }
+        super::print(demo::guide(&api, &format!("http://{}", started.admin), &broker.address(), &token))?;
+        tasks.run().await?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

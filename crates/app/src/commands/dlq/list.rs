@@ -1,0 +1,32 @@
+use std::io::{BufWriter, Write, stdout};
+use std::process::ExitCode;
+
+use usecases::dead_letters::{Letter, Pages};
+
+use super::Selection;
+use crate::exit::Outcome;
+
+/// Prints as it reads, so that a million letters take no more memory than a page of them.
+pub(super) async fn run(selection: Selection) -> Outcome {
+    let (database, filter) = (selection.database.database()?, selection.filter());
+    let (mut pages, mut out, mut count) = (Pages::new(&database, &filter), BufWriter::new(stdout()), 0);
+    while let Some(letters) = pages.next().await? {
+        for letter in letters {
+            if selection.json {
+                write!(out, "{}\n{}", if count == 0 { "[" } else { "," }, serde_json::to_string(&letter)?)?;
+            } else {
+                let Letter { id, consumer, code, topic, partition, offset, detail, .. } = letter;
+                writeln!(out, "{id:>6}  {consumer}  {code}  {topic}[{partition}] offset {offset}")?;
+                writeln!(out, "        {}", detail.replace(char::is_control, " "))?;
+            }
+            count += 1;
+        }
+    }
+    match (selection.json, count) {
+        (true, 0) => writeln!(out, "[]")?,
+        (true, _) => writeln!(out, "\n]")?,
+        (false, _) => writeln!(out, "Open dead letters: {count}.")?,
+    }
+    out.flush()?;
+    Ok(ExitCode::SUCCESS)
+}

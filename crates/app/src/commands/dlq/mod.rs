@@ -1,0 +1,51 @@
+mod list;
+
+use clap::{Args, Subcommand};
+use usecases::consuming::Consumer;
+use usecases::dead_letters::Filter;
+
+use crate::exit::Outcome;
+use crate::settings::DatabaseSettings;
+
+#[derive(Subcommand)]
+pub(crate) enum Dlq {
+    /// List the open dead letters, oldest first
+    List(Selection),
+}
+
+/// The letters that a command is about.
+#[derive(Args)]
+pub(crate) struct Selection {
+    /// Only these letters
+    #[arg(value_name = "ID", value_delimiter = ',')]
+    ids: Vec<i64>,
+    /// Only this consumer's letters
+    #[arg(long, value_name = "ROLE")]
+    consumer: Option<Consumer>,
+    /// Only letters with this code, such as MALFORMED_EVENT
+    #[arg(long)]
+    code: Option<String>,
+    /// At most this many letters
+    #[arg(long, value_name = "N")]
+    limit: Option<u64>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    database: DatabaseSettings,
+}
+
+impl Selection {
+    fn filter(&self) -> Filter {
+        let code = self.code.as_deref().map(str::to_uppercase);
+        Filter { ids: self.ids.clone(), consumer: self.consumer, code, limit: self.limit }
+    }
+}
+
+impl Dlq {
+    pub(crate) async fn run(self) -> Outcome {
+        match self {
+            Self::List(selection) => list::run(selection).await,
+        }
+    }
+}

@@ -1,0 +1,60 @@
+use std::process::ExitCode;
+
+use adapter_http::Verifier;
+use clap::builder::BoolishValueParser;
+use clap::{Args, value_parser};
+
+use crate::exit::Outcome;
+use crate::service::{Role, Service, Startup, Topics};
+use crate::settings::{DatabaseSettings, KafkaSettings, ServiceSettings};
+use crate::supervisor::Supervisor;
+
+#[derive(Args)]
+pub(crate) struct Serve {
+    /// The roles to run, between commas. Default: all
+    #[arg(long, env = "PIN_ROLES", value_delimiter = ',', value_name = "LIST")]
+    roles: Vec<Role>,
+    /// Do not apply migrations at start-up
+    #[arg(long, env = "PIN_NO_MIGRATE", value_parser = BoolishValueParser::new())]
+    no_migrate: bool,
+    /// Do not create missing topics at start-up
+    #[arg(long, env = "PIN_NO_CREATE_TOPICS", value_parser = BoolishValueParser::new())]
+    no_create_topics: bool,
+    /// Members that each consumer adds to its group. Each commits its own partitions
+    #[arg(long, env = "PIN_CONSUMER_LANES", default_value_t = 2, value_name = "N", value_parser = value_parser!(u8).range(1..=32))]
+    consumer_lanes: u8,
+    #[command(flatten)]
+    database: DatabaseSettings,
+    #[command(flatten)]
+    kafka: KafkaSettings,
+    #[command(flatten)]
+    settings: ServiceSettings,
+}
+
+impl Serve {
+    pub(crate) async fn run(self) -> Outcome {
+        let mut roles = if self.roles.is_empty() { Role::all() } else { self.roles.clone() };
+        roles.sort();
+        roles.dedup();
+        let verifier = roles.contains(&Role::Api).then(|| self.verifier()).transpose()?;
+        let topics = if self.no_create_topics { Topics::OnlyCheck } else { Topics::Create };
+        let service = Service {
+            roles,
+            startup: Startup { migrate: !self.no_migrate, topics },
+            lanes: self.consumer_lanes,
+            database: self.database.database()?,
+            kafka: self.kafka.kafka()?,
+            prefix: self.database.topic_prefix,
+            settings: self.settings,
+        };
+        let mut tasks = Supervisor::new()?;
+        service.start(verifier, &mut tasks).await?;
+        tasks.run().await?;
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn verifier(&self) -> anyhow::Result<Verifier> {
+        let tokens = &self.settings.tokens;
+        Ok(Verifier::with_secret(tokens.secret()?, &tokens.audience()))
+    }
+}

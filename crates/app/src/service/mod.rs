@@ -1,0 +1,75 @@
+//! Wiring for `serve` and `demo`: which adapter serves which port, and what runs in which role.
+
+mod api;
+mod consumers;
+mod readiness;
+mod roles;
+mod startup;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use adapter_http::{Listener, Verifier};
+use adapter_kafka::Kafka;
+use adapter_postgres::Database;
+use anyhow::{Context, Result};
+use tokio_util::sync::CancellationToken;
+use usecases::topics::Prefix;
+
+pub(crate) use self::roles::Role;
+pub(crate) use self::startup::{Startup, Topics};
+use crate::settings::ServiceSettings;
+use crate::supervisor::Supervisor;
+
+pub(crate) struct Service {
+    pub(crate) roles: Vec<Role>,
+    pub(crate) startup: Startup,
+    /// Members that each consumer adds to its group.
+    pub(crate) lanes: u8,
+    pub(crate) database: Database,
+    pub(crate) kafka: Kafka,
+    pub(crate) prefix: Prefix,
+    pub(crate) settings: ServiceSettings,
+}
+
+pub(crate) struct Started {
+    pub(crate) api: Option<SocketAddr>,
+    pub(crate) admin: SocketAddr,
+}
+
+/// What background roles wait for. Each opens once, by being cancelled.
+#[derive(Default)]
+struct Gates {
+    schema: CancellationToken,
+    topics: CancellationToken,
+}
+
+impl Service {
+    /// Starts every task. `verifier` is there if the roles include `api`.
+    pub(crate) async fn start(self, verifier: Option<Verifier>, tasks: &mut Supervisor) -> Result<Started> {
+        let admin = listen(self.settings.admin_listen, "PIN_ADMIN_LISTEN").await?;
+        let mut started = Started { api: None, admin: admin.address() };
+        if let Some(verifier) = verifier {
+            let (listener, api) = (listen(self.settings.listen, "PIN_LISTEN").await?, self.api(verifier)?);
+            started.api = Some(listener.address());
+            tasks.spawn("api", |stop| async { Ok(listener.serve(api.endpoint(), stop).await?) });
+        }
+        let (cluster, gates) = (Arc::new(self.kafka.cluster()?), Gates::default());
+        let endpoints = adapter_http::admin(self.readiness(&cluster));
+        tasks.spawn("admin", |stop| async { Ok(admin.serve(endpoints, stop).await?) });
+        self.prepare(&cluster, &gates, tasks);
+        for role in &self.roles {
+            match *role {
+                Role::Api => {}
+                Role::Consumer(consumer) => self.consume(consumer, &gates, tasks),
+            }
+        }
+        let roles: Vec<_> = self.roles.iter().map(|role| role.name()).collect();
+        tracing::info!(roles = roles.join(","), api = started.api.map(display), admin = %started.admin, "started");
+        Ok(started)
+    }
+}
+
+async fn listen(address: SocketAddr, setting: &str) -> Result<Listener> {
+    Listener::bind(address).await.with_context(|| format!("could not listen on {address} ({setting})"))
+}

@@ -1,0 +1,11 @@
+//! Settings, in the groups that commands share. Each is a flag and an environment variable.
+//!
+//! clap quotes a value that it cannot parse, so secrets pass through it unparsed and are checked here.
+
+mod connections;
+mod service;
+mod tokens;
+
+pub(crate) use connections::{DatabaseSettings, KafkaSettings};
+pub(crate) use service::{ServiceSettings, ViewSettings};
+pub(crate) use tokens::TokenSettings;

@@ -1,0 +1,34 @@
+//! Whoever searches for an invariant's id finds its rule, its enforcement and its test.
+
+use domain_views::invariants::ALL;
+
+use crate::{read, root};
+
+#[test]
+fn every_invariant_is_named_where_it_is_enforced() {
+    for invariant in ALL {
+        assert!(!invariant.enforced_in.is_empty(), "{} is enforced nowhere", invariant.id);
+        for file in invariant.enforced_in {
+            assert!(read(file).contains(invariant.id), "{file} does not name {}", invariant.id);
+        }
+    }
+}
+
+#[test]
+fn every_invariant_has_a_test_that_bears_its_id() {
+    let files = std::fs::read_dir(root().join("crates/domain-views/tests/rules")).unwrap();
+    let tests: String = files.map(|file| read(file.unwrap().path())).collect();
+    for invariant in ALL {
+        let name = format!("fn {}_", invariant.id.to_lowercase().replace('-', "_"));
+        assert!(tests.contains(&name), "no `{name}...` in crates/domain-views/tests/rules");
+    }
+}
+
+#[test]
+fn every_invariant_is_in_the_list_and_in_the_manual() {
+    let declared = read("crates/domain-views/src/invariants.rs").matches(": Invariant = ").count();
+    assert_eq!(declared, ALL.len(), "an invariant is missing from ALL");
+    for invariant in ALL {
+        assert!(read("docs/views.md").contains(invariant.id), "docs/views.md does not list {}", invariant.id);
+    }
+}

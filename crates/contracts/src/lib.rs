@@ -1,0 +1,50 @@
+//! The events as they are on the wire. Internal: the JSON is the promise, and these types are not.
+//!
+//! We write one form and read many. Writing goes through a struct per event. Reading goes through
+//! [`Fields`], from which each consumer takes only what it needs, so that a field which it ignores
+//! can never make a dead letter.
+
+mod fields;
+pub mod scalar;
+mod view_ended;
+
+use serde::Serialize;
+use time::OffsetDateTime;
+use uuid::Uuid;
+
+pub use fields::{Fields, Malformed};
+pub use view_ended::ViewEnded;
+
+/// The `ContractVersion` that we write and expect.
+pub const CONTRACT_VERSION: i64 = 1;
+
+/// The fields of one kind of event.
+pub trait Contract: Serialize {
+    /// The `message-type` header.
+    const TYPE: &'static str;
+}
+
+/// An event with the fields that all events share.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Envelope<T> {
+    /// The same in every delivery of this event.
+    pub message_id: Uuid,
+    /// Always 1. Fields may be added without a new version.
+    pub contract_version: i64,
+    /// When it happened.
+    #[serde(with = "time::serde::rfc3339")]
+    pub occurred_at: OffsetDateTime,
+    #[serde(flatten)]
+    pub body: T,
+}
+
+impl<T: Contract> Envelope<T> {
+    pub fn new(message_id: Uuid, occurred_at: OffsetDateTime, body: T) -> Self {
+        Self { message_id, contract_version: CONTRACT_VERSION, occurred_at, body }
+    }
+
+    pub fn to_json(&self) -> Vec<u8> {
+        serde_json::to_vec(self).expect("a contract has string keys and times of our own clock")
+    }
+}

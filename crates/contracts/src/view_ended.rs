@@ -1,0 +1,33 @@
+use serde::Serialize;
+use time::OffsetDateTime;
+use uuid::Uuid;
+
+use crate::Contract;
+
+/// Somebody stopped looking at a property.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct ViewEnded {
+    /// A view counts once, whatever its `MessageId`.
+    pub property_object_view_id: Uuid,
+    /// Also the record's key.
+    pub property_object_id: Uuid,
+    /// Null for an anonymous visitor.
+    pub user_id: Option<Uuid>,
+    pub session_id: Option<Uuid>,
+    #[serde(with = "time::serde::rfc3339")]
+    pub started_at: OffsetDateTime,
+    /// The viewer's last sign of life.
+    #[serde(with = "time::serde::rfc3339")]
+    pub last_activity_at: OffsetDateTime,
+    /// Engaged time.
+    pub duration_seconds: i64,
+}
+
+impl ViewEnded {
+    pub const TOPIC: &'static str = "pin.user-activity.property-object-view-ended.v1";
+}
+
+impl Contract for ViewEnded {
+    const TYPE: &'static str = "PropertyObjectViewEndedKafkaEvent";
+}

@@ -1,0 +1,20 @@
+use crate::Cast;
+
+/// What to try. `token` has every permission.
+pub fn guide(api: &str, admin: &str, broker: &str, token: &str) -> String {
+    let curl = format!("curl -s -H 'Authorization: Bearer {token}'");
+    let (first, second) = (Cast::object(1), Cast::object(2));
+    format!(
+        "
+pin-engagement is running on a private PostgreSQL and an in-process broker.
+Its data is throwaway: Ctrl-C stops everything and deletes it.
+
+  Swagger UI  {api}/docs
+  Metrics     {admin}/metrics
+  Broker      {broker}
+
+Read two counters. Repeat it to see them grow:
+{curl} '{api}/api/internal/user-activity/property-objects/view-stats?ids={first},{second}'
+"
+    )
+}

@@ -1,0 +1,46 @@
+use std::time::Duration;
+
+use async_trait::async_trait;
+use contracts::{Envelope, ViewEnded};
+use kernel::Fault;
+use usecases::clock::{Clock, SystemClock};
+use usecases::publishing::{Outgoing, Publisher};
+use usecases::worker::{Next, Worker};
+use uuid::Uuid;
+
+use crate::Cast;
+
+/// Sends view-ended events straight to the broker, as another service would. Some go twice.
+pub struct EndedViews(pub Box<dyn Publisher>);
+
+#[async_trait]
+impl Worker for EndedViews {
+    async fn run_once(&mut self) -> Result<Next, Fault> {
+        let records: Vec<_> = (0..rand::random_range(1..8)).map(|_| ended_view()).collect();
+        let with_a_repeat: Vec<_> = records.iter().chain(records.get(5)).collect();
+        match self.0.send(&with_a_repeat).await.into_iter().find_map(Result::err) {
+            Some(undelivered) => Err(Fault::unavailable("the demo's broker", format!("{undelivered:?}"))),
+            None => Ok(Next::After(Duration::from_millis(100))),
+        }
+    }
+}
+
+fn ended_view() -> Outgoing {
+    let (now, object, seconds) = (SystemClock.now(), Cast::some_object(), rand::random_range(3..180));
+    let view = ViewEnded {
+        property_object_view_id: Uuid::now_v7(),
+        property_object_id: object,
+        user_id: None,
+        session_id: None,
+        started_at: now - time::Duration::seconds(seconds),
+        last_activity_at: now,
+        duration_seconds: seconds,
+    };
+    Outgoing {
+        topic: ViewEnded::TOPIC.into(),
+        key: Some(object.to_string().into()),
+        value: Some(Envelope::new(Uuid::now_v7(), now, view).to_json()),
+        headers: Vec::new(),
+        created_at: now,
+    }
+}

@@ -1,0 +1,74 @@
+//! What is always true of a counter.
+//!
+//! Search the repository for an id, ignoring case and with `.` for the hyphens (`inv.lvs.004`), to
+//! find the rule here, each place that enforces it, and the tests that bear it.
+
+/// A named rule about the counters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Invariant {
+    /// Such as `INV-LVS-001`.
+    pub id: &'static str,
+    /// The rule in a sentence.
+    pub says: &'static str,
+    /// The files that enforce it, from the repository's root. Each names the id at the spot.
+    pub enforced_in: &'static [&'static str],
+}
+
+const BATCH: &str = "crates/domain-views/src/batch.rs";
+const TOTALS: &str = "crates/domain-views/src/totals.rs";
+const READER: &str = "crates/domain-views/src/reader.rs";
+const CLAIM_SQL: &str = "crates/adapter-postgres/src/counters/claim.sql";
+const ADD_SQL: &str = "crates/adapter-postgres/src/counters/add.sql";
+
+/// INV-LVS-001 SingleRowPerPropertyObject.
+pub const SINGLE_ROW_PER_PROPERTY_OBJECT: Invariant = Invariant {
+    id: "INV-LVS-001",
+    says: "A property object has one counter, created by its first view.",
+    enforced_in: &[BATCH, ADD_SQL],
+};
+
+/// INV-LVS-002 MonotonicCounters.
+pub const MONOTONIC_COUNTERS: Invariant = Invariant {
+    id: "INV-LVS-002",
+    says: "Count and duration only grow, by addition in the database and never by read-modify-write.",
+    enforced_in: &[TOTALS, ADD_SQL],
+};
+
+/// INV-LVS-003 IdempotentIncrement.
+pub const IDEMPOTENT_INCREMENT: Invariant = Invariant {
+    id: "INV-LVS-003",
+    says: "A view id counts at most once, and its claim commits together with its increment.",
+    enforced_in: &[BATCH, CLAIM_SQL],
+};
+
+/// INV-LVS-004 LastViewedAtMonotonic.
+pub const LAST_VIEWED_AT_MONOTONIC: Invariant = Invariant {
+    id: "INV-LVS-004",
+    says: "The time of the last view never goes back, in whatever order the views arrive.",
+    enforced_in: &[TOTALS, ADD_SQL],
+};
+
+/// INV-LVS-005 DerivedNotStored.
+pub const DERIVED_NOT_STORED: Invariant = Invariant {
+    id: "INV-LVS-005",
+    says: "The average duration is worked out on reading, and is zero when there are no views.",
+    enforced_in: &[TOTALS],
+};
+
+/// INV-LVS-006 SystemWriterOnly.
+pub const SYSTEM_WRITER_ONLY: Invariant = Invariant {
+    id: "INV-LVS-006",
+    says: "Only the consumer's code writes a counter. No route or trigger does, and a counter emits no events.",
+    enforced_in: &[READER],
+};
+
+/// Every invariant. A test fails for one that is not enforced where it says, or has no test.
+pub const ALL: &[Invariant] = &[
+    SINGLE_ROW_PER_PROPERTY_OBJECT,
+    MONOTONIC_COUNTERS,
+    IDEMPOTENT_INCREMENT,
+    LAST_VIEWED_AT_MONOTONIC,
+    DERIVED_NOT_STORED,
+    SYSTEM_WRITER_ONLY,
+];

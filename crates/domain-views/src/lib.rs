@@ -1,0 +1,17 @@
+//! How often and how long each property was viewed. Start at [`invariants`].
+//!
+//! The public items of this crate are a compatibility promise. It has no clock, no randomness and
+//! no I/O: time and new ids come in as arguments.
+#![warn(missing_docs)]
+
+mod batch;
+pub mod invariants;
+mod reader;
+mod totals;
+mod view;
+
+pub use batch::{distinct, fold};
+pub use kernel::{Bookmark, Fault, Page, PageRequest};
+pub use reader::{CounterReader, Ranking};
+pub use totals::{Counter, Totals};
+pub use view::{Limits, ObjectId, Rejection, ReportedView, View, ViewId};

@@ -1,0 +1,11 @@
+//! The few words that every port shares. The domains re-export them, so they are as stable as the
+//! domains are; name them through a domain and not through this crate.
+
+mod fault;
+mod id;
+mod page;
+
+pub use fault::{Fault, explain};
+pub use page::{Bookmark, Page, PageRequest};
+#[doc(hidden)]
+pub use uuid::Uuid;

@@ -1,0 +1,4 @@
+use testkit::memory::MemoryDatabase;
+use testkit::suite;
+
+suite!(counters, MemoryDatabase::default());

@@ -1,0 +1,5 @@
+//! How events leave.
+
+mod publisher;
+
+pub use publisher::{Outgoing, Publisher, Undelivered};

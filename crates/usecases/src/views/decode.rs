@@ -1,0 +1,32 @@
+//! From a view-ended event to a view that may be counted.
+
+use std::sync::Arc;
+
+use contracts::{Fields, scalar};
+use domain_views::{Limits, ReportedView, View};
+
+use crate::clock::Clock;
+use crate::consuming::{Consumer, Decoder, Poison};
+
+#[derive(Clone)]
+pub struct ViewDecoder {
+    pub limits: Limits,
+    pub clock: Arc<dyn Clock>,
+}
+
+impl Decoder for ViewDecoder {
+    type Event = View;
+
+    const CONSUMER: Consumer = Consumer::Views;
+
+    fn decode(&self, _topic: &str, fields: &Fields<'_>) -> Result<View, Poison> {
+        let report = ReportedView {
+            id: fields.get("PropertyObjectViewId", scalar::id)?.into(),
+            object: fields.get("PropertyObjectId", scalar::id)?.into(),
+            duration: fields.get("DurationSeconds", scalar::seconds)?,
+            last_activity_at: fields.get("LastActivityAt", scalar::time)?,
+        };
+        View::admit(report, &self.limits, self.clock.now())
+            .map_err(|rejection| Poison { code: rejection.code(), detail: rejection.to_string() })
+    }
+}

@@ -1,0 +1,7 @@
+//! Counting views and reading the counters.
+
+mod decode;
+mod read;
+
+pub use decode::ViewDecoder;
+pub use read::in_asked_order;

@@ -1,0 +1,125 @@
+//! Records from real producers reach the counters, and poison does not.
+
+use rdkafka::message::{Header, OwnedHeaders};
+use rdkafka::producer::FutureRecord;
+use rdkafka::util::Timeout;
+use serde_json::{Value, json};
+use system_tests::views::{LEDGER, TOPIC, event};
+use system_tests::{Deployment, Kafka, until};
+use uuid::Uuid;
+
+fn field<'a>(letters: &'a [Value], name: &str) -> Vec<&'a Value> {
+    letters.iter().map(|letter| &letter[name]).collect()
+}
+
+#[tokio::test]
+async fn any_compression_counts_and_an_aborted_transaction_does_not() {
+    let deployment = Deployment::new().await;
+    let (topic, object) = (deployment.create_topic(TOPIC).await, Uuid::new_v4());
+    for codec in ["gzip", "snappy", "lz4", "zstd"] {
+        let mut compressible = event(object, 1);
+        compressible["Padding"] = json!("x".repeat(2000));
+        Kafka::send_with(
+            &deployment.kafka.producer(&[("compression.type", codec)]),
+            &topic,
+            &[compressible],
+            |_| 0,
+        )
+        .await;
+    }
+    deployment
+        .kafka
+        .send_transactions(&topic, &[(&[event(object, 1000)], false), (&[event(object, 10)], true)])
+        .await;
+
+    let instance = deployment.serve("api,views").await;
+    let offset = "SELECT coalesce(sum(next_offset), 0)::bigint FROM engagement.consumer_offsets";
+    until("the offset is past the last marker", async || deployment.number(offset).await == 8).await;
+    let stats = instance.stats(object).await;
+    assert_eq!((&stats["viewsCount"], &stats["totalDurationSeconds"]), (&json!(5), &json!(14.0)));
+    assert_eq!(instance.metric(r#"pin_consumer_records_lost_total{consumer="views"}"#).await, Some(0.0));
+}
+
+#[tokio::test]
+async fn poison_is_recorded_once_with_its_bytes_and_its_neighbours_count() {
+    let deployment = Deployment::new().await;
+    let (topic, object) = (deployment.create_topic(TOPIC).await, Uuid::new_v4());
+    let (negative, mut corrected) = (event(object, -1), event(object, 5));
+    corrected["PropertyObjectViewId"] = negative["PropertyObjectViewId"].clone();
+    deployment.kafka.send_in_order(&topic, &[event(object, 1), negative]).await;
+    #[allow(unsafe_code, invalid_from_utf8_unchecked)]
+    // SAFETY: rdkafka passes the name's bytes to C and never reads them as text.
+    let name = unsafe { str::from_utf8_unchecked(b"\xff") };
+    let headers = OwnedHeaders::new().insert(Header { key: name, value: Some(b"\0") });
+    let no_value = FutureRecord::<_, ()>::to(&topic).partition(0).key(b"k\0").headers(headers);
+    deployment.kafka.producer(&[]).send(no_value, Timeout::Never).await.unwrap();
+    deployment.kafka.send_in_order(&topic, &[corrected]).await;
+
+    let instance = deployment.serve("api,views").await;
+    deployment.until_counted(2).await;
+    deployment.sql("DELETE FROM engagement.consumer_offsets").await;
+    let repeats = r#"pin_consumer_records_total{consumer="views",outcome="repeat"}"#;
+    until("everything is read again", async || instance.metric(repeats).await >= Some(2.0)).await;
+
+    let letters = deployment.open_letters().await;
+    assert_eq!(field(&letters, "code"), ["VIEW_NEGATIVE_DURATION", "MALFORMED_EVENT"]);
+    assert_eq!(field(&letters, "offset"), [1, 2]);
+    let kept = r"SELECT count(*) FROM engagement.dead_letters
+        WHERE value IS NULL AND key = '\x6b00' AND header_names[1] = '\xff' AND header_values[1] = '\x00'";
+    assert_eq!(deployment.number(kept).await, 1);
+    assert_eq!(instance.stats(object).await["totalDurationSeconds"], 6.0);
+}
+
+#[tokio::test]
+async fn a_data_error_from_the_database_is_narrowed_down_to_its_record() {
+    let deployment = Deployment::new().await;
+    let topic = deployment.create_topic(TOPIC).await;
+    deployment.run("migrate").await;
+    deployment
+        .sql(&format!("ALTER TABLE {LEDGER} ADD CHECK (duration_microseconds NOT IN (13e6, 31e6))"))
+        .await;
+    deployment
+        .kafka
+        .send_in_order(&topic, &(0..50).map(|seconds| event(Uuid::from_u128(7), seconds)).collect::<Vec<_>>())
+        .await;
+
+    let _instance = deployment.serve("views").await;
+    until("two letters are recorded", async || deployment.open_letters().await.len() == 2).await;
+    assert_eq!(field(&deployment.open_letters().await, "offset"), [13, 31]);
+    deployment.until_counted(48).await;
+}
+
+#[tokio::test]
+async fn another_contract_version_is_counted_and_warned_about_once() {
+    let deployment = Deployment::new().await;
+    let topic = deployment.create_topic(TOPIC).await;
+    let instance = deployment.serve("views").await;
+    for (sent, version) in (1..).zip([json!(2), Value::Null, json!("1")]) {
+        let mut event = event(Uuid::from_u128(7), 1);
+        event["ContractVersion"] = version;
+        deployment.kafka.send_in_order(&topic, &[event]).await;
+        deployment.until_counted(sent).await;
+    }
+    assert!(
+        instance.metric(r#"pin_consumer_unknown_contract_versions_total{consumer="views"}"#).await
+            >= Some(2.0)
+    );
+    assert_eq!(instance.log().matches("ContractVersion is missing or not 1").count(), 1);
+}
+
+#[tokio::test]
+async fn records_that_retention_removed_unread_are_reported() {
+    for removed in [6, 10] {
+        let deployment = Deployment::new().await;
+        let topic = deployment.create_topic(TOPIC).await;
+        deployment.kafka.send_in_order(&topic, &[(); 10].map(|()| event(Uuid::from_u128(7), 1))).await;
+        deployment.kafka.delete_before(&topic, removed).await;
+        let mut instance = deployment.serve("views").await;
+        instance.logs("retention removed records").await;
+        assert_eq!(
+            instance.metric(r#"pin_consumer_records_lost_total{consumer="views"}"#).await,
+            Some(removed as f64)
+        );
+        deployment.until_counted(10 - removed).await;
+    }
+}
