@@ -5,8 +5,8 @@ use tracing_subscriber::EnvFilter;
 
 use crate::exit::misuse;
 
-/// Libraries that are chatty at the level where we are useful.
-const QUIET: &str = "refinery_core=off,tokio_postgres=warn,poem=warn";
+/// Libraries that are chatty at the level where we are useful. `rdkafka::client` repeats librdkafka.
+const QUIET: &str = "refinery_core=off,tokio_postgres=warn,poem=warn,rdkafka::client=off";
 
 #[derive(Args)]
 #[command(next_help_heading = "Logging")]

@@ -47,8 +47,10 @@ impl Supervisor {
                     return Ok(());
                 }
             }
-            repeat(name, make()?, stop).await;
-            Ok(())
+            let mut worker = make()?;
+            repeat(name, &mut worker, stop).await;
+            // Leaving a consumer group blocks, and for long if Kafka is away.
+            Ok(tokio::task::spawn_blocking(|| drop(worker)).await?)
         });
     }
 

@@ -43,7 +43,7 @@ pub fn backoff() -> impl Iterator<Item = Duration> + Send {
 
 /// Repeats a worker's step until `stop`, and lets the step in hand finish. A fault is retried for as
 /// long as it lasts.
-pub async fn repeat(name: &'static str, mut worker: impl Worker, stop: CancellationToken) {
+pub async fn repeat(name: &'static str, worker: &mut impl Worker, stop: CancellationToken) {
     let failures = METRICS.step_failures.get_or_create_owned(&[("worker", name)]);
     let mut retries = None;
     while !stop.is_cancelled() {
