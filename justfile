@@ -25,3 +25,4 @@ lint:
 # Write the generated contracts under openapi/
 contracts:
     cargo run --quiet -- openapi >openapi/openapi.json
+    cargo run --quiet -- events asyncapi >openapi/asyncapi.json

@@ -121,7 +121,8 @@ impl Deployment {
 
     /// The adapter on this deployment's database, migrated.
     pub async fn database(&self) -> Database {
-        let database = Database::new(Address::parse(&self.database_url).unwrap(), 8);
+        let database =
+            Database::new(Address::parse(&self.database_url).unwrap(), 8, self.prefix.parse().unwrap());
         database.migrate().await.unwrap();
         database
     }

@@ -10,6 +10,7 @@ mod deployment;
 mod http;
 mod instance;
 mod kafka;
+pub mod selections;
 pub mod views;
 
 use std::time::{Duration, Instant};

@@ -6,19 +6,24 @@ use domain_views::CounterReader;
 use poem::middleware::CatchPanic;
 use poem::{Endpoint, EndpointExt, Route};
 use poem_openapi::{OpenApi, OpenApiService};
+use usecases::selections::Selections;
 
-use crate::auth::{Gate, Verifier};
+use crate::auth::{Gate, RateLimit, Verifier};
 use crate::problem::Problem;
-use crate::{middleware, routes};
+use crate::routes::{counters, selections};
+use crate::{body_limit, middleware};
 
 /// What the routes need. Each handler takes only its own part.
 pub struct Api {
     pub verifier: Verifier,
+    pub writes: RateLimit,
+    pub max_body_bytes: u64,
     pub counters: Arc<dyn CounterReader>,
+    pub selections: Selections,
 }
 
 fn service() -> OpenApiService<impl OpenApi, ()> {
-    let routes = routes::counters::Routes;
+    let routes = (counters::Routes, selections::owner::Routes, selections::internal::Routes);
     OpenApiService::new(routes, "pin-engagement", "1")
         .description("View counters and selections of a real-estate platform.")
 }
@@ -35,8 +40,10 @@ impl Api {
             .at("/openapi.json", service.spec_endpoint())
             .nest("/docs", service.swagger_ui())
             .nest("/", service)
-            .data(Arc::new(Gate { verifier: self.verifier }))
+            .data(Arc::new(Gate { verifier: self.verifier, writes: self.writes }))
             .data(self.counters)
+            .data(Arc::new(self.selections))
+            .around(move |routes, request| body_limit::enforce(routes, request, self.max_body_bytes))
             .with(CatchPanic::new().with_handler(|_| Problem::internal()))
             .around(middleware::answer)
     }

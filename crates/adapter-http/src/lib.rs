@@ -3,6 +3,8 @@
 mod admin;
 mod api;
 mod auth;
+mod body_limit;
+mod clients;
 mod middleware;
 mod problem;
 mod routes;
@@ -11,5 +13,7 @@ mod wire;
 
 pub use admin::{Readiness, admin};
 pub use api::{Api, openapi_json};
-pub use auth::{Audience, PERMISSIONS, Secret, Verifier};
+pub use auth::{Audience, PERMISSIONS, RateLimit, Secret, Verifier};
+pub use clients::FavoritesClient;
+pub use reqwest::Url;
 pub use server::Listener;

@@ -1,18 +1,27 @@
+use std::sync::Arc;
+
 use deadpool_postgres::{Manager, Pool};
+use tokio::sync::Notify;
+use usecases::topics::Prefix;
 
 use crate::Address;
 
 /// A pool of connections. It connects on first use, and again after any outage.
 #[derive(Clone)]
 pub struct Database {
-    pub(crate) address: std::sync::Arc<Address>,
+    pub(crate) address: Arc<Address>,
     pub(crate) pool: Pool,
+    /// For the topics of outbox rows.
+    pub(crate) prefix: Prefix,
+    /// Wakes this process's relay. PostgreSQL's `NOTIFY` would make all writers take turns to commit.
+    pub(crate) appended: Arc<Notify>,
 }
 
 impl Database {
-    pub fn new(address: Address, connections: usize) -> Self {
+    pub fn new(address: Address, connections: usize, prefix: Prefix) -> Self {
         let manager = Manager::new(address.config.clone(), address.tls.clone());
         let pool = Pool::builder(manager).max_size(connections).build();
-        Self { address: address.into(), pool: pool.expect("only a pool with timeouts can fail to build") }
+        let pool = pool.expect("only a pool with timeouts can fail to build");
+        Self { address: address.into(), pool, prefix, appended: Arc::default() }
     }
 }

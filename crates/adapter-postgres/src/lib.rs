@@ -9,6 +9,8 @@ mod dead_letters;
 mod inbox;
 mod interval;
 mod migrate;
+mod outbox;
+mod selections;
 mod session;
 
 pub use address::{Address, BadAddress};

@@ -9,6 +9,7 @@ use kernel::Fault;
 use tokio::time::{Instant, timeout, timeout_at};
 use tokio_postgres::types::ToSql;
 use tokio_postgres::{Error, Row};
+use usecases::topics::Prefix;
 
 use crate::Database;
 
@@ -39,6 +40,8 @@ pub(crate) struct Session {
     client: Option<Object>,
     deadline: Option<Instant>,
     in_transaction: bool,
+    /// Whether the transaction has written to the outbox.
+    pub(crate) appended: bool,
     unanswered: AtomicUsize,
     failed: AtomicBool,
 }
@@ -59,9 +62,15 @@ impl Database {
             client: Some(client.map_err(|error| Fault::unavailable(SERVICE, error))?),
             deadline,
             in_transaction: false,
+            appended: false,
             unanswered: AtomicUsize::new(0),
             failed: AtomicBool::new(false),
         })
+    }
+
+    /// One query, for a request.
+    pub(crate) async fn read(&self, sql: &str, parameters: Parameters<'_>) -> Result<Vec<Row>, Fault> {
+        self.session(Patience::Request).await?.query(sql, parameters).await
     }
 
     /// A session in a transaction, which rolls back unless it is committed.
@@ -106,7 +115,14 @@ impl Session {
         assert!(!self.failed.load(Relaxed), "an error inside the transaction was swallowed");
         self.script("COMMIT").await?;
         self.in_transaction = false;
+        if self.appended {
+            self.database.appended.notify_one();
+        }
         Ok(())
+    }
+
+    pub(crate) fn prefix(&self) -> &Prefix {
+        &self.database.prefix
     }
 
     pub(crate) fn client(&self) -> &Object {

@@ -1,6 +1,6 @@
 use clap::{Parser, Subcommand};
 
-use crate::commands::{self, demo, dlq, migrate, serve, token};
+use crate::commands::{self, demo, dlq, events, migrate, serve, token};
 use crate::exit::Outcome;
 use crate::logging::Logging;
 
@@ -26,6 +26,9 @@ pub(crate) enum Command {
     /// Dead letters: records that a consumer could not apply
     #[command(subcommand)]
     Dlq(dlq::Dlq),
+    /// The event catalogue
+    #[command(subcommand)]
+    Events(events::Events),
     /// Print the OpenAPI document
     Openapi,
 }
@@ -38,6 +41,7 @@ impl Command {
             Self::Migrate(migrate) => migrate.run().await,
             Self::Token(token) => token.run(),
             Self::Dlq(dlq) => dlq.run().await,
+            Self::Events(events) => events.run(),
             Self::Openapi => commands::print(adapter_http::openapi_json()),
         }
     }

@@ -6,26 +6,30 @@
 
 mod fields;
 pub mod scalar;
+mod schema;
+pub mod selections;
 mod view_ended;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use time::OffsetDateTime;
 use uuid::Uuid;
 
 pub use fields::{Fields, Malformed};
+pub use schema::Schema;
 pub use view_ended::ViewEnded;
 
 /// The `ContractVersion` that we write and expect.
 pub const CONTRACT_VERSION: i64 = 1;
 
 /// The fields of one kind of event.
-pub trait Contract: Serialize {
+pub trait Contract: Serialize + JsonSchema {
     /// The `message-type` header.
     const TYPE: &'static str;
 }
 
 /// An event with the fields that all events share.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "PascalCase")]
 pub struct Envelope<T> {
     /// The same in every delivery of this event.
@@ -34,6 +38,7 @@ pub struct Envelope<T> {
     pub contract_version: i64,
     /// When it happened.
     #[serde(with = "time::serde::rfc3339")]
+    #[schemars(with = "String", extend("format" = "date-time"))]
     pub occurred_at: OffsetDateTime,
     #[serde(flatten)]
     pub body: T,

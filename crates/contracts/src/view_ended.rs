@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 use time::OffsetDateTime;
 use uuid::Uuid;
@@ -5,7 +6,7 @@ use uuid::Uuid;
 use crate::Contract;
 
 /// Somebody stopped looking at a property.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "PascalCase")]
 pub struct ViewEnded {
     /// A view counts once, whatever its `MessageId`.
@@ -16,9 +17,11 @@ pub struct ViewEnded {
     pub user_id: Option<Uuid>,
     pub session_id: Option<Uuid>,
     #[serde(with = "time::serde::rfc3339")]
+    #[schemars(with = "String", extend("format" = "date-time"))]
     pub started_at: OffsetDateTime,
     /// The viewer's last sign of life.
     #[serde(with = "time::serde::rfc3339")]
+    #[schemars(with = "String", extend("format" = "date-time"))]
     pub last_activity_at: OffsetDateTime,
     /// Engaged time.
     pub duration_seconds: i64,

@@ -7,6 +7,9 @@ const OBJECTS: u32 = 60;
 pub struct Cast;
 
 impl Cast {
+    /// The user whose token the demo prints.
+    pub const AGENT: Uuid = Uuid::from_u128(0xa9e27000_0000_4000_8000_000000000001);
+    pub(crate) const INVESTOR: Uuid = Uuid::from_u128(0x12fe5702_0000_4000_8000_000000000001);
     pub(crate) fn object(number: u32) -> Uuid {
         Uuid::from_u128(0x0b1ec700_0000_4000_8000_000000000000 + u128::from(number))
     }

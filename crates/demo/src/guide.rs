@@ -15,6 +15,9 @@ Its data is throwaway: Ctrl-C stops everything and deletes it.
 
 Read two counters. Repeat it to see them grow:
 {curl} '{api}/api/internal/user-activity/property-objects/view-stats?ids={first},{second}'
+
+Create a selection:
+{curl} -H 'Content-Type: application/json' -d '{{\"name\": \"By the river\"}}' '{api}/api/selections'
 "
     )
 }

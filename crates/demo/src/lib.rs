@@ -1,9 +1,13 @@
 //! The demo's made-up traffic, and what it prints. Internal to the binary.
 
+mod agent;
 mod cast;
 mod guide;
+mod site;
 mod views;
 
+pub use agent::Agent;
 pub use cast::Cast;
 pub use guide::guide;
+pub use site::Site;
 pub use views::EndedViews;

@@ -1,10 +1,12 @@
 //! The use cases: each orders the calls between a domain and its ports. Internal to the binary.
 
+pub mod catalogue;
 pub mod clock;
 pub mod consuming;
 pub mod dead_letters;
 pub mod metrics;
 pub mod publishing;
+pub mod selections;
 pub mod topics;
 pub mod views;
 pub mod worker;

@@ -4,10 +4,10 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use contracts::ViewEnded;
 use kernel::Fault;
 use tokio_util::sync::CancellationToken;
 
+use crate::catalogue;
 use crate::consuming::Consumer;
 use crate::worker::{Next, Worker};
 
@@ -43,7 +43,8 @@ impl Prefix {
 
     /// Every topic that must exist.
     pub fn all_topics(&self) -> Vec<Arc<str>> {
-        vec![self.topic(ViewEnded::TOPIC)]
+        let published = catalogue::events().into_iter().filter(|event| event.published);
+        published.map(|event| self.topic(event.topic)).collect()
     }
 }
 

@@ -38,6 +38,8 @@ async fn the_demo_counts_ignores_real_settings_and_leaves_nothing_behind() {
         until("the counter grows", async || views().await.as_i64() > before).await;
     }
 
+    assert_eq!(printed(&output, "/api/selections").await.is(201)["name"], "By the river");
+
     assert_eq!(std::fs::read_dir(&temporary).unwrap().count(), 1);
     assert_eq!(demo.stop(Signal::SIGINT).await, Some(0));
     assert_eq!(std::fs::read_dir(&temporary).unwrap().count(), 0);

@@ -6,4 +6,6 @@ mod demo;
 mod lifecycle;
 mod outages;
 mod postgres_ports;
+mod publishing;
 mod reading;
+mod selections;

@@ -7,6 +7,7 @@ use poem::{Request, RequestBody};
 use poem_openapi::registry::{MetaSecurityScheme, Registry};
 use poem_openapi::{ApiExtractor, ApiExtractorType, ExtractParamOptions};
 
+use super::RateLimit;
 use super::token::{Claims, Verifier, unauthorized};
 use crate::problem::{Answer, Problem};
 
@@ -14,10 +15,12 @@ const SCHEME: &str = "bearer";
 
 pub(crate) struct Gate {
     pub(crate) verifier: Verifier,
+    pub(crate) writes: RateLimit,
 }
 
 /// A request, with its token checked if it has one.
-pub(crate) struct Caller {
+pub(crate) struct Caller<'a> {
+    pub(super) gate: &'a Gate,
     claims: Option<Claims>,
 }
 
@@ -29,7 +32,7 @@ pub(crate) trait Rule: Sized {
 /// Put it first among a handler's arguments, so that 401 and 403 come before 400.
 pub(crate) struct Auth<R>(pub(crate) R);
 
-impl Caller {
+impl Caller<'_> {
     pub(super) fn claims(&self) -> Answer<&Claims> {
         self.claims.as_ref().ok_or_else(|| unauthorized("the Authorization header is missing"))
     }
@@ -80,6 +83,6 @@ impl<'a, R: Rule> ApiExtractor<'a> for Auth<R> {
     ) -> poem::Result<Self> {
         let gate = request.data::<Arc<Gate>>().ok_or_else(Problem::internal)?;
         let claims = gate.claims(request).await?;
-        Ok(Self(R::admit(&Caller { claims })?))
+        Ok(Self(R::admit(&Caller { gate, claims })?))
     }
 }

@@ -1,8 +1,10 @@
 //! The conditions that routes put on their callers.
 
 use poem::http::StatusCode;
+use uuid::Uuid;
 
 use super::gate::{Caller, Rule};
+use super::limiter::Who;
 use crate::problem::{Answer, Problem};
 
 macro_rules! permissions {
@@ -26,6 +28,49 @@ macro_rules! permissions {
 
 permissions! {
     ReadsStats = "user-activity.stats.view",
+    Shares = "selections.share",
+    ReadsSelections = "selections.internal",
+}
+
+/// Anybody with a token, by their `sub`.
+pub(crate) struct Subject(pub(crate) String);
+
+impl Rule for Subject {
+    fn admit(caller: &Caller) -> Answer<Self> {
+        let subject = &caller.claims()?.sub;
+        if subject.contains('\0') {
+            Err(forbidden("the token's sub holds NUL"))
+        } else {
+            Ok(Self(subject.clone()))
+        }
+    }
+}
+
+/// A user, and not a service.
+pub(crate) struct User(pub(crate) Uuid);
+
+impl Rule for User {
+    fn admit(caller: &Caller) -> Answer<Self> {
+        let id = contracts::scalar::id(&caller.claims()?.sub);
+        id.map(Self)
+            .map_err(|_| forbidden("this route acts for a user, and the token's sub is not a user's UUID"))
+    }
+}
+
+/// A user who is within the limit on writes.
+pub(crate) struct Writer(pub(crate) Uuid);
+
+impl Rule for Writer {
+    fn admit(caller: &Caller) -> Answer<Self> {
+        let User(id) = User::admit(caller)?;
+        caller.gate.writes.check(Who::User(id)).map(|()| Self(id))
+    }
+}
+
+impl<First: Rule, Second: Rule> Rule for (First, Second) {
+    fn admit(caller: &Caller) -> Answer<Self> {
+        Ok((First::admit(caller)?, Second::admit(caller)?))
+    }
 }
 
 fn forbidden(detail: &str) -> Problem {

@@ -60,7 +60,6 @@ impl Secret {
 /// What a valid token says.
 #[derive(Debug, Deserialize)]
 pub(crate) struct Claims {
-    #[expect(dead_code, reason = "a token must have it, and no route acts for a user")]
     pub(crate) sub: String,
     permissions: Option<Words>,
     scope: Option<Words>,

@@ -6,7 +6,6 @@ use uuid::Uuid;
 
 use crate::Database;
 use crate::interval::Interval;
-use crate::session::Patience;
 
 macro_rules! counters {
     ($rest:literal) => {
@@ -31,19 +30,16 @@ const BY_ID: &str =
 impl CounterReader for Database {
     async fn find(&self, objects: &[ObjectId]) -> Result<Vec<Counter>, Fault> {
         let ids: Vec<_> = objects.iter().map(|object| object.uuid()).collect();
-        Ok(self.session(Patience::Request).await?.query(FIND, &[&ids]).await?.iter().map(counter).collect())
+        Ok(self.read(FIND, &[&ids]).await?.iter().map(counter).collect())
     }
 
     async fn rank(&self, ranking: Ranking, page: PageRequest) -> Result<Page<Counter>, Fault> {
-        let session = self.session(Patience::Request).await?;
         let (rows, after) = (page.rows(), page.after);
         let id = after.map_or(Uuid::nil(), |after| after.id);
         let rows = match ranking {
-            Ranking::Recent => session.query(RECENT, &[&rows, &after.map(|after| after.at), &id]).await?,
-            Ranking::Views => {
-                session.query(MOST_VIEWED, &[&rows, &after.map(|after| after.number), &id]).await?
-            }
-            Ranking::Id { updated_since } => session.query(BY_ID, &[&rows, &updated_since, &id]).await?,
+            Ranking::Recent => self.read(RECENT, &[&rows, &after.map(|after| after.at), &id]).await?,
+            Ranking::Views => self.read(MOST_VIEWED, &[&rows, &after.map(|after| after.number), &id]).await?,
+            Ranking::Id { updated_since } => self.read(BY_ID, &[&rows, &updated_since, &id]).await?,
         };
         Ok(page.cut(rows.iter().map(counter).collect(), bookmark))
     }

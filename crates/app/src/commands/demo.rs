@@ -29,14 +29,14 @@ pub(crate) struct Demo {
 impl Demo {
     pub(crate) async fn run(self) -> Outcome {
         let mut settings = self.settings;
-        settings.listen.set_ip(Ipv4Addr::LOCALHOST.into());
-        settings.admin_listen.set_ip(Ipv4Addr::LOCALHOST.into());
+        settings.http.listen.set_ip(Ipv4Addr::LOCALHOST.into());
+        settings.http.admin_listen.set_ip(Ipv4Addr::LOCALHOST.into());
         settings.tokens.jwt_secret.get_or_insert_with(|| Uuid::new_v4().to_string().into());
         let (secret, audience) = (settings.tokens.secret()?, settings.tokens.audience());
 
         let mut tasks = Supervisor::new()?;
         let (postgres, prefix) = (throwaway::Postgres::start()?, Prefix::default());
-        let database = Database::new(Address::parse(&postgres.url())?, 16);
+        let database = Database::new(Address::parse(&postgres.url())?, 16, prefix.clone());
         database.migrate().await?;
         let broker = InProcessBroker::start(&prefix.all_topics())?;
         let kafka = Kafka::new(&broker.address(), Properties::default())?;
@@ -54,8 +54,11 @@ impl Demo {
             service.start(Some(Verifier::with_secret(secret.clone(), &audience)), &mut tasks).await?;
 
         let api = format!("http://{}", started.api.context("the demo runs every role")?);
-        let token = secret.sign("demo", PERMISSIONS, OffsetDateTime::now_utc() + Duration::DAY, &audience);
+        let expires = OffsetDateTime::now_utc() + Duration::WEEK;
+        let token = secret.sign(&demo::Cast::AGENT.to_string(), PERMISSIONS, expires, &audience);
         if !self.no_traffic {
+            let site = demo::Site::new(&api, &token)?;
+            tasks.repeat("demo", &[], move || Ok(demo::Agent(site)));
             tasks.repeat("demo", &[], move || Ok(demo::EndedViews(kafka.publisher()?)));
         }
         super::print(demo::guide(&api, &format!("http://{}", started.admin), &broker.address(), &token))?;

@@ -2,6 +2,7 @@
 
 pub(crate) mod demo;
 pub(crate) mod dlq;
+pub(crate) mod events;
 pub(crate) mod migrate;
 pub(crate) mod serve;
 pub(crate) mod token;
@@ -10,10 +11,31 @@ use std::fmt::Display;
 use std::io::Write;
 use std::process::ExitCode;
 
+use clap::Args;
+use serde::Serialize;
+
 use crate::exit::Outcome;
 
 /// `println!` would panic when the reader has gone.
 pub(crate) fn print(text: impl Display) -> Outcome {
     writeln!(std::io::stdout(), "{text}")?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn print_json(value: &impl Serialize) -> Outcome {
+    print(serde_json::to_string_pretty(value)?)
+}
+
+/// How a report is printed.
+#[derive(Args, Clone, Copy)]
+pub(crate) struct Format {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Format {
+    fn print<T: Serialize>(self, report: &T, for_people: impl FnOnce(&T) -> String) -> Outcome {
+        if self.json { print_json(report) } else { print(for_people(report)) }
+    }
 }

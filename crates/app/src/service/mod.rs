@@ -14,6 +14,7 @@ use adapter_kafka::Kafka;
 use adapter_postgres::Database;
 use anyhow::{Context, Result};
 use tokio_util::sync::CancellationToken;
+use usecases::publishing::Relay;
 use usecases::topics::Prefix;
 
 pub(crate) use self::roles::Role;
@@ -47,10 +48,11 @@ struct Gates {
 impl Service {
     /// Starts every task. `verifier` is there if the roles include `api`.
     pub(crate) async fn start(self, verifier: Option<Verifier>, tasks: &mut Supervisor) -> Result<Started> {
-        let admin = listen(self.settings.admin_listen, "PIN_ADMIN_LISTEN").await?;
+        let api = verifier.map(|verifier| self.api(verifier)).transpose()?;
+        let admin = listen(self.settings.http.admin_listen, "PIN_ADMIN_LISTEN").await?;
         let mut started = Started { api: None, admin: admin.address() };
-        if let Some(verifier) = verifier {
-            let (listener, api) = (listen(self.settings.listen, "PIN_LISTEN").await?, self.api(verifier)?);
+        if let Some(api) = api {
+            let listener = listen(self.settings.http.listen, "PIN_LISTEN").await?;
             started.api = Some(listener.address());
             tasks.spawn("api", |stop| async { Ok(listener.serve(api.endpoint(), stop).await?) });
         }
@@ -61,6 +63,12 @@ impl Service {
         for role in &self.roles {
             match *role {
                 Role::Api => {}
+                Role::Relay => {
+                    let (outbox, kafka) = (Arc::new(self.database.clone()), self.kafka.clone());
+                    tasks.repeat("relay", &[&gates.schema, &gates.topics], move || {
+                        Ok(Relay { outbox, publisher: kafka.publisher()? })
+                    });
+                }
                 Role::Consumer(consumer) => self.consume(consumer, &gates, tasks),
             }
         }

@@ -7,11 +7,12 @@ use usecases::consuming::Consumer;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Role {
     Api,
+    Relay,
     Consumer(Consumer),
 }
 
 static ALL: LazyLock<Vec<Role>> = LazyLock::new(|| {
-    [Role::Api].into_iter().chain(Consumer::ALL.iter().copied().map(Role::Consumer)).collect()
+    [Role::Api, Role::Relay].into_iter().chain(Consumer::ALL.iter().copied().map(Role::Consumer)).collect()
 });
 
 impl Role {
@@ -22,12 +23,13 @@ impl Role {
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Api => "api",
+            Self::Relay => "relay",
             Self::Consumer(consumer) => consumer.name(),
         }
     }
 
     pub(super) fn needs_kafka(self) -> bool {
-        matches!(self, Self::Consumer(_))
+        matches!(self, Self::Relay | Self::Consumer(_))
     }
 }
 

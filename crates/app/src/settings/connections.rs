@@ -27,7 +27,7 @@ impl DatabaseSettings {
     pub(crate) fn database(&self) -> Result<Database> {
         let address = Address::parse(self.database_url.expose_secret())
             .map_err(|error| misuse("PIN_DATABASE_URL", error))?;
-        Ok(Database::new(address, self.database_connections.into()))
+        Ok(Database::new(address, self.database_connections.into(), self.topic_prefix.clone()))
     }
 }
 

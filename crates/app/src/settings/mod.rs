@@ -3,9 +3,11 @@
 //! clap quotes a value that it cannot parse, so secrets pass through it unparsed and are checked here.
 
 mod connections;
+mod http;
 mod service;
 mod tokens;
 
 pub(crate) use connections::{DatabaseSettings, KafkaSettings};
+pub(crate) use http::HttpSettings;
 pub(crate) use service::{ServiceSettings, ViewSettings};
 pub(crate) use tokens::TokenSettings;

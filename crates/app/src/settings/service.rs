@@ -1,21 +1,14 @@
-use std::net::SocketAddr;
-
 use clap::{Args, value_parser};
 use domain_views::Limits;
 use time::Duration;
 
-use super::TokenSettings;
+use super::{HttpSettings, TokenSettings};
 
 /// What `serve` and `demo` share.
 #[derive(Args)]
-#[command(next_help_heading = "HTTP")]
 pub(crate) struct ServiceSettings {
-    /// Where the API listens
-    #[arg(long, env = "PIN_LISTEN", default_value = "127.0.0.1:8080", value_name = "IP:PORT")]
-    pub(crate) listen: SocketAddr,
-    /// Where health and metrics listen. They take no token
-    #[arg(long, env = "PIN_ADMIN_LISTEN", default_value = "127.0.0.1:9464", value_name = "IP:PORT")]
-    pub(crate) admin_listen: SocketAddr,
+    #[command(flatten)]
+    pub(crate) http: HttpSettings,
     #[command(flatten)]
     pub(crate) tokens: TokenSettings,
     #[command(flatten)]

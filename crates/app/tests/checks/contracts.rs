@@ -32,3 +32,21 @@ fn inv_lvs_006_the_counters_have_only_reading_routes() {
         .collect();
     assert!(!methods.is_empty() && methods.iter().all(|method| *method == "get"), "{methods:?}");
 }
+
+#[test]
+fn the_asyncapi_document_has_not_drifted() {
+    assert_no_drift("events asyncapi", "openapi/asyncapi.json");
+}
+
+#[test]
+fn explain_gives_the_decision_the_reasons_and_when_to_revisit() {
+    let (status, text, _) = run("events explain snapshot-created", &[]);
+    assert_eq!((status, text.lines().next()), (0, Some("snapshot-created is rejected.")));
+    for words in ["calls synchronously", "noise", "out of step", "Revisit\n  When a second consumer appears"]
+    {
+        assert!(text.contains(words), "{text}");
+    }
+    assert_eq!(generated("events explain selection-shared --json")["published"], true);
+    let (status, _, errors) = run("events explain nothing", &[]);
+    assert!(status == 2 && errors.contains("item-added"), "{errors}");
+}

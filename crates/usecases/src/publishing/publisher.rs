@@ -25,6 +25,13 @@ pub enum Undelivered {
     Unanswered(String),
 }
 
+impl Undelivered {
+    pub(super) fn reason(self) -> String {
+        let (Self::TooLarge(reason) | Self::Refused(reason) | Self::Unanswered(reason)) = self;
+        reason
+    }
+}
+
 #[async_trait]
 pub trait Publisher: Send {
     /// Sends the records side by side and gives the outcome of each. `Ok` means that every in-sync

@@ -12,7 +12,7 @@ pub(super) async fn run(selection: Selection) -> Outcome {
     let (mut pages, mut out, mut count) = (Pages::new(&database, &filter), BufWriter::new(stdout()), 0);
     while let Some(letters) = pages.next().await? {
         for letter in letters {
-            if selection.json {
+            if selection.format.json {
                 write!(out, "{}\n{}", if count == 0 { "[" } else { "," }, serde_json::to_string(&letter)?)?;
             } else {
                 let Letter { id, consumer, code, topic, partition, offset, detail, .. } = letter;
@@ -22,7 +22,7 @@ pub(super) async fn run(selection: Selection) -> Outcome {
             count += 1;
         }
     }
-    match (selection.json, count) {
+    match (selection.format.json, count) {
         (true, 0) => writeln!(out, "[]")?,
         (true, _) => writeln!(out, "\n]")?,
         (false, _) => writeln!(out, "Open dead letters: {count}.")?,

@@ -4,6 +4,7 @@ use clap::{Args, Subcommand};
 use usecases::consuming::Consumer;
 use usecases::dead_letters::Filter;
 
+use super::Format;
 use crate::exit::Outcome;
 use crate::settings::DatabaseSettings;
 
@@ -28,9 +29,8 @@ pub(crate) struct Selection {
     /// At most this many letters
     #[arg(long, value_name = "N")]
     limit: Option<u64>,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    format: Format,
     #[command(flatten)]
     database: DatabaseSettings,
 }

@@ -1,0 +1,59 @@
+//! Selections over HTTP.
+
+pub(crate) mod internal;
+pub(crate) mod owner;
+mod shapes;
+
+use domain_selections::{Refusal, Saved};
+use kernel::explain;
+use poem::http::StatusCode;
+use poem_openapi::payload::Json;
+use poem_openapi::types::ToJSON;
+use usecases::selections::SelectionError;
+
+use crate::problem::Problem;
+use crate::wire::{Listing, Made};
+
+const SELECTIONS: Listing = Listing("selections");
+
+fn made<T, Shape: From<T> + ToJSON>(saved: Saved<T>) -> Made<Shape> {
+    match saved {
+        Saved::New(new) => Made::New(Json(new.into())),
+        Saved::Existing(first) => Made::Repeat(Json(first.into())),
+    }
+}
+
+impl From<Refusal> for Problem {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::NotFound => Self::new(StatusCode::NOT_FOUND, "SELECTION_NOT_FOUND", refusal),
+            Refusal::IdTaken => Self::new(StatusCode::CONFLICT, "ID_TAKEN", refusal),
+            Refusal::StaleVersion { .. } => {
+                Self::new(StatusCode::PRECONDITION_FAILED, "STALE_VERSION", format!("If-Match: {refusal}"))
+            }
+            Refusal::TooManyItems => too_many("favourites"),
+            _ => Self::invalid(refusal),
+        }
+    }
+}
+
+fn too_many(field: &str) -> Problem {
+    Problem::new(
+        StatusCode::UNPROCESSABLE_ENTITY,
+        "SELECTION_TOO_MANY_ITEMS",
+        format!("{field}: {}", Refusal::TooManyItems),
+    )
+}
+
+impl From<SelectionError> for Problem {
+    fn from(error: SelectionError) -> Self {
+        match error {
+            SelectionError::Refused(refusal) => refusal.into(),
+            SelectionError::Store(fault) => fault.into(),
+            SelectionError::Favorites(fault) => {
+                tracing::warn!(error = explain(&fault), "a request failed");
+                Self::new(StatusCode::SERVICE_UNAVAILABLE, "FAVORITES_UNAVAILABLE", fault)
+            }
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! The JSON of selections, in and out.
+
+use domain_selections::{self as domain, Saved, State};
+use poem_openapi::payload::Json;
+use poem_openapi::{ApiResponse, Object};
+use serde::Deserialize;
+use time::OffsetDateTime;
+use uuid::Uuid;
+
+use crate::wire::Id;
+
+#[derive(Deserialize, Object)]
+pub(super) struct NewSelection {
+    /// Choose it to make the request safe to repeat.
+    pub(super) id: Option<Id>,
+    /// 1 to 200 characters after trimming.
+    pub(super) name: String,
+    /// Up to 2,000 characters.
+    #[oai(nullable)]
+    pub(super) description: Option<String>,
+}
+
+#[derive(Deserialize, Object)]
+pub(super) struct SelectionDetails {
+    /// 1 to 200 characters after trimming.
+    pub(super) name: String,
+    /// Up to 2,000 characters. Leaving it out removes it.
+    #[oai(nullable)]
+    pub(super) description: Option<String>,
+}
+
+#[derive(Deserialize, Object)]
+#[serde(rename_all = "camelCase")]
+#[oai(rename_all = "camelCase")]
+pub(super) struct SelectionObjects {
+    /// The whole list in order: up to 500 distinct ids. A repeated id counts once.
+    pub(super) property_object_ids: Vec<Id>,
+}
+
+#[derive(Deserialize, Object)]
+#[serde(rename_all = "camelCase")]
+#[oai(rename_all = "camelCase")]
+pub(super) struct NewShare {
+    /// Choose it to make the request safe to repeat.
+    pub(super) id: Option<Id>,
+    pub(super) investor_id: Id,
+}
+
+#[derive(Deserialize, Object)]
+pub(super) struct NewSnapshot {
+    /// Choose it to make the request safe to repeat.
+    pub(super) id: Option<Id>,
+}
+
+#[derive(Object)]
+#[oai(rename_all = "camelCase")]
+pub(super) struct Selection {
+    id: Uuid,
+    owner_id: Uuid,
+    name: String,
+    #[oai(nullable)]
+    description: Option<String>,
+    /// Whoever has it can read the selection without a token.
+    public_code: String,
+    /// The version of its latest event, and its `ETag`.
+    version: i64,
+    items: Vec<SelectionItem>,
+    created_at: OffsetDateTime,
+    updated_at: OffsetDateTime,
+}
+
+#[derive(Object)]
+#[oai(rename_all = "camelCase")]
+struct SelectionItem {
+    id: Uuid,
+    property_object_id: Uuid,
+    added_at: OffsetDateTime,
+}
+
+impl From<domain::Selection> for Selection {
+    fn from(selection: domain::Selection) -> Self {
+        let State { id, owner, details, public_code, items, version, created_at, updated_at, .. } =
+            selection.state();
+        let item = |item: &domain::Item| SelectionItem {
+            id: item.id.uuid(),
+            property_object_id: item.object.uuid(),
+            added_at: item.added_at,
+        };
+        Self {
+            id: id.uuid(),
+            owner_id: owner.uuid(),
+            name: details.name().into(),
+            description: details.description().map(Into::into),
+            public_code: public_code.as_str().into(),
+            version: *version,
+            items: items.iter().map(item).collect(),
+            created_at: *created_at,
+            updated_at: *updated_at,
+        }
+    }
+}
+
+/// What the public link shows.
+#[derive(Object)]
+pub(super) struct PublicSelection {
+    name: String,
+    #[oai(nullable)]
+    description: Option<String>,
+    items: Vec<PublicItem>,
+}
+
+#[derive(Object)]
+#[oai(rename_all = "camelCase")]
+struct PublicItem {
+    property_object_id: Uuid,
+}
+
+impl From<domain::Selection> for PublicSelection {
+    fn from(selection: domain::Selection) -> Self {
+        let Selection { name, description, items, .. } = selection.into();
+        Self {
+            name,
+            description,
+            items: items
+                .iter()
+                .map(|item| PublicItem { property_object_id: item.property_object_id })
+                .collect(),
+        }
+    }
+}
+
+#[derive(Object)]
+#[oai(rename_all = "camelCase")]
+pub(super) struct Share {
+    id: Uuid,
+    selection_id: Uuid,
+    investor_id: Uuid,
+    shared_at: OffsetDateTime,
+}
+
+impl From<domain::Share> for Share {
+    fn from(domain::Share { id, selection, investor, shared_at }: domain::Share) -> Self {
+        Self { id: id.uuid(), selection_id: selection.uuid(), investor_id: investor.uuid(), shared_at }
+    }
+}
+
+/// A frozen copy of a selection.
+#[derive(Object)]
+#[oai(rename_all = "camelCase")]
+pub(super) struct Snapshot {
+    snapshot_id: Uuid,
+    selection_id: Uuid,
+    owner_id: Uuid,
+    name: String,
+    #[oai(nullable)]
+    description: Option<String>,
+    /// The selection's version when it was copied.
+    version: i64,
+    items: Vec<SelectionItem>,
+    taken_at: OffsetDateTime,
+}
+
+impl From<domain::Snapshot> for Snapshot {
+    fn from(domain::Snapshot { id: snapshot, selection, taken_at }: domain::Snapshot) -> Self {
+        let Selection { id, owner_id, name, description, version, items, .. } = selection.into();
+        Self {
+            snapshot_id: snapshot.uuid(),
+            selection_id: id,
+            owner_id,
+            name,
+            description,
+            version,
+            items,
+            taken_at,
+        }
+    }
+}
+
+#[derive(ApiResponse)]
+pub(super) enum Tagged {
+    /// The selection.
+    #[oai(status = 200)]
+    Selection(Json<Selection>, #[oai(header = "ETag")] String),
+}
+
+#[derive(ApiResponse)]
+pub(super) enum Created {
+    /// Created.
+    #[oai(status = 201)]
+    New(Json<Selection>, #[oai(header = "ETag")] String),
+    /// A repeat with the same `id`. Nothing was created or emitted.
+    #[oai(status = 200)]
+    Repeat(Json<Selection>, #[oai(header = "ETag")] String),
+}
+
+fn tagged<T>(selection: domain::Selection, answer: fn(Json<Selection>, String) -> T) -> T {
+    let tag = format!("\"{}\"", selection.state().version);
+    answer(Json(selection.into()), tag)
+}
+
+impl From<domain::Selection> for Tagged {
+    fn from(selection: domain::Selection) -> Self {
+        tagged(selection, Self::Selection)
+    }
+}
+
+impl From<Saved<domain::Selection>> for Created {
+    fn from(saved: Saved<domain::Selection>) -> Self {
+        match saved {
+            Saved::New(selection) => tagged(selection, Self::New),
+            Saved::Existing(selection) => tagged(selection, Self::Repeat),
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! Selections, their shares and their snapshots.
+
+mod edit;
+mod row;
+mod store;

@@ -1,0 +1,31 @@
+//! The minimality rule (ADR-0056).
+
+use super::{Consumer, Need};
+
+/// Whether an event gets a topic, and why.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Decision {
+    /// Whether it does.
+    pub publish: bool,
+    /// The sentences that lead there.
+    pub reasons: Vec<String>,
+}
+
+/// A topic exists only while it has a live consumer that a synchronous API would not serve.
+pub fn minimality(consumers: &[Consumer]) -> Decision {
+    let (mut in_favour, mut against) = (Vec::new(), Vec::new());
+    for Consumer { context, need } in consumers {
+        let sentence = |reason: &&str| format!("{context} {reason}.");
+        match need {
+            Need::Event { because, .. } => in_favour.push(sentence(because)),
+            Need::SynchronousApi(reasons) => against.extend(reasons.iter().map(sentence)),
+            Need::Nothing(reason) => against.push(sentence(reason)),
+        }
+    }
+    if consumers.is_empty() {
+        against.push("Nobody would read it.".into());
+    }
+    let publish = !in_favour.is_empty();
+    Decision { publish, reasons: if publish { in_favour } else { against } }
+}

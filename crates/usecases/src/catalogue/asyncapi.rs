@@ -1,0 +1,52 @@
+use contracts::Schema;
+use serde_json::{Value, json};
+
+use super::{Listed, events};
+
+/// The AsyncAPI 3 document of the published events.
+pub fn asyncapi() -> Value {
+    let mut document = json!({
+        "asyncapi": "3.0.0",
+        "info": {
+            "title": "pin-engagement",
+            "version": "1",
+            "description": "Delivery is at least once, and a resend has the same bytes. An address goes after PIN_TOPIC_PREFIX.",
+        },
+        "defaultContentType": "application/json",
+    });
+    for event in events() {
+        let Some(schema) = Schema::named(event.name) else { continue };
+        let (name, message_type) = (event.name, schema.message_type);
+        document["components"]["messages"][message_type] = message(&event, schema);
+        document["channels"][name] = json!({
+            "address": event.topic,
+            "messages": {message_type: {"$ref": format!("#/components/messages/{message_type}")}},
+        });
+        document["operations"][format!("send-{name}")] = json!({
+            "action": "send",
+            "channel": {"$ref": format!("#/channels/{name}")},
+            "summary": format!("Emitted by {}.", event.operations.join(" and by ")),
+            "description": event.reasons.iter().map(String::as_str).chain(event.notes.iter().copied()).collect::<Vec<_>>().join(" "),
+            "x-consumers": event.consumers,
+        });
+    }
+    document
+}
+
+fn message(event: &Listed, Schema { message_type, payload }: Schema) -> Value {
+    json!({
+        "name": message_type,
+        "payload": payload,
+        "headers": {
+            "type": "object",
+            "required": ["message-id", "message-type", "content-type"],
+            "properties": {
+                "message-id": {"type": "string", "format": "uuid"},
+                "message-type": {"type": "string", "const": message_type},
+                "content-type": {"type": "string", "const": "application/json"},
+                "traceparent": {"type": "string", "description": "W3C trace context, when there is one."},
+            },
+        },
+        "bindings": {"kafka": {"key": {"type": "string", "format": "uuid", "description": format!("{}, in lower case.", event.key)}}},
+    })
+}

@@ -1,0 +1,52 @@
+use domain_selections::{Details, Edit, Event, Objects, Refusal, Selection, SelectionId, UserId};
+
+use super::{Result, Selections, new_id};
+
+/// A selection that a user wants to change.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub id: SelectionId,
+    pub caller: UserId,
+    /// The versions that the caller will accept. Without any, rival writes succeed one after another.
+    pub expected: Option<Vec<i64>>,
+}
+
+impl Target {
+    pub(super) fn check_version(&self, selection: &Selection) -> std::result::Result<(), Refusal> {
+        self.expected.as_deref().map_or(Ok(()), |versions| selection.expect_version(versions))
+    }
+}
+
+impl Selections {
+    pub async fn set_details(&self, target: &Target, details: Details) -> Result<Selection> {
+        self.change(target, |selection| selection.set_details(details, self.clock.now())).await
+    }
+
+    pub async fn set_items(&self, target: &Target, objects: Objects) -> Result<Selection> {
+        self.change(target, |selection| selection.set_items(objects, self.clock.now(), new_id)).await
+    }
+
+    pub async fn delete(&self, target: &Target) -> Result<()> {
+        self.change(target, |selection| selection.delete(self.clock.now())).await.map(drop)
+    }
+
+    async fn change(
+        &self,
+        target: &Target,
+        operation: impl FnOnce(&mut Selection) -> Vec<Event>,
+    ) -> Result<Selection> {
+        let (mut selection, edit) = self.begin(target).await?;
+        target.check_version(&selection)?;
+        let events = operation(&mut selection);
+        if !events.is_empty() {
+            edit.commit(&selection, &events).await?;
+        }
+        Ok(selection)
+    }
+
+    pub(super) async fn begin(&self, target: &Target) -> Result<(Selection, Box<dyn Edit>)> {
+        let (selection, edit) = self.store.edit(target.id).await?.ok_or(Refusal::NotFound)?;
+        selection.open_to(target.caller)?;
+        Ok((selection, edit))
+    }
+}

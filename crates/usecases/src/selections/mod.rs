@@ -1,0 +1,38 @@
+//! What can be done with selections, one use case a file.
+
+mod create;
+mod edit;
+mod read;
+mod share;
+mod snapshot;
+
+use std::sync::Arc;
+
+use domain_selections::{Favorites, Refusal, SelectionStore};
+use kernel::Fault;
+use uuid::Uuid;
+
+pub use self::edit::Target;
+use crate::clock::Clock;
+
+pub struct Selections {
+    pub store: Arc<dyn SelectionStore>,
+    pub favorites: Option<Arc<dyn Favorites>>,
+    pub clock: Arc<dyn Clock>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SelectionError {
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error(transparent)]
+    Favorites(Fault),
+    #[error(transparent)]
+    Store(#[from] Fault),
+}
+
+type Result<T> = std::result::Result<T, SelectionError>;
+
+fn new_id<Id: From<Uuid>>() -> Id {
+    Uuid::now_v7().into()
+}
