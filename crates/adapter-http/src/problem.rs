@@ -5,6 +5,7 @@ use std::fmt;
 use kernel::{Fault, explain};
 use poem::http::{StatusCode, header};
 use poem::{IntoResponse, Response};
+use poem_openapi::error::ParsePathError;
 use poem_openapi::registry::{MetaMediaType, MetaResponse, MetaResponses, Registry};
 use poem_openapi::types::{ToJSON, Type};
 use poem_openapi::{ApiResponse, Object};
@@ -47,6 +48,11 @@ impl Problem {
     pub(crate) fn from_framework(error: &poem::Error) -> Self {
         if let Some(ours) = error.downcast_ref::<Self>() {
             return ours.clone();
+        }
+        // poem knows a path's parameters only by their position. All that can be wrong are ids.
+        if let Some(ParsePathError { name, .. }) = error.downcast_ref() {
+            let which = if *name == "param0" { "first" } else { "second" };
+            return Self::invalid(format!("path: its {which} id is not a UUID"));
         }
         let (code, detail) = match error.status() {
             StatusCode::NOT_FOUND => ("NOT_FOUND", "there is no such route".into()),
