@@ -21,6 +21,7 @@ lint:
     cargo fmt --all --check
     cargo clippy --locked --workspace --all-targets -- --deny warnings
     shellcheck x .ci/run scripts/*
+    cd web && npm ci --no-audit --no-fund --ignore-scripts && npm run lint
 
 # Write the generated contracts under openapi/
 contracts:

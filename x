@@ -26,8 +26,12 @@ find_missing_packages() {
             need postgresql has_postgres
             need "$(jdk_package)" has_java_17
             need maven has mvn
+            need chromium-driver has chromedriver
             ;;
-        lint) need shellcheck has shellcheck ;;
+        lint)
+            need shellcheck has shellcheck
+            need npm has npm
+            ;;
     esac
 }
 

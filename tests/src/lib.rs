@@ -6,6 +6,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod broker;
+mod browser;
 mod deployment;
 mod http;
 mod instance;
@@ -16,6 +17,7 @@ pub mod views;
 use std::time::{Duration, Instant};
 
 pub use broker::Broker;
+pub use browser::Browser;
 pub use deployment::{Deployment, Run, binary, shared_kafka, shared_postgres};
 pub use http::{Answer, Call, SECRET, token};
 pub use instance::Instance;

@@ -13,6 +13,8 @@ use crate::{Deployment, Instance, until};
 pub const TOPIC: &str = "pin.user-activity.property-object-view-ended.v1";
 pub const COUNTERS: &str = "user_activity.property_object_view_stats";
 pub const LEDGER: &str = "user_activity.property_object_view_ledger";
+pub const RAW: &str = "user_activity.property_object_views";
+pub const VIEWS: &str = "/api/user-activity/property-object-views";
 pub const STATS: &str = "/api/internal/user-activity/property-objects/view-stats";
 
 pub fn event(object: Uuid, seconds: i64) -> Value {

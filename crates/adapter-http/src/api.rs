@@ -7,23 +7,34 @@ use poem::middleware::CatchPanic;
 use poem::{Endpoint, EndpointExt, Route};
 use poem_openapi::{OpenApi, OpenApiService};
 use usecases::selections::Selections;
+use usecases::tracking::{Tracker, UserViews};
 
-use crate::auth::{Gate, RateLimit, Verifier};
+use crate::auth::{Anonymous, Gate, RateLimit, Verifier};
 use crate::problem::Problem;
-use crate::routes::{counters, selections};
-use crate::{body_limit, middleware};
+use crate::routes::{counters, selections, tracking, user_views};
+use crate::{Origin, body_limit, cors, middleware};
 
 /// What the routes need. Each handler takes only its own part.
 pub struct Api {
     pub verifier: Verifier,
     pub writes: RateLimit,
+    pub anonymous: Option<Anonymous>,
+    pub origins: Vec<Origin>,
     pub max_body_bytes: u64,
     pub counters: Arc<dyn CounterReader>,
+    pub tracker: Tracker,
+    pub user_views: Arc<dyn UserViews>,
     pub selections: Selections,
 }
 
 fn service() -> OpenApiService<impl OpenApi, ()> {
-    let routes = (counters::Routes, selections::owner::Routes, selections::internal::Routes);
+    let routes = (
+        counters::Routes,
+        tracking::Routes,
+        user_views::Routes,
+        selections::owner::Routes,
+        selections::internal::Routes,
+    );
     OpenApiService::new(routes, "pin-engagement", "1")
         .description("View counters and selections of a real-estate platform.")
 }
@@ -36,15 +47,18 @@ pub fn openapi_json() -> String {
 impl Api {
     pub fn endpoint(self) -> impl Endpoint + 'static {
         let service = service();
-        Route::new()
+        let routes = Route::new()
             .at("/openapi.json", service.spec_endpoint())
             .nest("/docs", service.swagger_ui())
             .nest("/", service)
-            .data(Arc::new(Gate { verifier: self.verifier, writes: self.writes }))
+            .data(Arc::new(Gate { verifier: self.verifier, writes: self.writes, anonymous: self.anonymous }))
             .data(self.counters)
+            .data(Arc::new(self.tracker))
+            .data(self.user_views)
             .data(Arc::new(self.selections))
             .around(move |routes, request| body_limit::enforce(routes, request, self.max_body_bytes))
             .with(CatchPanic::new().with_handler(|_| Problem::internal()))
-            .around(middleware::answer)
+            .around(middleware::answer);
+        cors::allow(self.origins, routes)
     }
 }

@@ -5,6 +5,7 @@ mod api;
 mod auth;
 mod body_limit;
 mod clients;
+mod cors;
 mod middleware;
 mod problem;
 mod routes;
@@ -13,7 +14,9 @@ mod wire;
 
 pub use admin::{Readiness, admin};
 pub use api::{Api, openapi_json};
-pub use auth::{Audience, PERMISSIONS, RateLimit, Secret, Verifier};
+pub use auth::{Anonymous, Audience, PERMISSIONS, RateLimit, Secret, Verifier};
 pub use clients::FavoritesClient;
+pub use cors::Origin;
+pub use poem::http::HeaderName;
 pub use reqwest::Url;
 pub use server::Listener;

@@ -12,6 +12,7 @@ mod migrate;
 mod outbox;
 mod selections;
 mod session;
+mod tracking;
 
 pub use address::{Address, BadAddress};
 pub use database::Database;

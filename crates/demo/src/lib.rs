@@ -1,12 +1,14 @@
 //! The demo's made-up traffic, and what it prints. Internal to the binary.
 
 mod agent;
+mod browsing;
 mod cast;
 mod guide;
 mod site;
 mod views;
 
 pub use agent::Agent;
+pub use browsing::Browsing;
 pub use cast::Cast;
 pub use guide::guide;
 pub use site::Site;

@@ -5,12 +5,14 @@
 #![warn(missing_docs)]
 
 mod batch;
+mod engagement;
 pub mod invariants;
 mod reader;
 mod totals;
 mod view;
 
 pub use batch::{distinct, fold};
+pub use engagement::Engagement;
 pub use kernel::{Bookmark, Fault, Page, PageRequest};
 pub use reader::{CounterReader, Ranking};
 pub use totals::{Counter, Totals};

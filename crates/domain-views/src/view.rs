@@ -21,11 +21,13 @@ const CLOCK_SKEW: Duration = Duration::HOUR;
 pub struct Limits {
     /// The longest view that counts.
     pub max_duration: Duration,
+    /// The most that one gap between two signs of life adds to a view.
+    pub max_gap: Duration,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { max_duration: Duration::DAY }
+        Self { max_duration: Duration::DAY, max_gap: Duration::seconds(30) }
     }
 }
 

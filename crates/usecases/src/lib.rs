@@ -8,5 +8,6 @@ pub mod metrics;
 pub mod publishing;
 pub mod selections;
 pub mod topics;
+pub mod tracking;
 pub mod views;
 pub mod worker;

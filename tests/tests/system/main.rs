@@ -9,3 +9,5 @@ mod postgres_ports;
 mod publishing;
 mod reading;
 mod selections;
+mod tracking;
+mod visitors;

@@ -119,7 +119,7 @@ async fn bad_input_names_the_field_and_nothing_is_stored_or_emitted() {
         (create().body(r#"[null, "a"]"#), "body: it is not a JSON object"),
         (selection.fill(&instance, [1, 0]), "propertyObjectIds[1]: it is the all-zero id"),
         (selection.call(&instance, "POST", "/share").json(json!({"investorId": "x"})), "investorId"),
-        (instance.get("/api/selections/7").by(selection.owner), "`id`"),
+        (instance.get("/api/selections/7").by(selection.owner), "first id"),
     ] {
         call.await.is_problem(400, "INVALID_REQUEST", words);
     }

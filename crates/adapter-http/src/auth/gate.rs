@@ -7,8 +7,8 @@ use poem::{Request, RequestBody};
 use poem_openapi::registry::{MetaSecurityScheme, Registry};
 use poem_openapi::{ApiExtractor, ApiExtractorType, ExtractParamOptions};
 
-use super::RateLimit;
 use super::token::{Claims, Verifier, unauthorized};
+use super::{Anonymous, RateLimit};
 use crate::problem::{Answer, Problem};
 
 const SCHEME: &str = "bearer";
@@ -16,12 +16,14 @@ const SCHEME: &str = "bearer";
 pub(crate) struct Gate {
     pub(crate) verifier: Verifier,
     pub(crate) writes: RateLimit,
+    pub(crate) anonymous: Option<Anonymous>,
 }
 
 /// A request, with its token checked if it has one.
 pub(crate) struct Caller<'a> {
     pub(super) gate: &'a Gate,
-    claims: Option<Claims>,
+    pub(super) request: &'a Request,
+    pub(super) claims: Option<Claims>,
 }
 
 /// A condition on the caller. Its value is what the handler learns about them.
@@ -83,6 +85,6 @@ impl<'a, R: Rule> ApiExtractor<'a> for Auth<R> {
     ) -> poem::Result<Self> {
         let gate = request.data::<Arc<Gate>>().ok_or_else(Problem::internal)?;
         let claims = gate.claims(request).await?;
-        Ok(Self(R::admit(&Caller { gate, claims })?))
+        Ok(Self(R::admit(&Caller { gate, request, claims })?))
     }
 }

@@ -1,5 +1,6 @@
 //! The limit on each caller's writes, within this instance.
 
+use std::net::IpAddr;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::sync::{Mutex, PoisonError};
 
@@ -16,6 +17,7 @@ const REMEMBERED: NonZeroUsize = NonZeroUsize::new(50_000).unwrap();
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Who {
     User(Uuid),
+    Address(IpAddr),
 }
 
 pub struct RateLimit {

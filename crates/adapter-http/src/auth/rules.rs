@@ -28,6 +28,7 @@ macro_rules! permissions {
 
 permissions! {
     ReadsStats = "user-activity.stats.view",
+    ReadsUsers = "user-activity.users.view",
     Shares = "selections.share",
     ReadsSelections = "selections.internal",
 }
@@ -64,6 +65,20 @@ impl Rule for Writer {
     fn admit(caller: &Caller) -> Answer<Self> {
         let User(id) = User::admit(caller)?;
         caller.gate.writes.check(Who::User(id)).map(|()| Self(id))
+    }
+}
+
+/// A [`Writer`], or somebody without a token where those are admitted. A bad token is never overlooked.
+pub(crate) struct Visitor(pub(crate) Option<Uuid>);
+
+impl Rule for Visitor {
+    fn admit(caller: &Caller) -> Answer<Self> {
+        match (&caller.claims, &caller.gate.anonymous) {
+            (None, Some(anonymous)) => {
+                caller.gate.writes.check(Who::Address(anonymous.address(caller.request))).map(|()| Self(None))
+            }
+            _ => Writer::admit(caller).map(|Writer(id)| Self(Some(id))),
+        }
     }
 }
 

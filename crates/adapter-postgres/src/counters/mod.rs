@@ -1,4 +1,4 @@
 //! The counters and their ledger.
 
 mod count;
-mod read;
+pub(crate) mod read;

@@ -11,6 +11,9 @@ const APPEND: &str = "
 impl Session {
     /// Appends in this order. Lock the aggregate first, or ids will not follow the order of commits.
     pub(crate) async fn append(&mut self, messages: &[Message]) -> Result<(), Fault> {
+        if messages.is_empty() {
+            return Ok(());
+        }
         let records = || messages.iter().map(Message::record);
         let topics: Vec<&str> = records().map(|record| &*record.topic).collect();
         let (keys, values): (Vec<_>, Vec<_>) = records().map(|record| (&record.key, &record.value)).unzip();
@@ -19,7 +22,8 @@ impl Session {
             HANDLINGS.iter().find(|(it, _)| *it == message.handling()).map(|(_, name)| *name)
         };
         let handlings: Vec<_> = messages.iter().map(name).collect();
-        self.appended |= self.execute(APPEND, &[&topics, &keys, &values, &headers, &handlings]).await? > 0;
+        self.execute(APPEND, &[&topics, &keys, &values, &headers, &handlings]).await?;
+        self.appended = true;
         Ok(())
     }
 }

@@ -58,6 +58,8 @@ impl Demo {
         let token = secret.sign(&demo::Cast::AGENT.to_string(), PERMISSIONS, expires, &audience);
         if !self.no_traffic {
             let site = demo::Site::new(&api, &token)?;
+            let browsing = demo::Browsing::new(site.clone());
+            tasks.repeat("demo", &[], move || Ok(browsing));
             tasks.repeat("demo", &[], move || Ok(demo::Agent(site)));
             tasks.repeat("demo", &[], move || Ok(demo::EndedViews(kafka.publisher()?)));
         }

@@ -2,6 +2,7 @@
 
 mod api;
 mod consumers;
+mod jobs;
 mod readiness;
 mod roles;
 mod startup;
@@ -69,6 +70,7 @@ impl Service {
                         Ok(Relay { outbox, publisher: kafka.publisher()? })
                     });
                 }
+                Role::Jobs => self.jobs(&gates, tasks),
                 Role::Consumer(consumer) => self.consume(consumer, &gates, tasks),
             }
         }

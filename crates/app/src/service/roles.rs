@@ -8,11 +8,15 @@ use usecases::consuming::Consumer;
 pub(crate) enum Role {
     Api,
     Relay,
+    Jobs,
     Consumer(Consumer),
 }
 
 static ALL: LazyLock<Vec<Role>> = LazyLock::new(|| {
-    [Role::Api, Role::Relay].into_iter().chain(Consumer::ALL.iter().copied().map(Role::Consumer)).collect()
+    [Role::Api, Role::Relay, Role::Jobs]
+        .into_iter()
+        .chain(Consumer::ALL.iter().copied().map(Role::Consumer))
+        .collect()
 });
 
 impl Role {
@@ -24,6 +28,7 @@ impl Role {
         match self {
             Self::Api => "api",
             Self::Relay => "relay",
+            Self::Jobs => "jobs",
             Self::Consumer(consumer) => consumer.name(),
         }
     }

@@ -3,7 +3,7 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
-use adapter_http::{FavoritesClient, RateLimit, Url};
+use adapter_http::{FavoritesClient, Origin, RateLimit, Url};
 use anyhow::Result;
 use clap::{Args, value_parser};
 use domain_selections::Favorites;
@@ -20,6 +20,10 @@ pub(crate) struct HttpSettings {
     /// Where health and metrics listen. They take no token
     #[arg(long, env = "PIN_ADMIN_LISTEN", default_value = "127.0.0.1:9464", value_name = "IP:PORT")]
     pub(crate) admin_listen: SocketAddr,
+    /// The sites whose pages may call the API, between commas
+    #[arg(long, env = "PIN_CORS_ORIGINS", value_name = "LIST", value_parser = origins, default_value = "", hide_default_value = true)]
+    // Spelt in full, so that clap takes the list as one value, which may be empty.
+    pub(crate) cors_origins: std::vec::Vec<Origin>,
     /// The largest request body
     #[arg(long, env = "PIN_MAX_BODY_BYTES", default_value_t = 1 << 20, value_name = "BYTES", value_parser = value_parser!(u32).range(1024..))]
     pub(crate) max_body_bytes: u32,
@@ -38,6 +42,10 @@ pub(crate) struct HttpSettings {
     /// The time limit for all pages of a user's favourites
     #[arg(long, env = "PIN_FAVORITES_TIMEOUT_SECONDS", default_value_t = 4, value_name = "SECONDS", value_parser = value_parser!(u16).range(1..))]
     favorites_timeout_seconds: u16,
+}
+
+fn origins(list: &str) -> Result<Vec<Origin>, &'static str> {
+    list.split(',').map(str::trim).filter(|origin| !origin.is_empty()).map(str::parse).collect()
 }
 
 /// A URL may hold a password, so the error does not quote it. An empty one counts as not set.

@@ -6,8 +6,10 @@ mod connections;
 mod http;
 mod service;
 mod tokens;
+mod tracking;
 
 pub(crate) use connections::{DatabaseSettings, KafkaSettings};
 pub(crate) use http::HttpSettings;
 pub(crate) use service::{ServiceSettings, ViewSettings};
 pub(crate) use tokens::TokenSettings;
+pub(crate) use tracking::TrackingSettings;

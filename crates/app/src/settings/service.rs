@@ -2,7 +2,7 @@ use clap::{Args, value_parser};
 use domain_views::Limits;
 use time::Duration;
 
-use super::{HttpSettings, TokenSettings};
+use super::{HttpSettings, TokenSettings, TrackingSettings};
 
 /// What `serve` and `demo` share.
 #[derive(Args)]
@@ -13,6 +13,8 @@ pub(crate) struct ServiceSettings {
     pub(crate) tokens: TokenSettings,
     #[command(flatten)]
     pub(crate) views: ViewSettings,
+    #[command(flatten)]
+    pub(crate) tracking: TrackingSettings,
 }
 
 #[derive(Args)]

@@ -2,6 +2,7 @@
 
 mod admission;
 mod counters;
+mod engagement;
 
 use proptest::test_runner::{Config, RngSeed};
 use time::OffsetDateTime;

@@ -6,6 +6,7 @@ mod outbox;
 mod publisher;
 mod relay;
 mod selection_events;
+mod view_ended;
 
 pub use message::{Handling, Message};
 pub use outbox::{Outbox, Refused, Row, Turn};

@@ -1,0 +1,4 @@
+//! Raw views.
+
+mod by_user;
+mod store;

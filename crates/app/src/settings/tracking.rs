@@ -1,0 +1,45 @@
+use adapter_http::{Anonymous, HeaderName};
+use clap::builder::BoolishValueParser;
+use clap::{Args, value_parser};
+use time::Duration;
+
+#[derive(Args)]
+#[command(next_help_heading = "Tracking")]
+pub(crate) struct TrackingSettings {
+    /// The silence after which a view is ended. Give roles api and jobs the same value
+    #[arg(long, env = "PIN_VIEW_IDLE_SECONDS", default_value_t = 120, value_name = "SECONDS", value_parser = value_parser!(u32).range(1..))]
+    view_idle_seconds: u32,
+    /// The most that one gap between two heartbeats adds to a view
+    #[arg(long, env = "PIN_VIEW_MAX_GAP_SECONDS", default_value_t = 30, value_name = "SECONDS", value_parser = value_parser!(u32).range(1..))]
+    view_max_gap_seconds: u32,
+    /// How long raw views are kept. Counters are kept for ever
+    #[arg(long, env = "PIN_VIEW_RETENTION_MONTHS", default_value_t = 12, value_name = "MONTHS", value_parser = value_parser!(u16).range(1..=1200))]
+    pub(crate) view_retention_months: u16,
+    /// Let visitors without a token open views
+    #[arg(long, env = "PIN_ANONYMOUS_VIEWS", value_parser = BoolishValueParser::new())]
+    anonymous_views: bool,
+    /// The header in which your proxy writes the client's address, such as X-Forwarded-For
+    #[arg(long, env = "PIN_TRUSTED_PROXY_HEADER", value_name = "NAME", value_parser = header_of_addresses)]
+    trusted_proxy_header: Option<HeaderName>,
+}
+
+fn header_of_addresses(name: &str) -> Result<HeaderName, &'static str> {
+    let name = name.parse::<HeaderName>().ok().filter(|name| name != "forwarded");
+    name.ok_or(
+        "expected the name of a header that holds plain addresses, such as X-Forwarded-For or X-Real-IP",
+    )
+}
+
+impl TrackingSettings {
+    pub(crate) fn idle(&self) -> Duration {
+        Duration::seconds(self.view_idle_seconds.into())
+    }
+
+    pub(crate) fn max_gap(&self) -> Duration {
+        Duration::seconds(self.view_max_gap_seconds.into())
+    }
+
+    pub(crate) fn anonymous(&self) -> Option<Anonymous> {
+        self.anonymous_views.then(|| Anonymous { trusted_header: self.trusted_proxy_header.clone() })
+    }
+}

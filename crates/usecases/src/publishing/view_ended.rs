@@ -1,0 +1,22 @@
+use contracts::ViewEnded;
+
+use super::{Handling, Message};
+use crate::topics::Prefix;
+use crate::tracking::RawView;
+
+impl Message {
+    /// The event of a view, if it is closed.
+    pub fn of_ended_view(prefix: &Prefix, view: &RawView) -> Option<Self> {
+        let (at, object) = (view.closed_at?, view.object.uuid());
+        let event = ViewEnded {
+            property_object_view_id: view.id.uuid(),
+            property_object_id: object,
+            user_id: view.user,
+            session_id: view.session,
+            started_at: view.engagement.started_at,
+            last_activity_at: view.engagement.last_activity_at,
+            duration_seconds: view.engagement.duration.whole_seconds(),
+        };
+        Some(Self::event(prefix.topic(ViewEnded::TOPIC), object, at, event, Handling::Unordered))
+    }
+}
