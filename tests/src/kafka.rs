@@ -8,6 +8,7 @@ use rdkafka::client::DefaultClientContext;
 use rdkafka::consumer::{BaseConsumer, Consumer};
 use rdkafka::error::KafkaError;
 use rdkafka::message::Headers;
+use rdkafka::message::{Header, OwnedHeaders};
 use rdkafka::producer::{FutureProducer, FutureRecord};
 use rdkafka::{ClientConfig, Message, Offset, TopicPartitionList};
 use serde_json::Value;
@@ -111,6 +112,14 @@ impl Kafka {
             if commit { producer.commit_transaction(WAIT) } else { producer.abort_transaction(WAIT) }
                 .unwrap();
         }
+    }
+
+    /// Sends any bytes to partition 0, with one header.
+    pub async fn send_bytes(&self, topic: &str, key: &[u8], header: &[u8], value: Option<&[u8]>) {
+        let headers = OwnedHeaders::new().insert(Header { key: "note", value: Some(header) });
+        let record =
+            FutureRecord { payload: value, ..FutureRecord::to(topic).partition(0).key(key).headers(headers) };
+        self.producer(&[("message.max.bytes", "2000000")]).send(record, WAIT).await.unwrap();
     }
 
     pub async fn send_with(

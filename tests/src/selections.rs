@@ -13,6 +13,15 @@ pub fn topic(kind: &str) -> String {
     format!("pin.selections.selection-{kind}.v1")
 }
 
+/// An event with the fields of all five kinds, as another producer might send it.
+pub fn event(selection: Owned, version: i64, name: &str) -> Value {
+    json!({
+        "MessageId": Uuid::new_v4(), "ContractVersion": 1, "OccurredAt": "2026-03-01T12:00:00.1234567+03:00",
+        "SelectionId": selection.id, "OwnerId": selection.owner, "Version": version, "Name": name,
+        "SelectionItemId": Uuid::new_v4(), "PropertyObjectId": selection.id, "InvestorId": selection.id, "Action": "Sent",
+    })
+}
+
 /// A selection that a test has made, and its owner.
 #[derive(Clone, Copy)]
 pub struct Owned {
@@ -21,6 +30,11 @@ pub struct Owned {
 }
 
 impl Owned {
+    /// One that exists only in events.
+    pub fn random() -> Self {
+        Self { id: Uuid::new_v4(), owner: Uuid::new_v4() }
+    }
+
     pub async fn create(instance: &Instance, name: &str) -> Self {
         let (id, owner) = (Uuid::new_v4(), Uuid::new_v4());
         instance

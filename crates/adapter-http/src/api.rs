@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use domain_feeds::{ActionFeed, Funnel, LeadFeed};
 use domain_views::CounterReader;
 use poem::middleware::CatchPanic;
 use poem::{Endpoint, EndpointExt, Route};
@@ -11,7 +12,7 @@ use usecases::tracking::{Tracker, UserViews};
 
 use crate::auth::{Anonymous, Gate, RateLimit, Verifier};
 use crate::problem::Problem;
-use crate::routes::{counters, selections, tracking, user_views};
+use crate::routes::{counters, feeds, selections, tracking, user_views};
 use crate::{Origin, body_limit, cors, middleware};
 
 /// What the routes need. Each handler takes only its own part.
@@ -25,6 +26,9 @@ pub struct Api {
     pub tracker: Tracker,
     pub user_views: Arc<dyn UserViews>,
     pub selections: Selections,
+    pub actions: Arc<dyn ActionFeed>,
+    pub leads: Arc<dyn LeadFeed>,
+    pub funnel: Arc<dyn Funnel>,
 }
 
 fn service() -> OpenApiService<impl OpenApi, ()> {
@@ -34,6 +38,7 @@ fn service() -> OpenApiService<impl OpenApi, ()> {
         user_views::Routes,
         selections::owner::Routes,
         selections::internal::Routes,
+        feeds::Routes,
     );
     OpenApiService::new(routes, "pin-engagement", "1")
         .description("View counters and selections of a real-estate platform.")
@@ -56,6 +61,9 @@ impl Api {
             .data(Arc::new(self.tracker))
             .data(self.user_views)
             .data(Arc::new(self.selections))
+            .data(self.actions)
+            .data(self.leads)
+            .data(self.funnel)
             .around(move |routes, request| body_limit::enforce(routes, request, self.max_body_bytes))
             .with(CatchPanic::new().with_handler(|_| Problem::internal()))
             .around(middleware::answer);

@@ -8,7 +8,7 @@ use kernel::Fault;
 use rdkafka::admin::{
     AdminClient, AdminOptions, NewTopic, OwnedResourceSpecifier, ResourceSpecifier, TopicReplication,
 };
-use rdkafka::client::DefaultClientContext;
+use rdkafka::client::{Client, ClientContext, DefaultClientContext};
 use rdkafka::error::RDKafkaErrorCode;
 use tokio::task::block_in_place;
 use usecases::consuming::Partition;
@@ -32,22 +32,24 @@ impl Kafka {
     }
 }
 
-impl Cluster {
-    /// The partitions of those topics that exist. It blocks.
-    pub(crate) fn partitions(&self, topics: &[Arc<str>]) -> Result<Vec<Partition>, Fault> {
-        let mut partitions = Vec::new();
-        for topic in topics {
-            let metadata = self.admin.inner().fetch_metadata(Some(topic), TIMEOUT).map_err(unavailable)?;
-            let found = metadata.topics().iter().flat_map(|topic| topic.partitions());
-            partitions
-                .extend(found.map(|partition| Partition { topic: topic.clone(), index: partition.id() }));
-        }
-        Ok(partitions)
+/// The partitions of those topics that exist. It blocks.
+pub(crate) fn partitions(
+    client: &Client<impl ClientContext>,
+    topics: &[Arc<str>],
+) -> Result<Vec<Partition>, Fault> {
+    let mut partitions = Vec::new();
+    for topic in topics {
+        let metadata = client.fetch_metadata(Some(topic), TIMEOUT).map_err(unavailable)?;
+        let found = metadata.topics().iter().flat_map(|topic| topic.partitions());
+        partitions.extend(found.map(|partition| Partition { topic: topic.clone(), index: partition.id() }));
     }
+    Ok(partitions)
+}
 
+impl Cluster {
     /// Whether a broker answers.
     pub async fn check(&self, topic: &Arc<str>) -> Result<(), Fault> {
-        block_in_place(|| self.partitions(std::slice::from_ref(topic))).map(drop)
+        block_in_place(|| partitions(self.admin.inner(), std::slice::from_ref(topic))).map(drop)
     }
 }
 
@@ -59,7 +61,7 @@ fn options() -> AdminOptions {
 impl TopicAdmin for Cluster {
     async fn create_missing(&self, topics: &[Arc<str>]) -> Result<(), Fault> {
         // Looking first lets a principal that may not create topics start without complaint.
-        let existing = block_in_place(|| self.partitions(topics))?;
+        let existing = block_in_place(|| partitions(self.admin.inner(), topics))?;
         let missing: Vec<_> = topics
             .iter()
             .filter(|topic| !existing.iter().any(|partition| partition.topic == **topic))

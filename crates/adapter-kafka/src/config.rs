@@ -46,6 +46,15 @@ pub(crate) const MEMBERSHIP: Settings = &[
     ("max.poll.interval.ms", "60000"),
 ];
 
+pub(crate) const BY_OFFSET: Settings = &[("enable.auto.commit", "false"), ("enable.partition.eof", "true")];
+
+/// For one record of each partition. A broker sends a whole batch however little is asked for.
+pub(crate) const PEEKING: Settings = &[
+    ("max.partition.fetch.bytes", "16384"),
+    ("queued.max.messages.kbytes", "16"),
+    ("fetch.wait.max.ms", "10"),
+];
+
 pub(crate) const PRODUCING: Settings = &[
     ("enable.idempotence", "true"),
     ("acks", "all"),

@@ -6,6 +6,7 @@ mod batch;
 mod cluster;
 mod config;
 mod in_process;
+mod log;
 mod member;
 mod native;
 mod producer;

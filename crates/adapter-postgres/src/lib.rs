@@ -3,9 +3,12 @@
 //! [`Database`] implements the ports. A transaction begins and ends inside one port method.
 
 mod address;
+mod backlog;
+mod columns;
 mod counters;
 mod database;
 mod dead_letters;
+mod feeds;
 mod inbox;
 mod interval;
 mod migrate;

@@ -1,6 +1,6 @@
 use clap::{Parser, Subcommand};
 
-use crate::commands::{self, demo, dlq, events, migrate, serve, token};
+use crate::commands::{self, demo, dlq, events, migrate, replay, serve, status, token};
 use crate::exit::Outcome;
 use crate::logging::Logging;
 
@@ -23,6 +23,10 @@ pub(crate) enum Command {
     Migrate(migrate::Migrate),
     /// Print a JWT signed with PIN_JWT_SECRET, for local use
     Token(token::Token),
+    /// Show each consumer's lag, the outbox and the open dead letters. Exits 1 if a service is away
+    Status(status::ShowStatus),
+    /// Read a consumer's topics again beside live traffic, and apply what is missing
+    Replay(replay::Replay),
     /// Dead letters: records that a consumer could not apply
     #[command(subcommand)]
     Dlq(dlq::Dlq),
@@ -40,6 +44,8 @@ impl Command {
             Self::Demo(demo) => demo.run().await,
             Self::Migrate(migrate) => migrate.run().await,
             Self::Token(token) => token.run(),
+            Self::Status(status) => status.run().await,
+            Self::Replay(replay) => replay.run().await,
             Self::Dlq(dlq) => dlq.run().await,
             Self::Events(events) => events.run(),
             Self::Openapi => commands::print(adapter_http::openapi_json()),

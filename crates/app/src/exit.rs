@@ -15,6 +15,11 @@ pub(crate) fn misuse(setting: &str, problem: impl Display) -> anyhow::Error {
     Misuse(format!("{setting}: {problem}")).into()
 }
 
+/// For a command whose report has already said what is wrong.
+pub(crate) fn verdict(fine: bool) -> Outcome {
+    Ok(if fine { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
 pub(crate) fn status(outcome: Outcome) -> ExitCode {
     outcome.unwrap_or_else(|error| {
         // The reader has seen enough, as `head` has.

@@ -4,6 +4,7 @@ mod cli;
 mod commands;
 mod exit;
 mod logging;
+mod progress;
 mod service;
 mod settings;
 mod supervisor;

@@ -56,6 +56,15 @@ impl<'a> Fields<'a> {
         parse(text.trim()).map_err(|problem| Malformed::field(name, &text, problem))
     }
 
+    /// Reads a needed string as it was typed.
+    pub fn text(&self, name: &str) -> Result<String, Malformed> {
+        let text = unescape(name, self.find(name)?)?;
+        match text.contains('\0') {
+            true => Err(Malformed::field(name, &text, "holds NUL and cannot be stored")),
+            false => Ok(text),
+        }
+    }
+
     /// Whether `ContractVersion` is the one that we know.
     pub fn has_known_version(&self) -> bool {
         self.get("ContractVersion", scalar::integer) == Ok(crate::CONTRACT_VERSION)

@@ -2,7 +2,7 @@
 //! "the field is X, which ...".
 
 use time::format_description::well_known::{Iso8601, Rfc3339};
-use time::{Duration, OffsetDateTime, PrimitiveDateTime};
+use time::{Duration, OffsetDateTime, PrimitiveDateTime, UtcOffset};
 use uuid::Uuid;
 
 pub type Parsed<T> = Result<T, &'static str>;
@@ -25,6 +25,12 @@ pub fn time(text: &str) -> Parsed<OffsetDateTime> {
             Err(_) => "is not an RFC 3339 time",
         },
     )
+}
+
+/// A [`time`] as it is stored: in UTC, and cut to microseconds.
+pub fn storable_time(text: &str) -> Parsed<OffsetDateTime> {
+    let utc = time(text)?.checked_to_offset(UtcOffset::UTC).filter(|utc| utc.year() >= 1);
+    utc.map(OffsetDateTime::truncate_to_microsecond).ok_or("is outside the years 1 to 9999")
 }
 
 /// A number of seconds, with or without a fraction.

@@ -6,6 +6,12 @@ use uuid::Uuid;
 
 use crate::Contract;
 
+pub const CREATED_TOPIC: &str = "pin.selections.selection-created.v1";
+pub const UPDATED_TOPIC: &str = "pin.selections.selection-updated.v1";
+pub const ITEM_ADDED_TOPIC: &str = "pin.selections.selection-item-added.v1";
+pub const DELETED_TOPIC: &str = "pin.selections.selection-deleted.v1";
+pub const SHARED_TOPIC: &str = "pin.selections.selection-shared.v1";
+
 /// An event's own fields, with those that all five share.
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "PascalCase")]

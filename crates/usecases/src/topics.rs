@@ -43,9 +43,17 @@ impl Prefix {
 
     /// Every topic that must exist.
     pub fn all_topics(&self) -> Vec<Arc<str>> {
+        self.event_topics().into_iter().flat_map(|topic| [topic.clone(), dead_letter_topic(&topic)]).collect()
+    }
+
+    pub(crate) fn event_topics(&self) -> Vec<Arc<str>> {
         let published = catalogue::events().into_iter().filter(|event| event.published);
         published.map(|event| self.topic(event.topic)).collect()
     }
+}
+
+pub(crate) fn dead_letter_topic(topic: &str) -> Arc<str> {
+    format!("{topic}.dlq").into()
 }
 
 /// How long a topic keeps its records.
@@ -68,7 +76,7 @@ pub trait TopicAdmin: Send + Sync {
 /// Creates missing topics, and warns about those from which a replay would come back short.
 pub struct PrepareTopics {
     pub admin: Arc<dyn TopicAdmin>,
-    pub topics: Vec<Arc<str>>,
+    pub prefix: Prefix,
     pub create: bool,
     /// Cancelled after the first attempt. A client that starts earlier is slow to notice a new topic.
     pub attempted: CancellationToken,
@@ -78,10 +86,13 @@ pub struct PrepareTopics {
 impl Worker for PrepareTopics {
     async fn run_once(&mut self) -> Result<Next, Fault> {
         let attempt = self.attempted.clone().drop_guard();
-        let created = if self.create { self.admin.create_missing(&self.topics).await } else { Ok(()) };
+        let created =
+            if self.create { self.admin.create_missing(&self.prefix.all_topics()).await } else { Ok(()) };
         drop(attempt);
         created?;
-        for Retention { topic, expires, compacts } in self.admin.retention(&self.topics).await? {
+        for Retention { topic, expires, compacts } in
+            self.admin.retention(&self.prefix.event_topics()).await?
+        {
             if expires {
                 tracing::warn!(
                     topic,

@@ -39,6 +39,11 @@ async fn the_demo_counts_ignores_real_settings_and_leaves_nothing_behind() {
     }
 
     assert_eq!(printed(&output, "/api/selections").await.is(201)["name"], "By the river");
+    for (read, entry) in
+        [("/actions", "Selection"), ("/feed", "SelectionAttached"), ("/dev-stats", "selectionsCount")]
+    {
+        until(read, async || printed(&output, read).await.text.contains(entry)).await;
+    }
 
     assert_eq!(std::fs::read_dir(&temporary).unwrap().count(), 1);
     assert_eq!(demo.stop(Signal::SIGINT).await, Some(0));

@@ -2,12 +2,15 @@
 #![allow(clippy::unwrap_used)]
 
 mod counting;
+mod dead_letters;
 mod demo;
+mod feeds;
 mod lifecycle;
 mod outages;
 mod postgres_ports;
 mod publishing;
 mod reading;
 mod selections;
+mod status;
 mod tracking;
 mod visitors;

@@ -31,6 +31,8 @@ permissions! {
     ReadsUsers = "user-activity.users.view",
     Shares = "selections.share",
     ReadsSelections = "selections.internal",
+    ReadsLeads = "crm.leads.view",
+    ReadsFunnel = "dev-stats.view",
 }
 
 /// Anybody with a token, by their `sub`.

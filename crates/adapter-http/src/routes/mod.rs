@@ -1,6 +1,7 @@
 //! One module for each group of routes. A handler parses, calls one port or use case, and answers.
 
 pub(crate) mod counters;
+pub(crate) mod feeds;
 pub(crate) mod selections;
 pub(crate) mod tracking;
 pub(crate) mod user_views;
@@ -17,4 +18,6 @@ enum Tag {
     Selections,
     /// Anybody's selections, for other services. Needs `selections.internal`
     InternalSelections,
+    /// What other contexts keep of selection events
+    Feeds,
 }

@@ -1,6 +1,7 @@
 use futures_util::future::try_join_all;
 use kernel::Fault;
 use usecases::consuming::{Consumer, Poison, Record};
+use usecases::publishing::Message;
 
 use crate::session::Session;
 
@@ -13,9 +14,9 @@ const INSERT: &str = "
 /// How many inserts travel to the server before we wait for their answers.
 const PIPELINE: usize = 500;
 
-/// Records each letter that is not on record yet.
+/// Records each letter that is not on record yet, and puts its copy into the outbox.
 pub(crate) async fn record(
-    transaction: &Session,
+    transaction: &mut Session,
     consumer: Consumer,
     letters: &[(&Record, &Poison)],
 ) -> Result<(), Fault> {
@@ -24,7 +25,10 @@ pub(crate) async fn record(
     for letters in [first].into_iter().chain(rest.chunks(PIPELINE)) {
         let inserts: Vec<_> =
             letters.iter().map(|(record, poison)| insert(transaction, consumer, record, poison)).collect();
-        try_join_all(inserts).await?;
+        let new = letters.iter().zip(try_join_all(inserts).await?).filter(|(_, inserted)| *inserted);
+        let copies: Vec<_> =
+            new.map(|((record, poison), _)| Message::of_dead_letter(consumer, record, poison)).collect();
+        transaction.append(&copies).await?;
     }
     Ok(())
 }

@@ -4,7 +4,9 @@ pub(crate) mod demo;
 pub(crate) mod dlq;
 pub(crate) mod events;
 pub(crate) mod migrate;
+pub(crate) mod replay;
 pub(crate) mod serve;
+pub(crate) mod status;
 pub(crate) mod token;
 
 use std::fmt::Display;

@@ -23,6 +23,9 @@ impl Service {
             counters: database.clone(),
             tracker: Tracker { store: database.clone(), clock: clock.clone(), limits, idle: tracking.idle() },
             user_views: database.clone(),
+            actions: database.clone(),
+            leads: database.clone(),
+            funnel: database.clone(),
             selections: Selections { store: database, favorites: http.favorites()?, clock },
         })
     }

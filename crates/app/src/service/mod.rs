@@ -18,6 +18,7 @@ use tokio_util::sync::CancellationToken;
 use usecases::publishing::Relay;
 use usecases::topics::Prefix;
 
+pub(crate) use self::consumers::intake_of;
 pub(crate) use self::roles::Role;
 pub(crate) use self::startup::{Startup, Topics};
 use crate::settings::ServiceSettings;

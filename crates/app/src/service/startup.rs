@@ -41,7 +41,7 @@ impl Service {
         }
         let topics = PrepareTopics {
             admin: cluster.clone(),
-            topics: self.prefix.all_topics(),
+            prefix: self.prefix.clone(),
             create: self.startup.topics == Topics::Create,
             attempted: gates.topics.clone(),
         };

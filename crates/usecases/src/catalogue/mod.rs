@@ -93,6 +93,19 @@ fn listed(name: &'static str, topic: &'static str, key: &'static str, consumers:
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
+    use crate::consuming::Consumer;
+
+    #[test]
+    fn the_catalogues_consumers_are_those_that_really_subscribe() {
+        let listed = super::events()
+            .into_iter()
+            .flat_map(|it| it.consumers.into_iter().map(move |by| (it.topic, by.context)));
+        let subscribed =
+            Consumer::ALL.iter().flat_map(|it| it.topics().iter().map(|&topic| (topic, it.context())));
+        assert_eq!(BTreeSet::from_iter(listed), BTreeSet::from_iter(subscribed));
+    }
     #[test]
     fn an_event_has_a_wire_contract_exactly_when_it_is_published() {
         for event in super::events() {

@@ -2,21 +2,29 @@
 
 use std::str::FromStr;
 
+use contracts::selections::{CREATED_TOPIC, DELETED_TOPIC, ITEM_ADDED_TOPIC, SHARED_TOPIC, UPDATED_TOPIC};
 use contracts::{Fields, Malformed, ViewEnded};
+use time::Duration;
 
 /// Each consumer has a group, offsets, dedupe keys and dead letters of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Consumer {
     Views,
+    Actions,
+    Crm,
+    Funnel,
 }
 
 impl Consumer {
-    pub const ALL: &[Self] = &[Self::Views];
+    pub const ALL: &[Self] = &[Self::Views, Self::Actions, Self::Crm, Self::Funnel];
 
     /// The name of its role.
     pub fn name(self) -> &'static str {
         match self {
             Self::Views => "views",
+            Self::Actions => "actions",
+            Self::Crm => "crm",
+            Self::Funnel => "funnel",
         }
     }
 
@@ -24,6 +32,26 @@ impl Consumer {
     pub fn topics(self) -> &'static [&'static str] {
         match self {
             Self::Views => &[ViewEnded::TOPIC],
+            Self::Actions => &[CREATED_TOPIC, UPDATED_TOPIC, ITEM_ADDED_TOPIC, DELETED_TOPIC, SHARED_TOPIC],
+            Self::Crm => &[SHARED_TOPIC],
+            Self::Funnel => &[ITEM_ADDED_TOPIC],
+        }
+    }
+
+    /// The bounded context that it belongs to, as the catalogue names it.
+    pub fn context(self) -> &'static str {
+        match self {
+            Self::Views | Self::Actions => "user-activity",
+            Self::Crm => "crm",
+            Self::Funnel => "dev-stats",
+        }
+    }
+
+    /// How soon after a change it promises to have applied the event.
+    pub fn freshness(self) -> Duration {
+        match self {
+            Self::Views | Self::Actions => Duration::MINUTE,
+            Self::Crm | Self::Funnel => Duration::minutes(5),
         }
     }
 }

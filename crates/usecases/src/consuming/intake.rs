@@ -23,6 +23,19 @@ pub trait Intake: Send + Sync {
     async fn absorb(&self, records: &[Record], spans: &[Span]) -> Result<Absorbed, Fault>;
 }
 
+impl dyn Intake + '_ {
+    /// Absorbs records without moving any offset. Gives the number of fresh events, and the poison.
+    pub(crate) async fn absorb_again(
+        &self,
+        records: &[Record],
+    ) -> Result<(usize, BTreeMap<usize, Poison>), Fault> {
+        match self.absorb(records, &[]).await? {
+            Absorbed::Done { fresh, poison } => Ok((fresh, poison)),
+            Absorbed::Behind(_) => unreachable!("a batch without spans has nothing to be behind"),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Absorbed {
     /// `poison` is keyed by a record's index in the batch.

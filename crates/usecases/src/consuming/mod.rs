@@ -7,13 +7,17 @@
 //! A new consumer is a [`Consumer`], a decoder and an inbox. It needs no loop of its own.
 
 mod consumer;
+mod history;
 mod intake;
 mod lane;
 mod ports;
 mod record;
+mod replay;
 
 pub use consumer::{Consumer, Decoder, Poison};
+pub use history::{Extents, History, Log, Scroll};
 pub use intake::{Absorbed, Intake, intake};
 pub use lane::Lane;
 pub use ports::{Batch, Committed, Delivery, Inbox, Polled, Span, Subscription};
 pub use record::{Header, Offsets, Partition, Record};
+pub use replay::{Replayed, replay};

@@ -1,9 +1,11 @@
+use std::collections::HashSet;
+
 use async_trait::async_trait;
 use kernel::Fault;
 use serde::Serialize;
 use time::OffsetDateTime;
 
-use crate::consuming::Consumer;
+use crate::consuming::{Consumer, Poison, Record};
 
 /// A dead letter, without its record's bytes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -54,4 +56,29 @@ pub struct Filter {
 pub trait DeadLetters: Send + Sync {
     /// Up to `limit` open letters with an id above `after`, by id. It ignores the filter's own limit.
     async fn open(&self, filter: &Filter, after: i64, limit: u64) -> Result<Vec<Letter>, Fault>;
+
+    /// The same with their records, and only as many as fit into a few megabytes.
+    async fn open_records(
+        &self,
+        filter: &Filter,
+        after: i64,
+        limit: u64,
+    ) -> Result<Vec<(Letter, Record)>, Fault>;
+
+    /// One letter, in any state.
+    async fn find(&self, id: i64) -> Result<Option<(Letter, Record)>, Fault>;
+
+    /// Moves those of the letters that are open to `state`, and says how many that was.
+    async fn close(&self, ids: &[i64], state: LetterState) -> Result<u64, Fault>;
+
+    /// Replaces the reasons of letters that have failed again.
+    async fn restate(&self, reasons: &[(i64, Poison)]) -> Result<(), Fault>;
+
+    /// The partition, offset and timestamp of each open or discarded letter in the stretch of one topic
+    /// that `records` cover.
+    async fn set_aside(
+        &self,
+        consumer: Consumer,
+        records: &[Record],
+    ) -> Result<HashSet<(i32, i64, i64)>, Fault>;
 }

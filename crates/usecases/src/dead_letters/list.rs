@@ -1,6 +1,7 @@
 use kernel::Fault;
 
 use super::{DeadLetters, Filter, Letter};
+use crate::consuming::Record;
 
 const PAGE: u64 = 5000;
 
@@ -19,9 +20,17 @@ impl<'a> Pages<'a> {
 
     pub async fn next(&mut self) -> Result<Option<Vec<Letter>>, Fault> {
         let page = self.letters.open(self.filter, self.after, self.left.min(PAGE)).await?;
-        let Some(last) = page.last() else { return Ok(None) };
-        self.after = last.id;
+        Ok(self.turn(page, |letter| letter.id))
+    }
+
+    pub(super) async fn next_with_records(&mut self) -> Result<Option<Vec<(Letter, Record)>>, Fault> {
+        let page = self.letters.open_records(self.filter, self.after, self.left.min(PAGE)).await?;
+        Ok(self.turn(page, |(letter, _)| letter.id))
+    }
+
+    fn turn<T>(&mut self, page: Vec<T>, id: fn(&T) -> i64) -> Option<Vec<T>> {
+        self.after = id(page.last()?);
         self.left -= page.len() as u64;
-        Ok(Some(page))
+        Some(page)
     }
 }

@@ -2,6 +2,10 @@
 
 mod letter;
 mod list;
+mod resolve;
+mod show;
 
 pub use letter::{DeadLetters, Filter, Letter, LetterState};
 pub use list::Pages;
+pub use resolve::{Retried, discard, retry};
+pub use show::{Bytes, Shown, ShownHeader, printable};

@@ -5,9 +5,12 @@ use time::OffsetDateTime;
 use uuid::Uuid;
 
 use super::Outgoing;
+use crate::clock::{Clock, SystemClock};
+use crate::consuming::{Consumer, Partition, Poison, Record};
+use crate::topics::dead_letter_topic;
 
 /// A record on its way into the outbox. It has no general constructor, so only what the catalogue
-/// publishes can get there. Its bytes are final: every resend carries the same.
+/// publishes, and dead letters' copies, can get there. Its bytes are final: every resend carries the same.
 #[derive(Clone, Debug)]
 pub struct Message {
     record: Outgoing,
@@ -45,6 +48,27 @@ impl Message {
             created_at: at,
         };
         Self { record, handling }
+    }
+
+    /// A dead letter's copy, for `<topic>.dlq`.
+    pub fn of_dead_letter(consumer: Consumer, record: &Record, poison: &Poison) -> Self {
+        let Partition { topic, index } = &record.partition;
+        let headers = [
+            ("dlq-consumer", consumer.name().into()),
+            ("dlq-code", poison.code.into()),
+            ("dlq-detail", poison.detail.clone()),
+            ("dlq-topic", topic.to_string()),
+            ("dlq-partition", index.to_string()),
+            ("dlq-offset", record.offset.to_string()),
+        ];
+        let copy = Outgoing {
+            topic: dead_letter_topic(topic),
+            key: record.key.clone(),
+            value: record.value.clone(),
+            headers: headers.into_iter().map(|(name, value)| (name.into(), value)).collect(),
+            created_at: SystemClock.now(),
+        };
+        Self { record: copy, handling: Handling::Copy }
     }
 
     pub fn record(&self) -> &Outgoing {

@@ -1,7 +1,7 @@
 use std::io::{BufWriter, Write, stdout};
 use std::process::ExitCode;
 
-use usecases::dead_letters::{Letter, Pages};
+use usecases::dead_letters::{Letter, Pages, printable};
 
 use super::Selection;
 use crate::exit::Outcome;
@@ -17,7 +17,7 @@ pub(super) async fn run(selection: Selection) -> Outcome {
             } else {
                 let Letter { id, consumer, code, topic, partition, offset, detail, .. } = letter;
                 writeln!(out, "{id:>6}  {consumer}  {code}  {topic}[{partition}] offset {offset}")?;
-                writeln!(out, "        {}", detail.replace(char::is_control, " "))?;
+                writeln!(out, "        {}", printable(detail))?;
             }
             count += 1;
         }

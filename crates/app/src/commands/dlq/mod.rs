@@ -1,4 +1,6 @@
 mod list;
+mod resolve;
+mod show;
 
 use clap::{Args, Subcommand};
 use usecases::consuming::Consumer;
@@ -6,12 +8,23 @@ use usecases::dead_letters::Filter;
 
 use super::Format;
 use crate::exit::Outcome;
-use crate::settings::DatabaseSettings;
+use crate::settings::{DatabaseSettings, ViewSettings};
 
 #[derive(Subcommand)]
 pub(crate) enum Dlq {
     /// List the open dead letters, oldest first
     List(Selection),
+    /// Show one letter with its key, headers and value
+    Show(show::Show),
+    /// Run open letters through their consumer again. Exits 1 if any still fails
+    Retry {
+        #[command(flatten)]
+        selection: Selection,
+        #[command(flatten)]
+        views: ViewSettings,
+    },
+    /// Mark open letters as dealt with, without applying them. They are kept
+    Discard(Selection),
 }
 
 /// The letters that a command is about.
@@ -46,6 +59,9 @@ impl Dlq {
     pub(crate) async fn run(self) -> Outcome {
         match self {
             Self::List(selection) => list::run(selection).await,
+            Self::Show(show) => show.run().await,
+            Self::Retry { selection, views } => resolve::retry(selection, views).await,
+            Self::Discard(selection) => resolve::discard(selection).await,
         }
     }
 }

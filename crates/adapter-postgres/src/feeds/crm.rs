@@ -1,0 +1,59 @@
+use async_trait::async_trait;
+use domain_feeds::{Attachment, LeadFeed};
+use kernel::{Fault, Page, PageRequest};
+use uuid::Uuid;
+
+use super::{below, stamp};
+use crate::Database;
+use crate::columns::{column, sorted};
+use crate::inbox::Apply;
+use crate::session::{Parameters, Session};
+
+const INSERT: &str = "
+    INSERT INTO crm.selection_attachments
+        (source_message_id, occurred_at, version, agent_id, investor_id, selection_id, selection_name)
+    SELECT unnest($1::uuid[]), unnest($2::timestamptz[]), unnest($3::bigint[]),
+        unnest($4::uuid[]), unnest($5::uuid[]), unnest($6::uuid[]), unnest($7::text[])
+    ON CONFLICT (source_message_id) DO NOTHING";
+const PAGE: &str = "
+    SELECT source_message_id, occurred_at, version, selection_id, selection_name FROM crm.selection_attachments
+    WHERE agent_id = $1 AND investor_id = $2 AND (occurred_at, version, source_message_id) < ($3, $4, $5)
+    ORDER BY occurred_at DESC, version DESC, source_message_id DESC LIMIT $6";
+
+#[async_trait]
+impl Apply for Attachment {
+    async fn apply(transaction: &Session, attachments: &[Self]) -> Result<usize, Fault> {
+        let rows = sorted(attachments, |it| it.stamp.message);
+        let columns: Parameters = &[
+            &column(&rows, |it| it.stamp.message),
+            &column(&rows, |it| it.stamp.occurred_at),
+            &column(&rows, |it| it.stamp.version),
+            &column(&rows, |it| it.agent),
+            &column(&rows, |it| it.investor),
+            &column(&rows, |it| it.selection),
+            &column(&rows, |it| &it.name),
+        ];
+        Ok(transaction.execute(INSERT, columns).await? as usize)
+    }
+}
+
+#[async_trait]
+impl LeadFeed for Database {
+    async fn attachments(
+        &self,
+        agent: Uuid,
+        investor: Uuid,
+        page: PageRequest,
+    ) -> Result<Page<Attachment>, Fault> {
+        let (at, version, message) = below(page);
+        let rows = self.read(PAGE, &[&agent, &investor, &at, &version, &message, &page.rows()]).await?;
+        let attachments = rows.iter().map(|row| Attachment {
+            stamp: stamp(row),
+            agent,
+            investor,
+            selection: row.get("selection_id"),
+            name: row.get("selection_name"),
+        });
+        Ok(page.cut(attachments.collect(), |attachment| attachment.stamp.into()))
+    }
+}

@@ -1,0 +1,36 @@
+use std::collections::HashMap;
+
+use async_trait::async_trait;
+use domain_feeds::{Addition, Funnel};
+use kernel::Fault;
+use uuid::Uuid;
+
+use crate::Database;
+use crate::columns::{column, sorted};
+use crate::inbox::Apply;
+use crate::session::{Parameters, Session};
+
+const INSERT: &str = "
+    INSERT INTO dev_stats.selection_additions (source_message_id, selection_item_id, property_object_id)
+    SELECT unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::uuid[])
+    ON CONFLICT (source_message_id) DO NOTHING";
+const COUNT: &str = "
+    SELECT property_object_id, count(DISTINCT selection_item_id) FROM dev_stats.selection_additions
+    WHERE property_object_id = ANY($1) GROUP BY 1";
+
+#[async_trait]
+impl Apply for Addition {
+    async fn apply(transaction: &Session, additions: &[Self]) -> Result<usize, Fault> {
+        let rows = sorted(additions, |it| it.message);
+        let columns: Parameters =
+            &[&column(&rows, |it| it.message), &column(&rows, |it| it.item), &column(&rows, |it| it.object)];
+        Ok(transaction.execute(INSERT, columns).await? as usize)
+    }
+}
+
+#[async_trait]
+impl Funnel for Database {
+    async fn selections(&self, objects: &[Uuid]) -> Result<HashMap<Uuid, i64>, Fault> {
+        Ok(self.read(COUNT, &[&objects]).await?.iter().map(|row| (row.get(0), row.get(1))).collect())
+    }
+}

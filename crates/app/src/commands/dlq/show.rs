@@ -1,0 +1,45 @@
+use anyhow::Context;
+use clap::Args;
+use usecases::dead_letters::{Bytes, DeadLetters, Letter, Shown, printable};
+
+use crate::commands::Format;
+use crate::exit::Outcome;
+use crate::settings::DatabaseSettings;
+
+#[derive(Args)]
+pub(crate) struct Show {
+    /// The letter, in any state
+    id: i64,
+    #[command(flatten)]
+    format: Format,
+    #[command(flatten)]
+    database: DatabaseSettings,
+}
+
+impl Show {
+    pub(super) async fn run(self) -> Outcome {
+        let found = self.database.database()?.find(self.id).await?;
+        self.format
+            .print(&found.with_context(|| format!("there is no dead letter {}", self.id))?.into(), for_people)
+    }
+}
+
+fn for_people(Shown { letter, key, headers, value }: &Shown) -> String {
+    let Letter { id, consumer, topic, partition, offset, code, detail, state, recorded_at } = letter;
+    let text = |bytes: &Option<Bytes>| bytes.as_ref().map_or("(none)".into(), |bytes| bytes.text.clone());
+    let mut lines = vec![
+        format!(
+            "Letter  {id} of {consumer}, {}, recorded {} UTC",
+            state.name(),
+            recorded_at.date().with_time(recorded_at.time().truncate_to_second())
+        ),
+        format!("Record  {topic}[{partition}] offset {offset}"),
+        format!("Reason  {code}: {}", printable(detail)),
+        format!("Key     {}", text(key)),
+    ];
+    lines.extend(
+        headers.iter().map(|header| format!("Header  {}: {}", header.name.text, text(&header.value))),
+    );
+    lines.push(format!("Value   {}", text(value)));
+    lines.join("\n")
+}

@@ -1,0 +1,14 @@
+//! What three other contexts keep of selection events. Internal to the binary.
+//!
+//! None of them knows the selections domain. Each keeps one immutable entry for each message and
+//! derives the rest on reading, so neither the order of arrival nor a repeat can change an answer.
+
+mod actions;
+mod crm;
+mod funnel;
+mod stamp;
+
+pub use actions::{Action, ActionFeed, ActionKind, ShownAction};
+pub use crm::{Attachment, LeadFeed, UnknownAction};
+pub use funnel::{Addition, Funnel};
+pub use stamp::Stamp;

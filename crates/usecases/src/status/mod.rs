@@ -1,0 +1,7 @@
+//! How far behind everything is. `status`, the console and the metrics all show this one picture.
+
+mod observer;
+mod report;
+
+pub use observer::{Backlog, Observer};
+pub use report::{ConsumerLag, LetterCount, OutboxStatus, PartitionLag, RefusedRow, Status, spoken};
