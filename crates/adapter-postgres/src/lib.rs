@@ -13,6 +13,7 @@ mod inbox;
 mod interval;
 mod migrate;
 mod outbox;
+mod recount;
 mod selections;
 mod session;
 mod tracking;

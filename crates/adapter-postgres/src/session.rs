@@ -17,7 +17,7 @@ const SERVICE: &str = "PostgreSQL";
 const TIDYING: Duration = Duration::from_secs(1);
 
 /// The server ends the transaction of a frozen or unreachable client, so that its locks do not stay.
-const BEGIN: &str =
+pub(crate) const BEGIN: &str =
     "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '20s'";
 
 pub(crate) type Parameters<'a> = &'a [&'a (dyn ToSql + Sync)];

@@ -1,6 +1,6 @@
 use clap::{Parser, Subcommand};
 
-use crate::commands::{self, demo, dlq, events, migrate, replay, serve, status, token};
+use crate::commands::{self, demo, dlq, events, migrate, replay, serve, status, token, views};
 use crate::exit::Outcome;
 use crate::logging::Logging;
 
@@ -27,6 +27,9 @@ pub(crate) enum Command {
     Status(status::ShowStatus),
     /// Read a consumer's topics again beside live traffic, and apply what is missing
     Replay(replay::Replay),
+    /// Prove the counters right, or set them right
+    #[command(subcommand)]
+    Views(views::Views),
     /// Dead letters: records that a consumer could not apply
     #[command(subcommand)]
     Dlq(dlq::Dlq),
@@ -46,6 +49,7 @@ impl Command {
             Self::Token(token) => token.run(),
             Self::Status(status) => status.run().await,
             Self::Replay(replay) => replay.run().await,
+            Self::Views(views) => views.run().await,
             Self::Dlq(dlq) => dlq.run().await,
             Self::Events(events) => events.run(),
             Self::Openapi => commands::print(adapter_http::openapi_json()),

@@ -5,6 +5,7 @@
 #![warn(missing_docs)]
 
 mod batch;
+mod correction;
 mod engagement;
 pub mod invariants;
 mod reader;
@@ -12,6 +13,7 @@ mod totals;
 mod view;
 
 pub use batch::{distinct, fold};
+pub use correction::{Consent, Correction};
 pub use engagement::Engagement;
 pub use kernel::{Bookmark, Fault, Page, PageRequest};
 pub use reader::{CounterReader, Ranking};

@@ -8,6 +8,7 @@ pub mod feeds;
 pub mod metrics;
 pub mod progress;
 pub mod publishing;
+pub mod recount;
 pub mod selections;
 pub mod status;
 pub mod topics;

@@ -10,6 +10,7 @@ mod outages;
 mod postgres_ports;
 mod publishing;
 mod reading;
+mod recounting;
 mod selections;
 mod status;
 mod tracking;

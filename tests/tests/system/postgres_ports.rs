@@ -12,6 +12,7 @@ async fn deployment() -> Deployment {
 }
 
 suite!(counters, deployment().await.database().await);
+suite!(recount, deployment().await.database().await);
 
 #[tokio::test]
 async fn inv_lvs_002_the_table_refuses_a_negative_counter() {

@@ -8,6 +8,7 @@ pub(crate) mod replay;
 pub(crate) mod serve;
 pub(crate) mod status;
 pub(crate) mod token;
+pub(crate) mod views;
 
 use std::fmt::Display;
 use std::io::Write;

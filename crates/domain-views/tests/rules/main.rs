@@ -1,6 +1,7 @@
 //! The rules of this crate, as properties and examples.
 
 mod admission;
+mod corrections;
 mod counters;
 mod engagement;
 

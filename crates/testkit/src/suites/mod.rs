@@ -1,6 +1,7 @@
 //! What every implementation of a port must do. [`suite!`](crate::suite) turns a suite into tests.
 
 pub mod counters;
+pub mod recount;
 
 /// Declares a suite's tests, each on a fresh `$store`: `suite!(counters, MemoryDatabase::default())`.
 #[macro_export]
@@ -14,6 +15,14 @@ macro_rules! suite {
             inv_lvs_004_an_older_view_leaves_the_last_view_alone
             a_batch_is_refused_whole_while_the_store_is_behind_it
             pages_cover_each_ranking_once_with_ties_by_id
+        );
+    };
+    (recount, $store:expr) => {
+        $crate::suite!(@recount, $store =>
+            the_topic_wins_over_the_ledger_and_the_file_only_adds
+            views_that_arrive_after_the_snapshot_are_neither_lost_nor_doubled
+            a_last_view_that_goes_back_does_not_pass_one_that_came_since
+            a_worksheet_that_is_dropped_changes_nothing_and_frees_the_lock
         );
     };
     (@$suite:ident, $store:expr => $($test:ident)*) => {

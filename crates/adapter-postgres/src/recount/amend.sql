@@ -1,0 +1,20 @@
+-- The rows that the ledger should gain or have replaced.
+ANALYZE staged;
+
+CREATE TEMPORARY TABLE amendments AS
+SELECT DISTINCT ON (id) staged.*, ledger.property_object_id AS old_object,
+    ledger.duration_microseconds AS old_duration, ledger.last_activity_at AS old_time
+FROM staged
+LEFT JOIN user_activity.property_object_view_ledger ledger USING (id)
+WHERE ledger.id IS NULL OR (from_topic
+    AND (staged.property_object_id, staged.duration_microseconds, staged.last_activity_at)
+     <> (ledger.property_object_id, ledger.duration_microseconds, ledger.last_activity_at))
+ORDER BY id, from_topic DESC, arrival;
+
+ANALYZE amendments;
+
+-- Partitions have no order among them, so any of a view's events may have been the first to arrive.
+DELETE FROM amendments USING staged
+WHERE old_object IS NOT NULL AND staged.from_topic
+  AND (staged.id, staged.property_object_id, staged.duration_microseconds, staged.last_activity_at)
+    = (amendments.id, old_object, old_duration, old_time);

@@ -1,0 +1,9 @@
+DELETE FROM user_activity.property_object_view_stats counter
+USING corrections WHERE corrections.id = counter.id AND new_views = 0;
+
+UPDATE user_activity.property_object_view_stats counter
+-- By way of text, because multiplying an interval goes through floating point.
+SET views_count = new_views, total_duration = (new_micros || ' microseconds')::interval, last_viewed_at = new_latest,
+    updated_at = clock_timestamp()
+FROM corrections
+WHERE corrections.id = counter.id AND (old_views, old_micros, old_latest) IS DISTINCT FROM (new_views, new_micros, new_latest);
