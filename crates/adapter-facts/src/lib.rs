@@ -64,7 +64,7 @@ impl<R: Read> FactsFile<R> {
 
     fn view(&self, texts: &Texts) -> Result<View, String> {
         let Reading { zone, limits, now } = &self.reading;
-        let dot_may_group = matches!(&self.format, Format::Table(table) if table.separator == b';');
+        let dot_may_group = matches!(&self.format, Format::Table(table) if table.separator != b',');
         let report = ReportedView {
             id: fields::read(texts, 0, contracts::scalar::id)?.into(),
             object: fields::read(texts, 1, contracts::scalar::id)?.into(),

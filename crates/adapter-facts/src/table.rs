@@ -32,7 +32,9 @@ impl Table {
     ) -> Result<Option<Texts>, String> {
         let cells = self.cells(first, lines)?;
         let is_empty = |cells: &[Vec<u8>]| cells.iter().all(|cell| cell.trim_ascii().is_empty());
-        if is_empty(&cells) || cells == self.header {
+        let only_other_columns = cells.len() == self.header.len()
+            && self.places.iter().all(|&place| is_empty(&cells[place..=place]));
+        if is_empty(&cells) || only_other_columns || cells == self.header {
             return Ok(None);
         }
         if !is_empty(cells.get(self.header.len()..).unwrap_or_default()) {

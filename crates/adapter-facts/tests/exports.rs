@@ -74,6 +74,16 @@ fn values_are_read_as_spreadsheets_write_them() {
 }
 
 #[test]
+fn other_columns_do_not_make_a_row_and_a_dot_is_ambiguous_where_a_comma_is_free() {
+    assert_eq!(rows(",,,,a note"), Ok(Vec::new()));
+    let file = format!("{HEADER}\n{IDS},2026-03-01T09:00:00Z,1.250");
+    assert_eq!(read(file.as_bytes(), None).unwrap()[0].duration().as_seconds_f64(), 1.25);
+    for separator in [";", "\t"] {
+        assert!(read(file.replace(',', separator).as_bytes(), None).unwrap_err().contains("thousands"));
+    }
+}
+
+#[test]
 fn a_stray_quote_in_a_file_that_does_not_quote_swallows_no_row() {
     let row = |title| format!("{IDS},2026-03-01T09:00:00Z,1,{title}\n");
     let file = format!("{HEADER}\n{}", ["\"North", "plain", "12\"", "\"last"].map(row).concat());

@@ -67,3 +67,17 @@ impl Listing {
         (name == self.0 && at.year() >= 0).then_some(bookmark)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzz_cursors() {
+        let list = Listing("recent");
+        testkit::fuzz::fuzz(&["recent 1772355610000000 7 6f1d2c3b8a4e4b6f9c1d2e3f4a5b6c7d"], |bytes| {
+            let bookmark = list.decode(&BASE64.encode(bytes));
+            bookmark.inspect(|&it| assert_eq!(list.decode(&list.encode(it)), Some(it))).is_some()
+        });
+    }
+}

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use kernel::Fault;
 use tokio_postgres::Row;
 use usecases::consuming::{Consumer, Header, Partition, Poison, Record};
-use usecases::dead_letters::{DeadLetters, Filter, Letter, LetterState};
+use usecases::dead_letters::{DeadLetters, Filter, Letter, LetterState, SetAside};
 
 use crate::Database;
 use crate::columns::column;
@@ -83,7 +83,10 @@ impl DeadLetters for Database {
             (column(reasons, |it| it.0), column(reasons, |it| it.1.code), column(reasons, |it| &it.1.detail));
         self.session(Patience::Step).await?.execute(RESTATE, &[&ids, &codes, &details]).await.map(drop)
     }
+}
 
+#[async_trait]
+impl SetAside for Database {
     async fn set_aside(
         &self,
         consumer: Consumer,

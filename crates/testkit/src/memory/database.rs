@@ -1,10 +1,17 @@
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::collections::{BTreeMap, HashSet};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use async_trait::async_trait;
+use domain_feeds::Action;
 use domain_views::{ObjectId, Totals, View, ViewId};
 use kernel::Fault;
-use usecases::consuming::{Batch, Committed, Consumer, Inbox, Offsets, Partition, Poison};
+use usecases::consuming::{Batch, Committed, Consumer, Inbox, Offsets, Partition, Poison, Record};
+use usecases::dead_letters::SetAside;
+use usecases::publishing::Row;
+use usecases::tracking::RawView;
+use uuid::Uuid;
+
+use super::Chance;
 
 /// Everything that the database holds. A clone of it is a backup.
 #[derive(Clone, Debug, Default)]
@@ -13,21 +20,83 @@ pub struct State {
     pub letters: BTreeMap<(Consumer, Partition, i64), Poison>,
     pub ledger: BTreeMap<ViewId, View>,
     pub counters: BTreeMap<ObjectId, Totals>,
+    pub actions: BTreeMap<Uuid, Action>,
+    pub raw_views: BTreeMap<ViewId, RawView>,
+    pub outbox: BTreeMap<i64, Row>,
+    /// Every row that was ever appended. The real database does not keep this.
+    pub appended: Vec<Row>,
 }
 
 #[derive(Clone, Default)]
 pub struct MemoryDatabase {
     state: Arc<Mutex<State>>,
+    pub(super) chance: Chance,
+    /// Open sessions hold a weak reference. A restore replaces it, and so ends them.
+    pub(super) server: Arc<Mutex<Arc<()>>>,
+    pub(super) recount_lock: Arc<Mutex<Weak<()>>>,
 }
 
 impl MemoryDatabase {
+    pub fn new(chance: Chance) -> Self {
+        Self { chance, ..Self::default() }
+    }
+
+    pub fn restore(&self, backup: State) {
+        *self.state() = backup;
+        *self.server.lock().unwrap() = Arc::default();
+    }
+
+    pub(super) fn session(&self) -> Session {
+        Session { database: self.clone(), server: Arc::downgrade(&self.server.lock().unwrap()) }
+    }
+
     pub fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap()
     }
 
     /// Runs `work` atomically.
     pub(super) async fn transaction<T>(&self, work: impl FnOnce(&mut State) -> T) -> Result<T, Fault> {
-        Ok(work(&mut self.state()))
+        self.chance.call(|| work(&mut self.state())).await
+    }
+}
+
+/// A connection that is held across several calls.
+pub(super) struct Session {
+    pub(super) database: MemoryDatabase,
+    server: Weak<()>,
+}
+
+impl Session {
+    pub(super) async fn transaction<T>(&self, work: impl FnOnce(&mut State) -> T) -> Result<T, Fault> {
+        let done = self.database.transaction(|state| self.server.upgrade().map(|_| work(state))).await?;
+        done.ok_or_else(|| Fault::unavailable("the simulated database", "it was restored"))
+    }
+}
+
+#[async_trait]
+impl SetAside for MemoryDatabase {
+    async fn set_aside(
+        &self,
+        consumer: Consumer,
+        records: &[Record],
+    ) -> Result<HashSet<(i32, i64, i64)>, Fault> {
+        self.transaction(|state| {
+            let lettered = records
+                .iter()
+                .filter(|it| state.letters.contains_key(&(consumer, it.partition.clone(), it.offset)));
+            lettered.map(|record| (record.partition.index, record.offset, record.timestamp)).collect()
+        })
+        .await
+    }
+}
+
+impl Apply for Action {
+    fn apply(state: &mut State, actions: &[Self]) -> usize {
+        let before = state.actions.len();
+        for action in actions {
+            state.actions.entry(action.stamp.message).or_insert_with(|| action.clone());
+        }
+        state.actions.len() - before
     }
 }
 

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use kernel::Fault;
 
 use super::{Consumer, Partition, Record};
-use crate::dead_letters::DeadLetters;
+use crate::dead_letters::SetAside;
 use crate::progress::Progress;
 
 /// The offsets that each partition holds, up to its first transaction that is still open.
@@ -37,7 +37,7 @@ pub trait Scroll: Send {
 pub struct History<'a> {
     scroll: Box<dyn Scroll>,
     consumer: Consumer,
-    letters: &'a dyn DeadLetters,
+    letters: &'a dyn SetAside,
     progress: &'a dyn Progress,
     pub read: u64,
     /// Records whose dead letter is open or discarded.
@@ -51,7 +51,7 @@ impl<'a> History<'a> {
         log: &dyn Log,
         topic: Arc<str>,
         consumer: Consumer,
-        letters: &'a dyn DeadLetters,
+        letters: &'a dyn SetAside,
         progress: &'a dyn Progress,
     ) -> Result<Self, Fault> {
         let extents = log.extents(std::slice::from_ref(&topic)).await?;

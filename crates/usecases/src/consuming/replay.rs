@@ -4,7 +4,7 @@ use kernel::Fault;
 use serde::Serialize;
 
 use super::{History, Intake, Log};
-use crate::dead_letters::DeadLetters;
+use crate::dead_letters::SetAside;
 use crate::progress::Progress;
 use crate::topics::Prefix;
 
@@ -25,7 +25,7 @@ pub struct Replayed {
 pub async fn replay(
     intake: &dyn Intake,
     log: &dyn Log,
-    letters: &dyn DeadLetters,
+    letters: &dyn SetAside,
     prefix: &Prefix,
     progress: &dyn Progress,
 ) -> Result<Replayed, Fault> {

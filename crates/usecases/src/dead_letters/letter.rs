@@ -73,7 +73,11 @@ pub trait DeadLetters: Send + Sync {
 
     /// Replaces the reasons of letters that have failed again.
     async fn restate(&self, reasons: &[(i64, Poison)]) -> Result<(), Fault>;
+}
 
+/// What a replay needs to know of the dead letters.
+#[async_trait]
+pub trait SetAside: Send + Sync {
     /// The partition, offset and timestamp of each open or discarded letter in the stretch of one topic
     /// that `records` cover.
     async fn set_aside(

@@ -7,7 +7,7 @@ use kernel::Fault;
 use super::settle::settle;
 use super::{Books, Mode, RecountError, Report, Source, Sources, Worksheet};
 use crate::consuming::{Consumer, Decoder, History, Log, Record};
-use crate::dead_letters::DeadLetters;
+use crate::dead_letters::SetAside;
 use crate::progress::Progress;
 use crate::topics::Prefix;
 use crate::views::ViewDecoder;
@@ -20,7 +20,7 @@ pub type Facts = Box<dyn Iterator<Item = Result<View, String>> + Send>;
 pub struct Rebuild<'a> {
     pub books: &'a dyn Books,
     pub log: &'a dyn Log,
-    pub letters: &'a dyn DeadLetters,
+    pub letters: &'a dyn SetAside,
     pub prefix: &'a Prefix,
     pub decoder: ViewDecoder,
     pub progress: &'a dyn Progress,

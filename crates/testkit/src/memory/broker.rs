@@ -1,0 +1,103 @@
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use async_trait::async_trait;
+use kernel::Fault;
+use usecases::consuming::{Consumer, Extents, Log, Offsets, Partition, Record, Scroll};
+use usecases::publishing::{Outgoing, Publisher, Undelivered};
+
+use super::Chance;
+
+const PARTITIONS: i32 = 2;
+
+#[derive(Default)]
+pub struct Cluster {
+    pub records: BTreeMap<Partition, Vec<Record>>,
+    pub committed: BTreeMap<Consumer, Offsets>,
+    /// The seat whose member is meant to read each partition. Seat 0 by default.
+    pub seats: BTreeMap<(Consumer, Partition), usize>,
+}
+
+#[derive(Clone)]
+pub struct MemoryBroker {
+    cluster: Arc<Mutex<Cluster>>,
+    pub(super) chance: Chance,
+}
+
+impl MemoryBroker {
+    pub fn new(topics: &[&str], chance: Chance) -> Self {
+        let partitions = topics
+            .iter()
+            .flat_map(|&topic| (0..PARTITIONS).map(move |index| Partition { topic: topic.into(), index }));
+        let cluster =
+            Cluster { records: partitions.map(|it| (it, Vec::new())).collect(), ..Cluster::default() };
+        Self { cluster: Arc::new(Mutex::new(cluster)), chance }
+    }
+
+    pub fn cluster(&self) -> MutexGuard<'_, Cluster> {
+        self.cluster.lock().unwrap()
+    }
+
+    pub fn produce(&self, topic: &str, key: Option<Vec<u8>>, value: Option<Vec<u8>>) {
+        let index = key.iter().flatten().map(|&byte| i32::from(byte)).sum::<i32>() % PARTITIONS;
+        let (partition, mut cluster) = (Partition { topic: topic.into(), index }, self.cluster());
+        let records = cluster.records.get_mut(&partition).unwrap();
+        records.push(Record {
+            partition,
+            offset: records.len() as i64,
+            timestamp: 0,
+            key,
+            value,
+            headers: vec![],
+        });
+    }
+}
+
+/// Each record meets its own fate, so a later one may arrive after an earlier one was refused.
+#[async_trait]
+impl Publisher for MemoryBroker {
+    async fn send(&mut self, records: &[&Outgoing]) -> Vec<Result<(), Undelivered>> {
+        let mut answers = Vec::new();
+        for &Outgoing { topic, key, value, .. } in records {
+            answers.push(match self.chance.mishap() {
+                true => Err(Undelivered::Refused("bad luck".into())),
+                false => {
+                    let sent = self.chance.call(|| self.produce(topic, key.clone(), value.clone())).await;
+                    sent.map_err(|fault| Undelivered::Unanswered(fault.to_string()))
+                }
+            });
+        }
+        answers
+    }
+}
+
+#[async_trait]
+impl Log for MemoryBroker {
+    async fn extents(&self, topics: &[Arc<str>]) -> Result<Extents, Fault> {
+        self.chance
+            .call(|| {
+                let cluster = self.cluster();
+                let asked = cluster.records.iter().filter(|(partition, _)| topics.contains(&partition.topic));
+                asked.map(|(partition, records)| (partition.clone(), 0..records.len() as i64)).collect()
+            })
+            .await
+    }
+
+    fn read(&self, extents: Extents) -> Result<Box<dyn Scroll>, Fault> {
+        Ok(Box::new(Reader(self.clone(), extents)))
+    }
+
+    async fn first_timestamps(&self, extents: &Extents) -> Result<BTreeMap<Partition, i64>, Fault> {
+        Ok(extents.iter().filter(|(_, extent)| !extent.is_empty()).map(|(it, _)| (it.clone(), 0)).collect())
+    }
+}
+
+struct Reader(MemoryBroker, Extents);
+
+#[async_trait]
+impl Scroll for Reader {
+    async fn next(&mut self) -> Result<Option<Vec<Record>>, Fault> {
+        let Some((partition, extent)) = self.1.pop_first() else { return Ok(None) };
+        Ok(Some(self.0.cluster().records[&partition][extent.start as usize..extent.end as usize].to_vec()))
+    }
+}

@@ -1,0 +1,132 @@
+//! Those who move: the service's own workers, and the traffic around them.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use contracts::ViewEnded;
+use domain_selections::{Details, PublicCode, Selection, State};
+use domain_views::{Consent, Limits};
+use serde_json::json;
+use testkit::samples::{START, id};
+use time::Duration;
+use usecases::consuming::{Consumer, Lane, intake};
+use usecases::feeds::ActionDecoder;
+use usecases::publishing::{Message, Relay};
+use usecases::recount::{Mode, Rebuild, Verdict};
+use usecases::topics::Prefix;
+use usecases::tracking::{Closer, Opening, Tracker};
+use usecases::views::ViewDecoder;
+use usecases::worker::Worker;
+use uuid::Uuid;
+
+use crate::world::World;
+
+pub(crate) const IDLE: Duration = Duration::minutes(2);
+
+/// Dropping one is `kill -9`.
+pub(crate) type Actor<'a> = Pin<Box<dyn Future<Output = ()> + 'a>>;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Part {
+    /// With its seat in the group.
+    Views(usize),
+    Actions(usize),
+    Relay,
+    Closer,
+    Rebuild,
+    Browser,
+}
+
+impl World {
+    pub(crate) fn start(&self, part: Part) -> Actor<'_> {
+        let (store, clock) = (Arc::new(self.database.clone()), self.clock.clone());
+        match part {
+            Part::Views(seat) => {
+                let intake = intake(self.decoder(), self.database.clone());
+                forever(Lane::new(self.broker.join(Consumer::Views, seat), intake, clock))
+            }
+            Part::Actions(seat) => {
+                let intake = intake(ActionDecoder, self.database.clone());
+                forever(Lane::new(self.broker.join(Consumer::Actions, seat), intake, clock))
+            }
+            Part::Relay => forever(Relay { outbox: store, publisher: Box::new(self.broker.clone()) }),
+            Part::Closer => forever(Closer { store, clock, idle: IDLE }),
+            Part::Rebuild => Box::pin(self.rebuild()),
+            Part::Browser => {
+                Box::pin(self.browse(Tracker { store, clock, limits: Limits::default(), idle: IDLE }))
+            }
+        }
+    }
+
+    fn decoder(&self) -> ViewDecoder {
+        ViewDecoder { limits: Limits::default(), clock: self.clock.clone() }
+    }
+
+    async fn rebuild(&self) {
+        let (books, prefix) = (&self.database, &Prefix::default());
+        let rebuild = Rebuild {
+            books,
+            log: &self.broker,
+            letters: books,
+            prefix,
+            decoder: self.decoder(),
+            progress: &(),
+        };
+        if let Ok(report) =
+            rebuild.run(None, Mode { write: true, consent: Consent::Increases, list: 0 }).await
+        {
+            assert_ne!(report.verdict, Verdict::Refused, "nothing was lost, so nothing needs lowering");
+            self.rebuilds.fetch_add(usize::from(report.verdict == Verdict::Corrected), Relaxed);
+        }
+    }
+
+    /// One call about one of a few views, whatever state that is in.
+    async fn browse(&self, tracker: Tracker) {
+        let number = self.chance.pick(100..106) as u128;
+        let opening = Opening { id: Some(id(number)), object: id(1 + number % 3), user: None, session: None };
+        _ = match self.chance.pick(0..5) {
+            0 | 1 => tracker.open(opening).await.map(drop),
+            2 | 3 => tracker.heartbeat(id(number), None).await,
+            _ => tracker.close(id(number), None).await,
+        };
+    }
+
+    /// Another service's event. It may be poison, or a repeat with another duration.
+    pub(crate) fn produce_view(&self) {
+        let number = self.chance.pick(1..20) as u128;
+        let object: Uuid = id(1 + number % 3);
+        let event = json!({
+            "PropertyObjectViewId": id::<Uuid>(number), "PropertyObjectId": object, "ContractVersion": 1,
+            "DurationSeconds": self.chance.pick(0..10) as i64 - 1,
+            "LastActivityAt": format!("2026-03-01T00:0{}:00Z", self.chance.pick(0..10)),
+        });
+        self.broker.produce(
+            ViewEnded::TOPIC,
+            Some(object.to_string().into()),
+            Some(event.to_string().into()),
+        );
+    }
+
+    /// Commits a change that makes one ordered event.
+    pub(crate) fn rename(&self, selection: &mut Selection) {
+        let name = Details::new(&selection.state().version.to_string(), None).unwrap();
+        for event in selection.set_details(name, START) {
+            self.database.state().append(&Message::of_selection(&Prefix::default(), &event));
+        }
+    }
+}
+
+pub(crate) fn selection(number: u128) -> Selection {
+    let (details, code) = (Details::new("New", None).unwrap(), PublicCode::new(&"a".repeat(32)).unwrap());
+    Selection::restore(State::new(id(number), id(number), details, code, START))
+}
+
+/// As `worker::repeat`, without its pauses.
+fn forever<'a>(mut worker: impl Worker + 'a) -> Actor<'a> {
+    Box::pin(async move {
+        loop {
+            _ = worker.run_once().await;
+        }
+    })
+}
