@@ -2,6 +2,8 @@
 
 set positional-arguments
 
+target := env("CARGO_TARGET_DIR", "target")
+
 [private]
 default:
     @just --list --unsorted
@@ -9,18 +11,36 @@ default:
 # Run on throwaway services with made-up traffic
 demo *flags:
     @cargo build --locked
-    @exec "${CARGO_TARGET_DIR:-target}/debug/pin-engagement" demo "$@"
+    @exec "{{ target }}/debug/pin-engagement" demo "$@"
 
 # Run every test, or those whose names hold FILTER, on real PostgreSQL and Apache Kafka
 test *filter:
     @scripts/jars kafka >/dev/null
     cargo test --locked --workspace --no-fail-fast -- --test-threads=4 "$@"
 
+# Run three instances under seeded faults, and check that nothing was lost
+chaos *flags:
+    @cargo build --locked
+    @PIN_BINARY="{{ target }}/debug/pin-engagement" scripts/python -m chaos "$@"
+
+# Run schemathesis against the API
+fuzz-api *flags:
+    @cargo build --locked
+    @PIN_BINARY="{{ target }}/debug/pin-engagement" scripts/python fuzz_api.py "$@"
+
+# Run a benchmark, or list them with --help
+bench *flags:
+    @cargo build --locked --release
+    @PIN_BINARY="{{ target }}/release/pin-engagement" scripts/python -m bench "$@"
+
 # Check formatting and lints, with warnings denied
 lint:
     cargo fmt --all --check
     cargo clippy --locked --workspace --all-targets -- --deny warnings
     shellcheck x .ci/run scripts/*
+    scripts/python -m ruff format --check
+    scripts/python -m ruff check
+    scripts/python -m mypy
     cd web && npm ci --no-audit --no-fund --ignore-scripts && npm run lint
 
 # Write the generated contracts under openapi/

@@ -22,12 +22,14 @@ find_missing_packages() {
     has cargo >/dev/null || { need curl has curl; need ca-certificates test -d /etc/ssl/certs; }
     case "$1" in
         demo) need postgresql has_postgres ;;
-        test)
+        test | chaos | fuzz-api | bench)
             need postgresql has_postgres
             need "$(jdk_package)" has_java_17
             need maven has mvn
-            need chromium-driver has chromedriver
-            ;;
+            ;;&
+        chaos | fuzz-api | bench | lint) need python3-venv python3 -c 'import ensurepip' ;;&
+        test) need chromium-driver has chromedriver ;;
+        bench) need wrk has wrk ;;
         lint)
             need shellcheck has shellcheck
             need npm has npm

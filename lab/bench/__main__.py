@@ -1,0 +1,29 @@
+"""Runs one benchmark. Keep the machine otherwise idle."""
+
+import argparse
+from pathlib import Path
+
+from rig.processes import ROOT
+
+from . import chart, feeds, races, serving, size
+
+ALL = [races.ingest, races.freshness, races.outbox, serving.reads, serving.tracking]
+ALL += [feeds.feeds, feeds.letters, size.recount, size.growth]
+BY_NAME = {benchmark.__name__: benchmark for benchmark in ALL}
+
+parser = argparse.ArgumentParser(
+    prog="./x bench",
+    description=__doc__,
+    epilog="\n".join(f"{name:10} {benchmark.__doc__}" for name, benchmark in BY_NAME.items()),
+    formatter_class=argparse.RawDescriptionHelpFormatter,
+)
+parser.add_argument("benchmark", choices=BY_NAME, nargs="?", default="ingest")
+parser.add_argument("--scale", type=float, default=1, help="multiplies the amounts")
+parser.add_argument("--chart", type=Path, help="where ingest draws its chart")
+options = parser.parse_args()
+
+figures = BY_NAME[options.benchmark](options.scale)
+for name, row in figures.items():
+    print(f"{name:36}", *(f"{value:>10,.{0 if value >= 100 else 2}f} {unit}" for unit, value in row.items()))
+if options.chart and options.benchmark == "ingest":
+    (ROOT / options.chart).write_text(chart.svg(figures))

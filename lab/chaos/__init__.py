@@ -1,0 +1,1 @@
+"""Three instances under mixed traffic and seeded faults, and a check that nothing was lost."""
