@@ -95,6 +95,12 @@ def outbox(scale: float) -> Figures:
     def create(instance: Instance, key: str) -> None:
         instance.json("POST", "/api/selections", {"id": key, "name": "Race"}, by=key)
 
+    # Whoever came first would otherwise pay for compiling the broker's code.
+    warm_up, producer = kafka.create("warm-up"), kafka.producer(linger_ms=0)
+    for index, (key, value) in enumerate(views.Load(objects=1000).records(500_000)):
+        producer.produce(warm_up, key=key, value=value)
+        if index % 100 == 0:
+            producer.flush()
     for topic in (CREATED, ADDED):
         kafka.create("ours." + topic)
         kafka.create("peer." + topic)

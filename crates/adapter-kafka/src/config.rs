@@ -58,7 +58,8 @@ pub(crate) const PEEKING: Settings = &[
 pub(crate) const PRODUCING: Settings = &[
     ("enable.idempotence", "true"),
     ("acks", "all"),
-    ("linger.ms", "0"),
+    // Long enough to hand over a wave, which then travels as one batch for each partition.
+    ("linger.ms", "0.5"),
     ("message.timeout.ms", "5000"),
     // Refuse a record for a missing topic soon: the records beside it are waiting.
     ("topic.metadata.propagation.max.ms", "500"),

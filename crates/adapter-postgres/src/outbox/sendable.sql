@@ -17,7 +17,7 @@ FROM (
               AND (holder.topic, holder.key) = (waiting.topic, waiting.key)
             -- Keeps this a probe for each row, so that the scan stays in the order of ids.
             OFFSET 0)
-         ORDER BY id LIMIT 25000)
+         ORDER BY id LIMIT 40000)
     ) candidate, LATERAL (SELECT coalesce(length(key), 0) + coalesce(length(value), 0)) AS measured (size)
 ) counted
-WHERE bytes_before < 12000000
+WHERE bytes_before < 16000000
