@@ -16,6 +16,7 @@ demo *flags:
 # Run every test, or those whose names hold FILTER, on real PostgreSQL and Apache Kafka
 test *filter:
     @scripts/jars kafka >/dev/null
+    promtool test rules deploy/alerts.test.yml
     cargo test --locked --workspace --no-fail-fast -- --test-threads=4 "$@"
 
 # Run three instances under seeded faults, and check that nothing was lost

@@ -28,7 +28,10 @@ find_missing_packages() {
             need maven has mvn
             ;;&
         chaos | fuzz-api | bench | lint) need python3-venv python3 -c 'import ensurepip' ;;&
-        test) need chromium-driver has chromedriver ;;
+        test)
+            need chromium-driver has chromedriver
+            need prometheus has promtool
+            ;;
         bench) need wrk has wrk ;;
         lint)
             need shellcheck has shellcheck

@@ -5,15 +5,17 @@ use std::sync::Arc;
 use domain_feeds::{ActionFeed, Funnel, LeadFeed};
 use domain_views::CounterReader;
 use poem::middleware::CatchPanic;
-use poem::{Endpoint, EndpointExt, Route};
+use poem::{Endpoint, EndpointExt};
 use poem_openapi::{OpenApi, OpenApiService};
+use usecases::dead_letters::DeadLetters;
 use usecases::selections::Selections;
+use usecases::status::Observer;
 use usecases::tracking::{Tracker, UserViews};
 
 use crate::auth::{Anonymous, Gate, RateLimit, Verifier};
 use crate::problem::Problem;
-use crate::routes::{counters, feeds, selections, tracking, user_views};
-use crate::{Origin, body_limit, cors, middleware};
+use crate::routes::{counters, feeds, ops, selections, tracking, user_views};
+use crate::{Origin, body_limit, console, cors, middleware};
 
 /// What the routes need. Each handler takes only its own part.
 pub struct Api {
@@ -29,6 +31,8 @@ pub struct Api {
     pub actions: Arc<dyn ActionFeed>,
     pub leads: Arc<dyn LeadFeed>,
     pub funnel: Arc<dyn Funnel>,
+    pub observer: Arc<Observer>,
+    pub letters: Arc<dyn DeadLetters>,
 }
 
 fn service() -> OpenApiService<impl OpenApi, ()> {
@@ -39,6 +43,7 @@ fn service() -> OpenApiService<impl OpenApi, ()> {
         selections::owner::Routes,
         selections::internal::Routes,
         feeds::Routes,
+        ops::Routes,
     );
     OpenApiService::new(routes, "pin-engagement", "1")
         .description("View counters and selections of a real-estate platform.")
@@ -52,7 +57,7 @@ pub fn openapi_json() -> String {
 impl Api {
     pub fn endpoint(self) -> impl Endpoint + 'static {
         let service = service();
-        let routes = Route::new()
+        let routes = console::routes()
             .at("/openapi.json", service.spec_endpoint())
             .nest("/docs", service.swagger_ui())
             .nest("/", service)
@@ -64,6 +69,9 @@ impl Api {
             .data(self.actions)
             .data(self.leads)
             .data(self.funnel)
+            .data(self.observer)
+            .data(self.letters)
+            .boxed()
             .around(move |routes, request| body_limit::enforce(routes, request, self.max_body_bytes))
             .with(CatchPanic::new().with_handler(|_| Problem::internal()))
             .around(middleware::answer);

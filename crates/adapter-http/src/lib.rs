@@ -5,6 +5,7 @@ mod api;
 mod auth;
 mod body_limit;
 mod clients;
+mod console;
 mod cors;
 mod middleware;
 mod problem;

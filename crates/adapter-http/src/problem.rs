@@ -50,9 +50,10 @@ impl Problem {
             return ours.clone();
         }
         // poem knows a path's parameters only by their position. All that can be wrong are ids.
-        if let Some(ParsePathError { name, .. }) = error.downcast_ref() {
+        if let Some(ParsePathError { name, reason }) = error.downcast_ref() {
             let which = if *name == "param0" { "first" } else { "second" };
-            return Self::invalid(format!("path: its {which} id is not a UUID"));
+            let kind = if reason.contains("uuid") { "a UUID" } else { "a whole number" };
+            return Self::invalid(format!("path: its {which} id is not {kind}"));
         }
         let (code, detail) = match error.status() {
             StatusCode::NOT_FOUND => ("NOT_FOUND", "there is no such route".into()),

@@ -10,7 +10,8 @@ use usecases::status::{Backlog, LetterCount, OutboxStatus, RefusedRow};
 use crate::Database;
 
 const OFFSETS: &str = "SELECT consumer, topic, partition, next_offset FROM engagement.consumer_offsets";
-const OUTBOX: &str = "SELECT count(*), min(created_at), count(refusal) FROM engagement.outbox";
+const OUTBOX: &str =
+    "SELECT topic, min(created_at), count(*), count(refusal) FROM engagement.outbox GROUP BY 1";
 const REFUSED: &str = "
     SELECT * FROM (
         SELECT id, topic, attempts, refusal FROM engagement.outbox WHERE refusal IS NOT NULL ORDER BY retry_at LIMIT 20
@@ -31,7 +32,7 @@ impl Backlog for Database {
     }
 
     async fn outbox(&self) -> Result<OutboxStatus, Fault> {
-        let (all, refused) = (self.read(OUTBOX, &[]).await?.remove(0), self.read(REFUSED, &[]).await?);
+        let (topics, refused) = (self.read(OUTBOX, &[]).await?, self.read(REFUSED, &[]).await?);
         let refused_rows = refused
             .iter()
             .map(|row| RefusedRow {
@@ -41,7 +42,15 @@ impl Backlog for Database {
                 reason: row.get(3),
             })
             .collect();
-        Ok(OutboxStatus { depth: all.get(0), waiting_since: all.get(1), refused: all.get(2), refused_rows })
+        let [depth, refused] = [2, 3].map(|column| topics.iter().map(|row| row.get::<_, i64>(column)).sum());
+        let oldest: BTreeMap<_, _> = topics.iter().map(|row| (row.get(0), row.get(1))).collect();
+        Ok(OutboxStatus {
+            depth,
+            waiting_since: oldest.values().copied().min(),
+            refused,
+            refused_rows,
+            oldest,
+        })
     }
 
     async fn open_letters(&self) -> Result<Vec<LetterCount>, Fault> {

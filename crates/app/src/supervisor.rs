@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
 use usecases::worker::{Worker, repeat};
 
 /// Leaves time to exit within the ten seconds that we promise. A step that is cut off loses nothing.
@@ -51,6 +52,18 @@ impl Supervisor {
             repeat(name, &mut worker, stop).await;
             // Leaving a consumer group blocks, and for long if Kafka is away.
             Ok(tokio::task::spawn_blocking(|| drop(worker)).await?)
+        });
+    }
+
+    /// Repeats a worker that only looks. Nobody waits for its step to finish.
+    pub(crate) fn watch(&mut self, mut worker: impl Worker + 'static) {
+        self.spawn("watcher", |stop| async move {
+            let never = CancellationToken::new();
+            let task =
+                AbortOnDropHandle::new(tokio::spawn(
+                    async move { repeat("watcher", &mut worker, never).await },
+                ));
+            Ok(stop.run_until_cancelled(task).await.transpose().map(drop)?)
         });
     }
 

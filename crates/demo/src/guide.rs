@@ -10,6 +10,7 @@ pub fn guide(api: &str, admin: &str, broker: &str, token: &str) -> String {
 pin-engagement is running on a private PostgreSQL and an in-process broker.
 Its data is throwaway: Ctrl-C stops everything and deletes it.
 
+  Console     {api}/console#token={token}
   Swagger UI  {api}/docs
   Metrics     {admin}/metrics
   Broker      {broker}

@@ -12,6 +12,7 @@ pub mod recount;
 pub mod selections;
 pub mod status;
 pub mod topics;
+pub mod traces;
 pub mod tracking;
 pub mod views;
 pub mod worker;

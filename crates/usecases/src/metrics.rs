@@ -1,4 +1,4 @@
-//! Every metric of the process. Names and labels are a public contract.
+//! The metrics of the process; `status/gauges.rs` has the gauges. Names and labels are a public contract.
 //!
 //! Label values are `&'static str`, so no request or record can add one without bound.
 
@@ -10,6 +10,8 @@ use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
+
+use crate::status::gauges::Gauges;
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 type Counters<const N: usize> = Family<Labels<N>, Counter>;
@@ -34,12 +36,15 @@ pub struct Metrics {
     pub(crate) step_failures: Counters<1>,
     pub http_requests: Family<Answer, Counter>,
     pub http_seconds: Timings<1>,
+    pub(crate) gauges: Gauges,
     registry: Registry,
 }
 
 impl Metrics {
     fn new() -> Self {
         let mut registry = Registry::with_prefix("pin");
+        let gauges = Gauges::default();
+        registry.register_collector(Box::new(gauges.clone()));
         let all = &mut registry;
         Self {
             records: counters(all, "consumer_records", "Records read, by what became of them"),
@@ -78,6 +83,7 @@ impl Metrics {
             step_failures: counters(all, "worker_failures", "Background steps that failed and were retried"),
             http_requests: register(all, "http_requests", "Requests answered", Family::default()),
             http_seconds: timings(all, "http_request_duration_seconds", "Time to answer a request"),
+            gauges,
             registry,
         }
     }

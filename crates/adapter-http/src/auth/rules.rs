@@ -33,6 +33,7 @@ permissions! {
     ReadsSelections = "selections.internal",
     ReadsLeads = "crm.leads.view",
     ReadsFunnel = "dev-stats.view",
+    Operates = "ops.view",
 }
 
 /// Anybody with a token, by their `sub`.

@@ -7,6 +7,7 @@ use poem::web::Data;
 use poem_openapi::param::Query;
 use poem_openapi::payload::Json;
 use poem_openapi::{Enum, Object, OpenApi};
+use serde::Serialize;
 use time::{OffsetDateTime, UtcOffset};
 use usecases::views::in_asked_order;
 use uuid::Uuid;
@@ -15,10 +16,11 @@ use super::Tag;
 use crate::auth::Auth;
 use crate::auth::rules::ReadsStats;
 use crate::problem::{Answer, Problem};
-use crate::wire::{Ids, Items, Listing, Paged};
+use crate::wire::{DirectJson, Ids, Items, Listing, Paged};
 
 /// The views of one property object.
-#[derive(Object)]
+#[derive(Object, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[oai(rename_all = "camelCase")]
 pub(super) struct ViewStats {
     property_object_id: Uuid,
@@ -28,6 +30,7 @@ pub(super) struct ViewStats {
     avg_duration_seconds: f64,
     /// Null when there are no views.
     #[oai(nullable)]
+    #[serde(with = "time::serde::rfc3339::option")]
     last_viewed_at: Option<OffsetDateTime>,
 }
 
@@ -66,10 +69,10 @@ impl Routes {
         Data(counters): Data<&Arc<dyn CounterReader>>,
         /// 1 to 500 ids, repeated or between commas.
         ids: Query<Vec<String>>,
-    ) -> Answer<Json<Items<ViewStats>>> {
+    ) -> Answer<DirectJson<Items<ViewStats>>> {
         let objects = Ids(&ids).parse()?;
         let found = in_asked_order(&objects, counters.find(&objects).await?);
-        Ok(Json(Items { items: found.into_iter().map(ViewStats::from).collect() }))
+        Ok(DirectJson(Items { items: found.into_iter().map(ViewStats::from).collect() }))
     }
 
     /// Counters in order

@@ -2,6 +2,7 @@
 
 pub(crate) mod counters;
 pub(crate) mod feeds;
+pub(crate) mod ops;
 pub(crate) mod selections;
 pub(crate) mod tracking;
 pub(crate) mod user_views;
@@ -20,4 +21,6 @@ enum Tag {
     InternalSelections,
     /// What other contexts keep of selection events
     Feeds,
+    /// For whoever is on call. Needs `ops.view`
+    Operations,
 }

@@ -1,6 +1,9 @@
+use poem::{IntoResponse, Response};
 use poem_openapi::ApiResponse;
 use poem_openapi::payload::Json;
+use poem_openapi::registry::{MetaResponses, Registry};
 use poem_openapi::types::ToJSON;
+use serde::Serialize;
 
 /// The answer to a POST that creates.
 #[derive(ApiResponse)]
@@ -19,4 +22,23 @@ pub(crate) enum Done {
     /// Done.
     #[oai(status = 204)]
     NoContent,
+}
+
+/// As [`Json`], but written by serde, which builds no tree on the way. For the busiest route.
+pub(crate) struct DirectJson<T>(pub(crate) T);
+
+impl<T: Serialize + Send> IntoResponse for DirectJson<T> {
+    fn into_response(self) -> Response {
+        poem::web::Json(self.0).into_response()
+    }
+}
+
+impl<T: ToJSON> ApiResponse for DirectJson<T> {
+    fn meta() -> MetaResponses {
+        Json::<T>::meta()
+    }
+
+    fn register(registry: &mut Registry) {
+        T::register(registry);
+    }
 }

@@ -6,6 +6,7 @@ use kernel::{Bookmark, Page, PageRequest};
 use poem_openapi::Object;
 use poem_openapi::payload::Json;
 use poem_openapi::types::{ParseFromJSON, ToJSON};
+use serde::Serialize;
 use time::OffsetDateTime;
 use uuid::Uuid;
 
@@ -14,8 +15,8 @@ use crate::problem::{Answer, Problem};
 const DEFAULT_LIMIT: u16 = 50;
 const LIMITS: std::ops::RangeInclusive<u16> = 1..=500;
 
-/// One item for each distinct id, in the order asked.
-#[derive(Object)]
+/// A whole list. For `ids`, it has one item for each distinct id, in the order asked.
+#[derive(Object, Serialize)]
 pub(crate) struct Items<T: ParseFromJSON + ToJSON> {
     pub(crate) items: Vec<T>,
 }

@@ -34,7 +34,7 @@ impl Demo {
         settings.tokens.jwt_secret.get_or_insert_with(|| Uuid::new_v4().to_string().into());
         let (secret, audience) = (settings.tokens.secret()?, settings.tokens.audience());
 
-        let mut tasks = Supervisor::new()?;
+        let (_export, mut tasks) = (settings.traces.start()?, Supervisor::new()?);
         let (postgres, prefix) = (throwaway::Postgres::start()?, Prefix::default());
         let database = Database::new(Address::parse(&postgres.url())?, 16, prefix.clone());
         database.migrate().await?;

@@ -38,6 +38,7 @@ impl Serve {
         roles.dedup();
         let verifier = roles.contains(&Role::Api).then(|| self.verifier()).transpose()?;
         let topics = if self.no_create_topics { Topics::OnlyCheck } else { Topics::Create };
+        let _export = self.settings.traces.start()?;
         let service = Service {
             roles,
             startup: Startup { migrate: !self.no_migrate, topics },

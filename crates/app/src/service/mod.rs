@@ -15,7 +15,10 @@ use adapter_kafka::Kafka;
 use adapter_postgres::Database;
 use anyhow::{Context, Result};
 use tokio_util::sync::CancellationToken;
+use usecases::clock::SystemClock;
+use usecases::consuming::Consumer;
 use usecases::publishing::Relay;
+use usecases::status::{Observer, Watcher};
 use usecases::topics::Prefix;
 
 pub(crate) use self::consumers::intake_of;
@@ -50,7 +53,10 @@ struct Gates {
 impl Service {
     /// Starts every task. `verifier` is there if the roles include `api`.
     pub(crate) async fn start(self, verifier: Option<Verifier>, tasks: &mut Supervisor) -> Result<Started> {
-        let api = verifier.map(|verifier| self.api(verifier)).transpose()?;
+        let (log, backlog) =
+            (self.kafka.log(&self.prefix.group(Consumer::Views))?, Arc::new(self.database.clone()));
+        let observer = Arc::new(Observer::new(backlog, log, self.prefix.clone(), Arc::new(SystemClock)));
+        let api = verifier.map(|verifier| self.api(verifier, &observer)).transpose()?;
         let admin = listen(self.settings.http.admin_listen, "PIN_ADMIN_LISTEN").await?;
         let mut started = Started { api: None, admin: admin.address() };
         if let Some(api) = api {
@@ -62,6 +68,7 @@ impl Service {
         let endpoints = adapter_http::admin(self.readiness(&cluster));
         tasks.spawn("admin", |stop| async { Ok(admin.serve(endpoints, stop).await?) });
         self.prepare(&cluster, &gates, tasks);
+        tasks.watch(Watcher(observer));
         for role in &self.roles {
             match *role {
                 Role::Api => {}

@@ -1,7 +1,7 @@
 //! The consuming loop, and the only code that moves offsets.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 use async_trait::async_trait;
 use kernel::Fault;
@@ -10,6 +10,7 @@ use time::{Duration, OffsetDateTime};
 use super::{Absorbed, Delivery, Intake, Offsets, Partition, Polled, Record, Span, Subscription};
 use crate::clock::Clock;
 use crate::metrics::METRICS;
+use crate::traces;
 use crate::worker::{Next, Worker};
 
 /// How often quiet partitions are checked against the database.
@@ -65,6 +66,7 @@ impl Lane {
                 self.positions.extend(ends);
                 moved().for_each(|span| self.report_loss(span, &records));
                 self.report_batch(began, records.len(), fresh, poison.len());
+                traces::consumed(self.intake.consumer(), &records, SystemTime::now() - began.elapsed());
                 if let Some((&index, first)) = poison.first_key_value() {
                     let (consumer, Record { partition, offset, .. }) = (self.name(), &records[index]);
                     let (code, detail, count) = (first.code, &first.detail, poison.len());

@@ -8,6 +8,7 @@ use super::Outgoing;
 use crate::clock::{Clock, SystemClock};
 use crate::consuming::{Consumer, Partition, Poison, Record};
 use crate::topics::dead_letter_topic;
+use crate::traces;
 
 /// A record on its way into the outbox. It has no general constructor, so only what the catalogue
 /// publishes, and dead letters' copies, can get there. Its bytes are final: every resend carries the same.
@@ -44,7 +45,11 @@ impl Message {
             topic,
             key: Some(key.to_string().into()),
             value: Some(Envelope::new(id, at, body).to_json()),
-            headers: headers.into_iter().map(|(name, value)| (name.into(), value)).collect(),
+            headers: headers
+                .into_iter()
+                .map(|(name, value)| (name.into(), value))
+                .chain(traces::headers())
+                .collect(),
             created_at: at,
         };
         Self { record, handling }

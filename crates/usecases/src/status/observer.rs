@@ -3,7 +3,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use async_trait::async_trait;
 use kernel::{Fault, explain};
-use time::OffsetDateTime;
+use time::{Duration, OffsetDateTime};
 
 use super::{ConsumerLag, LetterCount, OutboxStatus, PartitionLag, Status};
 use crate::clock::Clock;
@@ -24,18 +24,28 @@ pub trait Backlog: Send + Sync {
 pub struct Observer {
     backlog: Arc<dyn Backlog>,
     log: Arc<dyn Log>,
-    prefix: Prefix,
+    pub(super) prefix: Prefix,
     clock: Arc<dyn Clock>,
+    latest: tokio::sync::Mutex<Option<Status>>,
     /// While PostgreSQL is away no consumer can move, so the offsets that it last gave still hold.
     offsets: Mutex<Option<BTreeMap<Consumer, Offsets>>>,
 }
 
 impl Observer {
     pub fn new(backlog: Arc<dyn Backlog>, log: Arc<dyn Log>, prefix: Prefix, clock: Arc<dyn Clock>) -> Self {
-        Self { backlog, log, prefix, clock, offsets: Mutex::default() }
+        Self { backlog, log, prefix, clock, latest: None.into(), offsets: Mutex::default() }
     }
 
+    /// A status under a second old. However many ask, the services are asked once.
     pub async fn look(&self) -> Status {
+        let mut latest = self.latest.lock().await;
+        match &*latest {
+            Some(status) if (self.clock.now() - status.at).abs() < Duration::SECOND => status.clone(),
+            _ => latest.insert(self.ask().await).clone(),
+        }
+    }
+
+    async fn ask(&self) -> Status {
         let topics = self.prefix.event_topics();
         let (offsets, outbox, letters) =
             tokio::join!(self.backlog.offsets(), self.backlog.outbox(), self.backlog.open_letters());

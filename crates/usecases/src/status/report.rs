@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use time::serde::rfc3339;
 use time::{Duration, OffsetDateTime};
@@ -52,6 +54,9 @@ pub struct OutboxStatus {
     pub refused: i64,
     /// Up to twenty of them.
     pub refused_rows: Vec<RefusedRow>,
+    /// When each topic's oldest row was made.
+    #[serde(skip)]
+    pub oldest: BTreeMap<String, OffsetDateTime>,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -1,0 +1,97 @@
+//! What the console shows. Nothing here changes anything.
+
+mod shapes;
+
+use std::sync::Arc;
+
+use kernel::Bookmark;
+use poem::http::StatusCode;
+use poem::web::Data;
+use poem_openapi::OpenApi;
+use poem_openapi::param::{Path, Query};
+use poem_openapi::payload::Json;
+use poem_openapi::types::ParseFromJSON;
+use serde::Serialize;
+use time::OffsetDateTime;
+use usecases::catalogue;
+use usecases::dead_letters::{DeadLetters, Filter, Shown};
+use usecases::status::Observer;
+use uuid::Uuid;
+
+use self::shapes::{CatalogueEntry, DeadLetter, DeadLetterWithRecord, Status};
+use super::Tag;
+use crate::auth::Auth;
+use crate::auth::rules::Operates;
+use crate::problem::{Answer, Problem};
+use crate::wire::{Items, Listing, Paged};
+
+const LETTERS: Listing = Listing("letters");
+
+/// Goes by way of the commands' JSON, so that the two cannot drift apart unnoticed.
+fn reshape<Shape: ParseFromJSON>(report: impl Serialize) -> Answer<Shape> {
+    Shape::parse_from_json(serde_json::to_value(report).ok()).map_err(|error| {
+        tracing::error!(error = error.message(), "a report does not fit its shape");
+        Problem::internal()
+    })
+}
+
+pub(crate) struct Routes;
+
+#[OpenApi(prefix_path = "/api/internal/ops", tag = "Tag::Operations")]
+impl Routes {
+    /// Lag, the outbox and open dead letters
+    ///
+    /// It answers 200 also while Kafka or PostgreSQL is away, and says which.
+    #[oai(path = "/status", method = "get", operation_id = "getStatus")]
+    async fn status(&self, _auth: Auth<Operates>, observer: Data<&Arc<Observer>>) -> Answer<Json<Status>> {
+        reshape(observer.look().await).map(Json)
+    }
+
+    /// The open dead letters, oldest first
+    #[oai(path = "/dead-letters", method = "get", operation_id = "listDeadLetters")]
+    async fn letters(
+        &self,
+        _auth: Auth<Operates>,
+        Data(letters): Data<&Arc<dyn DeadLetters>>,
+        /// A role's name.
+        consumer: Query<Option<String>>,
+        #[oai(validator(pattern = "^[A-Z0-9_]{1,100}$"))] code: Query<Option<String>>,
+        cursor: Query<Option<String>>,
+        limit: Query<Option<i64>>,
+    ) -> Answer<Json<Paged<DeadLetter>>> {
+        let consumer = consumer.as_deref().map(str::parse).transpose();
+        let consumer = consumer.map_err(|problem| Problem::invalid(format!("consumer: {problem}")))?;
+        let (filter, page) = (
+            Filter { consumer, code: code.0, ..Filter::default() },
+            LETTERS.request(cursor.as_deref(), limit.0)?,
+        );
+        let found = letters
+            .open(&filter, page.after.map_or(0, |after| after.number), page.rows().unsigned_abs())
+            .await?;
+        let bookmark = |letter: &DeadLetter| Bookmark {
+            at: OffsetDateTime::UNIX_EPOCH,
+            number: letter.id,
+            id: Uuid::nil(),
+        };
+        Ok(LETTERS.answer(page.cut(reshape(found)?, bookmark)))
+    }
+
+    /// One dead letter with its record
+    #[oai(path = "/dead-letters/:id", method = "get", operation_id = "getDeadLetter")]
+    async fn letter(
+        &self,
+        _auth: Auth<Operates>,
+        Data(letters): Data<&Arc<dyn DeadLetters>>,
+        id: Path<i64>,
+    ) -> Answer<Json<DeadLetterWithRecord>> {
+        let missing =
+            || Problem::new(StatusCode::NOT_FOUND, "DEAD_LETTER_NOT_FOUND", "there is no such dead letter");
+        reshape(Shown::from(letters.find(id.0).await?.ok_or_else(missing)?)).map(Json)
+    }
+
+    /// The event catalogue, with the rejected events
+    #[oai(path = "/events", method = "get", operation_id = "listEvents")]
+    async fn events(&self, _auth: Auth<Operates>) -> Answer<Json<Items<CatalogueEntry>>> {
+        Ok(Json(Items { items: reshape(catalogue::events())? }))
+    }
+}

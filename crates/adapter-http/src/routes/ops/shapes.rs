@@ -1,0 +1,140 @@
+//! What the commands print with `--json`, described for the OpenAPI document.
+
+use poem_openapi::Object;
+use time::OffsetDateTime;
+
+/// A part is null if a service that it needs did not answer.
+#[derive(Object)]
+#[oai(rename_all = "camelCase")]
+pub(super) struct Status {
+    at: OffsetDateTime,
+    #[oai(nullable)]
+    postgres_error: Option<String>,
+    #[oai(nullable)]
+    kafka_error: Option<String>,
+    #[oai(nullable)]
+    consumers: Option<Vec<ConsumerLag>>,
+    #[oai(nullable)]
+    outbox: Option<OutboxStatus>,
+    /// The open ones, by cause.
+    #[oai(nullable)]
+    dead_letters: Option<Vec<LetterCount>>,
+    /// What needs a person, in sentences.
+    problems: Vec<String>,
+}
+
+#[derive(Object)]
+#[oai(rename_all = "camelCase")]
+struct ConsumerLag {
+    consumer: String,
+    /// Offsets that it has yet to read.
+    lag: i64,
+    /// When the oldest record among them was made.
+    #[oai(nullable)]
+    waiting_since: Option<OffsetDateTime>,
+    /// How long a record may wait.
+    promised_seconds: i64,
+    partitions: Vec<PartitionLag>,
+}
+
+#[derive(Object)]
+struct PartitionLag {
+    topic: String,
+    partition: i32,
+    /// The next offset to read.
+    offset: i64,
+    lag: i64,
+}
+
+#[derive(Object)]
+#[oai(rename_all = "camelCase")]
+struct OutboxStatus {
+    depth: i64,
+    #[oai(nullable)]
+    waiting_since: Option<OffsetDateTime>,
+    /// How many rows Kafka refuses.
+    refused: i64,
+    /// Up to twenty of them.
+    refused_rows: Vec<RefusedRow>,
+}
+
+#[derive(Object)]
+struct RefusedRow {
+    id: i64,
+    topic: String,
+    attempts: i32,
+    reason: String,
+}
+
+#[derive(Object)]
+struct LetterCount {
+    consumer: String,
+    code: String,
+    count: i64,
+}
+
+#[derive(Object)]
+#[oai(rename_all = "camelCase")]
+pub(super) struct DeadLetter {
+    pub(super) id: i64,
+    consumer: String,
+    topic: String,
+    partition: i32,
+    offset: i64,
+    code: String,
+    detail: String,
+    /// `open`, `retried` or `discarded`.
+    state: String,
+    recorded_at: OffsetDateTime,
+}
+
+#[derive(Object)]
+pub(super) struct DeadLetterWithRecord {
+    #[oai(flatten)]
+    letter: DeadLetter,
+    #[oai(nullable)]
+    key: Option<RecordBytes>,
+    headers: Vec<RecordHeader>,
+    #[oai(nullable)]
+    value: Option<RecordBytes>,
+}
+
+#[derive(Object)]
+struct RecordHeader {
+    name: RecordBytes,
+    #[oai(nullable)]
+    value: Option<RecordBytes>,
+}
+
+#[derive(Object)]
+struct RecordBytes {
+    /// With whatever is invisible or not UTF-8 escaped.
+    text: String,
+    /// The exact bytes.
+    base64: String,
+}
+
+#[derive(Object)]
+#[oai(rename_all = "camelCase")]
+pub(super) struct CatalogueEntry {
+    name: String,
+    topic: String,
+    /// Null for a rejected event.
+    #[oai(nullable)]
+    message_type: Option<String>,
+    key: String,
+    operations: Vec<String>,
+    consumers: Vec<CatalogueConsumer>,
+    published: bool,
+    reasons: Vec<String>,
+    #[oai(nullable)]
+    revisit: Option<String>,
+    notes: Vec<String>,
+}
+
+#[derive(Object)]
+#[oai(rename_all = "camelCase")]
+struct CatalogueConsumer {
+    context: String,
+    dedupe_keys: Vec<String>,
+}
