@@ -44,6 +44,10 @@ lint:
     scripts/python -m mypy
     cd web && npm ci --no-audit --no-fund --ignore-scripts && npm run lint
 
+# Build the release archive
+dist:
+    @scripts/dist
+
 # Write the generated contracts under openapi/
 contracts:
     cargo run --quiet -- openapi >openapi/openapi.json

@@ -42,6 +42,13 @@ impl Broker {
         broker
     }
 
+    /// Each rule is a kind of resource, a prefix of names, and operations.
+    pub fn allow(&self, principal: &str, rules: &[&str]) {
+        let mut allow = self.java(concat!(env!("CARGO_MANIFEST_DIR"), "/Allow.java"));
+        let output = allow.args([&self.address, principal]).args(rules).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+
     pub fn crash(&mut self) {
         self.sandbox.halt();
     }

@@ -10,7 +10,7 @@ use time::OffsetDateTime;
 
 pub const SECRET: &str = "a-key-that-only-the-tests-ever-use";
 
-const EVERY_PERMISSION: &str = "user-activity.stats.view user-activity.users.view selections.share \
+pub(crate) const EVERY_PERMISSION: &str = "user-activity.stats.view user-activity.users.view selections.share \
     selections.internal crm.leads.view dev-stats.view ops.view";
 
 pub fn token(subject: impl ToString, scope: &str) -> String {

@@ -9,10 +9,12 @@ mod broker;
 mod browser;
 mod deployment;
 mod http;
+pub mod identity;
 mod instance;
 mod kafka;
 pub mod selections;
 pub mod views;
+pub mod web;
 
 use std::time::{Duration, Instant};
 

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use async_trait::async_trait;
 use backon::{BlockingRetryable, ConstantBuilder};
 use kernel::Fault;
-use rdkafka::consumer::{BaseConsumer, Consumer};
-use rdkafka::error::KafkaError;
-use rdkafka::{ClientConfig, Offset};
+use rdkafka::consumer::{BaseConsumer, Consumer, ConsumerContext};
+use rdkafka::error::{KafkaError, RDKafkaErrorCode as Code};
+use rdkafka::{ClientConfig, ClientContext, Offset};
 use tokio::task::block_in_place;
 use usecases::consuming::{Extents, Log, Offsets, Partition, Record, Scroll};
 
@@ -24,21 +24,46 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 
 struct Topics {
     reading: ClientConfig,
-    peeker: Mutex<BaseConsumer>,
+    peeker: Mutex<Client>,
 }
+
+type Client = BaseConsumer<LastTrouble>;
+
+/// A call only says "transport failure". What went wrong, such as a certificate, is reported on the side.
+#[derive(Default)]
+struct LastTrouble(Mutex<Option<String>>);
+
+impl ClientContext for LastTrouble {
+    fn error(&self, error: KafkaError, reason: &str) {
+        // A host may have several addresses, and a refused one says less than a failed handshake.
+        let mut trouble = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let code = error.rdkafka_error_code();
+        if matches!(code, Some(Code::SSL | Code::Authentication)) || (trouble.is_none() && code == Some(Code::BrokerTransportFailure)) {
+            *trouble = Some(reason.into());
+        }
+    }
+}
+
+impl ConsumerContext for LastTrouble {}
 
 impl Kafka {
     /// librdkafka wants a group's name even here. The group is never joined.
     pub fn log(&self, group: &str) -> Result<Arc<dyn Log>, Fault> {
         let [reading, peeking] = [&[READING, BY_OFFSET][..], &[READING, BY_OFFSET, PEEKING]]
             .map(|settings| self.config(settings).set("group.id", group).clone());
-        Ok(Arc::new(Topics { reading, peeker: Mutex::new(peeking.create().map_err(unavailable)?) }))
+        Ok(Arc::new(Topics { reading, peeker: Mutex::new(peeking.create_with_context(LastTrouble::default()).map_err(unavailable)?) }))
     }
 }
 
 impl Topics {
-    fn with_peeker<T>(&self, call: impl FnOnce(&BaseConsumer) -> T) -> T {
-        block_in_place(|| call(&self.peeker.lock().unwrap_or_else(PoisonError::into_inner)))
+    fn with_peeker<T>(&self, call: impl FnOnce(&Client) -> Result<T, Fault>) -> Result<T, Fault> {
+        block_in_place(|| {
+            let peeker = self.peeker.lock().unwrap_or_else(PoisonError::into_inner);
+            let outcome = call(&peeker);
+            while peeker.poll(Duration::from_millis(1)).is_some() {}
+            let trouble = peeker.context().0.lock().unwrap_or_else(PoisonError::into_inner).take();
+            outcome.map_err(|fault| trouble.map_or(fault, unavailable))
+        })
     }
 }
 
@@ -46,8 +71,6 @@ impl Topics {
 impl Log for Topics {
     async fn extents(&self, topics: &[Arc<str>]) -> Result<Extents, Fault> {
         self.with_peeker(|peeker| {
-            // Unless it is polled, a client piles up its connection errors.
-            while peeker.poll(Duration::ZERO).is_some() {}
             let partitions: Offsets =
                 partitions(peeker.client(), topics)?.into_iter().map(|it| (it, 0)).collect();
             if partitions.is_empty() {
@@ -64,7 +87,7 @@ impl Log for Topics {
     }
 
     fn read(&self, extents: Extents) -> Result<Box<dyn Scroll>, Fault> {
-        let consumer = self.reading.create().map_err(unavailable)?;
+        let consumer = self.reading.create_with_context(LastTrouble::default()).map_err(unavailable)?;
         Ok(Box::new(Reader { unread: Unread::assign(&consumer, extents)?, consumer }))
     }
 
@@ -85,7 +108,7 @@ impl Log for Topics {
     }
 }
 
-fn edge(consumer: &BaseConsumer, partitions: &Offsets, edge: Offset) -> Result<Offsets, Fault> {
+fn edge(consumer: &Client, partitions: &Offsets, edge: Offset) -> Result<Offsets, Fault> {
     let mut list = to_list(partitions);
     list.set_all_offsets(edge).map_err(unavailable)?;
     let deadline = Instant::now() + TIMEOUT;
@@ -99,7 +122,7 @@ fn edge(consumer: &BaseConsumer, partitions: &Offsets, edge: Offset) -> Result<O
 }
 
 struct Reader {
-    consumer: BaseConsumer,
+    consumer: Client,
     unread: Unread,
 }
 
@@ -114,14 +137,14 @@ impl Scroll for Reader {
 struct Unread(Extents);
 
 impl Unread {
-    fn assign(consumer: &BaseConsumer, mut extents: Extents) -> Result<Self, Fault> {
+    fn assign(consumer: &Client, mut extents: Extents) -> Result<Self, Fault> {
         extents.retain(|_, extent| !extent.is_empty());
         let starts = extents.iter().map(|(partition, extent)| (partition.clone(), extent.start)).collect();
         consumer.incremental_assign(&to_list(&starts)).map_err(unavailable)?;
         Ok(Self(extents))
     }
 
-    fn next(&mut self, consumer: &BaseConsumer, patience: Duration) -> Result<Option<Vec<Record>>, Fault> {
+    fn next(&mut self, consumer: &Client, patience: Duration) -> Result<Option<Vec<Record>>, Fault> {
         let (deadline, mut trouble) = (Instant::now() + patience, "no records came in time".to_owned());
         while !self.0.is_empty() {
             let (mut records, error) = gather(consumer, POLL);
@@ -151,7 +174,7 @@ impl Unread {
         Ok(None)
     }
 
-    fn finish(&mut self, consumer: &BaseConsumer, done: impl Fn(&Partition) -> bool) {
+    fn finish(&mut self, consumer: &Client, done: impl Fn(&Partition) -> bool) {
         let done: Offsets =
             self.0.extract_if(.., |partition, _| done(partition)).map(|(it, _)| (it, 0)).collect();
         if !done.is_empty() {

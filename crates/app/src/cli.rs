@@ -1,4 +1,5 @@
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 use crate::commands::{self, demo, dlq, events, migrate, replay, serve, status, token, views};
 use crate::exit::Outcome;
@@ -38,6 +39,8 @@ pub(crate) enum Command {
     Events(events::Events),
     /// Print the OpenAPI document
     Openapi,
+    /// Print a script of shell completions
+    Completions { shell: Shell },
 }
 
 impl Command {
@@ -53,6 +56,31 @@ impl Command {
             Self::Dlq(dlq) => dlq.run().await,
             Self::Events(events) => events.run(),
             Self::Openapi => commands::print(adapter_http::openapi_json()),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_BIN_NAME"), &mut script);
+                commands::print(String::from_utf8(script)?)
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Settings are a promise, so the manual's list of them is held to the code.
+    #[test]
+    fn the_manual_lists_every_setting_with_its_default() {
+        let (manual, mut commands) = (include_str!("../../../docs/settings.md"), vec![Cli::command()]);
+        while let Some(command) = commands.pop() {
+            for (setting, name) in command.get_arguments().filter_map(|it| Some((it, it.get_env()?.to_str()?))) {
+                let row = manual.lines().find(|row| row.starts_with(&format!("| `{name}` |")));
+                let default = setting.get_default_values().first().and_then(|it| it.to_str()).unwrap_or("");
+                assert!(row.is_some_and(|row| row.contains(default)), "{name} ({default})");
+                assert_eq!(setting.get_long(), Some(&*name[4..].to_lowercase().replace('_', "-")));
+            }
+            commands.extend(command.get_subcommands().cloned());
         }
     }
 }

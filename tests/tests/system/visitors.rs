@@ -1,10 +1,9 @@
 //! Browsers: visitors without a token, other origins, and the page script.
 
-use poem::listener::{Acceptor, Listener, TcpListener};
-use poem::{Response, Route, Server, endpoint};
+use poem::{Response, Route, endpoint};
 use serde_json::json;
 use system_tests::views::{RAW, VIEWS};
-use system_tests::{Browser, Call, Deployment, Instance, until};
+use system_tests::{Browser, Call, Deployment, Instance, until, web};
 use uuid::Uuid;
 
 const OBJECT: Uuid = Uuid::from_u128(0xb);
@@ -63,10 +62,7 @@ async fn site() -> String {
     let file = |kind, text| endpoint::make_sync(move |_| Response::builder().content_type(kind).body(text));
     let script = file("text/javascript", include_str!("../../../web/track-view.js"));
     let routes = Route::new().at("/", file("text/html", "<p>A flat</p>")).at("/track-view.js", script);
-    let acceptor = TcpListener::bind("127.0.0.1:0").into_acceptor().await.unwrap();
-    let origin = format!("http://{}", acceptor.local_addr()[0].as_socket_addr().unwrap());
-    tokio::spawn(Server::new_with_acceptor(acceptor).run(routes));
-    origin
+    web::serve(routes).await
 }
 
 #[tokio::test]

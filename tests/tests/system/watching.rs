@@ -2,11 +2,10 @@
 
 use std::sync::{Arc, Mutex};
 
-use poem::listener::{Acceptor, Listener, TcpListener};
-use poem::{Request, Server, endpoint};
+use poem::{Request, endpoint};
 use serde_json::json;
 use system_tests::selections::Owned;
-use system_tests::{Deployment, until};
+use system_tests::{Deployment, until, web};
 use uuid::Uuid;
 
 const RULES: &str = include_str!("../../../deploy/alerts.yml");
@@ -47,19 +46,17 @@ async fn the_rules_metrics_exist_and_lag_keeps_rising_while_no_relay_runs() {
 #[tokio::test]
 async fn one_trace_runs_from_a_request_through_kafka_to_the_consumer() {
     let (mut deployment, received) = (Deployment::new().await, Arc::new(Mutex::new(Vec::new())));
-    let (acceptor, sink) =
-        (TcpListener::bind("127.0.0.1:0").into_acceptor().await.unwrap(), received.clone());
-    deployment
-        .set("PIN_OTLP_ENDPOINT", &format!("http://{}", acceptor.local_addr()[0].as_socket_addr().unwrap()));
-    deployment.set("OTEL_BSP_SCHEDULE_DELAY", "50");
-    tokio::spawn(Server::new_with_acceptor(acceptor).run(endpoint::make(move |request: Request| {
+    let sink = received.clone();
+    let collector = web::serve(endpoint::make(move |request: Request| {
         let sink = sink.clone();
         async move {
             assert_eq!(request.uri().path(), "/v1/traces");
             let body = request.into_body().into_vec().await.unwrap();
             sink.lock().unwrap().extend(body);
         }
-    })));
+    }));
+    deployment.set("PIN_OTLP_ENDPOINT", &collector.await);
+    deployment.set("OTEL_BSP_SCHEDULE_DELAY", "50");
     let (api, trace) = (deployment.serve("api,relay,actions").await, Uuid::new_v4());
     let create = api.call("POST", "/api/selections").by(Uuid::max()).json(json!({"name": "Traced"}));
     create.header("traceparent", &format!("00-{}-00f067aa0ba902b7-01", trace.simple())).await.is(201);

@@ -1,5 +1,7 @@
 //! Bearer tokens: checking them, and signing them for local use.
 
+use std::sync::Arc;
+
 use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
 use poem::http::StatusCode;
@@ -8,6 +10,7 @@ use serde::Deserialize;
 use serde_json::json;
 use time::OffsetDateTime;
 
+use crate::KeySet;
 use crate::problem::{Answer, Problem};
 
 const SHORTEST_SECRET: usize = 32;
@@ -83,22 +86,46 @@ impl Claims {
 }
 
 pub struct Verifier {
-    key: DecodingKey,
+    keys: Keys,
     validation: Validation,
+}
+
+enum Keys {
+    Secret(DecodingKey),
+    Published(Arc<KeySet>),
 }
 
 impl Verifier {
     pub fn with_secret(secret: Secret, audience: &Audience) -> Self {
-        Self { key: secret.checking, validation: validation(Algorithm::HS256, audience) }
+        Self { keys: Keys::Secret(secret.checking), validation: validation(audience) }
+    }
+
+    pub fn with_key_set(keys: Arc<KeySet>, audience: &Audience) -> Self {
+        Self { keys: Keys::Published(keys), validation: validation(audience) }
     }
 
     pub(crate) async fn verify(&self, token: &str) -> Answer<Claims> {
-        jsonwebtoken::decode(token, &self.key, &self.validation).map(|token| token.claims).map_err(refusal)
+        let claims = |key: &DecodingKey, validation: &Validation| {
+            jsonwebtoken::decode(token, key, validation).map(|token| token.claims).map_err(refusal)
+        };
+        let keys = match &self.keys {
+            Keys::Secret(key) => return claims(key, &self.validation),
+            Keys::Published(keys) => keys,
+        };
+        let header = jsonwebtoken::decode_header(token).map_err(refusal)?;
+        if ![Algorithm::RS256, Algorithm::ES256].contains(&header.alg) {
+            return Err(refusal(ErrorKind::InvalidAlgorithm.into()));
+        }
+        let mut validation = self.validation.clone();
+        validation.algorithms = vec![header.alg];
+        let candidates = keys.candidates(header.kid.as_deref(), header.alg).await?;
+        let verdict = candidates.iter().map(|key| claims(&key.public, &validation)).reduce(Result::or);
+        verdict.unwrap_or_else(|| Err(unauthorized("the token is signed with a key that the issuer does not publish")))
     }
 }
 
-fn validation(algorithm: Algorithm, expected: &Audience) -> Validation {
-    let mut validation = Validation::new(algorithm);
+fn validation(expected: &Audience) -> Validation {
+    let mut validation = Validation::new(Algorithm::HS256);
     // A token from a clock that runs ahead is let in. An expired one is not.
     validation.validate_nbf = true;
     validation.leeway = CLOCK_SKEW_SECONDS;

@@ -1,6 +1,7 @@
 //! The services that we call.
 
 mod favorites;
+mod jwks;
 
 use std::error::Error;
 
@@ -9,6 +10,7 @@ use reqwest::{Client, RequestBuilder};
 use serde::de::DeserializeOwned;
 
 pub use self::favorites::FavoritesClient;
+pub use self::jwks::KeySet;
 
 type Failure = Box<dyn Error + Send + Sync>;
 

@@ -13,7 +13,8 @@ macro_rules! counters {
     };
 }
 
-const FIND: &str = counters!("WHERE id = ANY($1)");
+// The subquery hides the ids from the planner, which would otherwise plan anew for every request.
+const FIND: &str = counters!("WHERE id = ANY((SELECT $1::uuid[])::uuid[])");
 const RECENT: &str = counters!(
     "WHERE last_viewed_at <= coalesce($2::timestamptz, 'infinity') AND ($2 IS NULL OR last_viewed_at < $2 OR id > $3)
      ORDER BY last_viewed_at DESC, id LIMIT $1"

@@ -1,12 +1,11 @@
 use std::process::ExitCode;
 
-use adapter_http::Verifier;
 use clap::builder::BoolishValueParser;
 use clap::{Args, value_parser};
 
 use crate::exit::Outcome;
 use crate::service::{Role, Service, Startup, Topics};
-use crate::settings::{DatabaseSettings, KafkaSettings, ServiceSettings};
+use crate::settings::{DatabaseSettings, KafkaSettings, KeySettings, ServiceSettings};
 use crate::supervisor::Supervisor;
 
 #[derive(Args)]
@@ -29,6 +28,8 @@ pub(crate) struct Serve {
     kafka: KafkaSettings,
     #[command(flatten)]
     settings: ServiceSettings,
+    #[command(flatten)]
+    keys: KeySettings,
 }
 
 impl Serve {
@@ -36,7 +37,7 @@ impl Serve {
         let mut roles = if self.roles.is_empty() { Role::all() } else { self.roles.clone() };
         roles.sort();
         roles.dedup();
-        let verifier = roles.contains(&Role::Api).then(|| self.verifier()).transpose()?;
+        let verifier = roles.contains(&Role::Api).then(|| self.keys.verifier(&self.settings.tokens)).transpose()?;
         let topics = if self.no_create_topics { Topics::OnlyCheck } else { Topics::Create };
         let _export = self.settings.traces.start()?;
         let service = Service {
@@ -54,8 +55,5 @@ impl Serve {
         Ok(ExitCode::SUCCESS)
     }
 
-    fn verifier(&self) -> anyhow::Result<Verifier> {
-        let tokens = &self.settings.tokens;
-        Ok(Verifier::with_secret(tokens.secret()?, &tokens.audience()))
-    }
+    
 }

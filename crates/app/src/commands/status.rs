@@ -58,8 +58,9 @@ fn consumer(
     status: &Status,
     ConsumerLag { consumer, lag, waiting_since, partitions, .. }: &ConsumerLag,
 ) -> Vec<String> {
-    let summary = match lag {
-        0 => "up to date".into(),
+    let summary = match (lag, waiting_since) {
+        (0, None) => "up to date".into(),
+        (0, _) => format!("waits for the outbox, for {}", spoken(status.age(*waiting_since))),
         _ => format!("{lag} behind, the oldest for {}", spoken(status.age(*waiting_since))),
     };
     let behind = partitions.iter().filter(|partition| partition.lag > 0);

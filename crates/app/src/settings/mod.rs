@@ -12,6 +12,6 @@ mod tracking;
 pub(crate) use connections::{DatabaseSettings, KafkaSettings};
 pub(crate) use http::HttpSettings;
 pub(crate) use service::{ServiceSettings, ViewSettings};
-pub(crate) use tokens::TokenSettings;
+pub(crate) use tokens::{KeySettings, TokenSettings};
 pub(crate) use traces::TraceSettings;
 pub(crate) use tracking::TrackingSettings;

@@ -1,9 +1,12 @@
-use adapter_http::{Audience, Secret};
+use std::time::Duration;
+
+use adapter_http::{Audience, KeySet, Secret, Verifier};
 use anyhow::Result;
-use clap::Args;
+use clap::{Args, value_parser};
 use clap::builder::NonEmptyStringValueParser;
 use secrecy::SecretString;
 
+use super::http::url;
 use crate::exit::misuse;
 
 #[derive(Args)]
@@ -18,6 +21,37 @@ pub(crate) struct TokenSettings {
     /// The `aud` that a token must carry
     #[arg(long, env = "PIN_JWT_AUDIENCE", value_name = "TEXT", value_parser = NonEmptyStringValueParser::new())]
     jwt_audience: Option<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Tokens")]
+pub(crate) struct KeySettings {
+    /// Where the identity provider publishes its keys, for RS256 and ES256 tokens
+    #[arg(long, env = "PIN_JWKS_URL", hide_env_values = true, value_name = "URL")]
+    jwks_url: Option<SecretString>,
+    /// How soon a key that the provider has withdrawn stops being trusted
+    #[arg(long, env = "PIN_JWKS_REFRESH_SECONDS", default_value_t = 300, value_name = "SECONDS", value_parser = value_parser!(u32).range(1..))]
+    jwks_refresh_seconds: u32,
+}
+
+impl KeySettings {
+    pub(crate) fn verifier(&self, tokens: &TokenSettings) -> Result<Verifier> {
+        const EITHER: &str = "PIN_JWKS_URL or PIN_JWT_SECRET";
+        let audience = tokens.audience();
+        match (url("PIN_JWKS_URL", self.jwks_url.as_ref())?, &tokens.jwt_secret) {
+            (None, None) => Err(misuse(EITHER, "role api needs one of them")),
+            (Some(_), Some(_)) => Err(misuse(EITHER, "set only one of them")),
+            (None, Some(_)) => Ok(Verifier::with_secret(tokens.secret()?, &audience)),
+            // A provider signs tokens for other services with the same keys.
+            (Some(_), None) if audience.issuer.is_none() || audience.audience.is_none() => {
+                Err(misuse("PIN_JWKS_URL", "it needs PIN_JWT_ISSUER and PIN_JWT_AUDIENCE"))
+            }
+            (Some(url), None) => {
+                let keys = KeySet::new(url, Duration::from_secs(self.jwks_refresh_seconds.into()))?;
+                Ok(Verifier::with_key_set(keys, &audience))
+            }
+        }
+    }
 }
 
 impl TokenSettings {

@@ -62,11 +62,9 @@ impl Collector for Gauges {
         };
         let outbox = status.outbox.as_ref();
         let staleness = |consumer| {
-            let in_outbox = prefix
-                .topics_of(consumer)
-                .into_iter()
-                .filter_map(|topic| outbox?.oldest.get(&*topic).copied());
-            let oldest = in_outbox.chain(lag(consumer).and_then(|lag| lag.waiting_since)).min();
+            // While Kafka is away, the outbox is known and the lag is not.
+            let in_outbox = outbox.and_then(|outbox| outbox.oldest_for(&prefix.topics_of(consumer)));
+            let oldest = in_outbox.into_iter().chain(lag(consumer).and_then(|lag| lag.waiting_since)).min();
             (oldest.is_some() || lag(consumer).is_some()).then(|| status.age(oldest).whole_seconds())
         };
         let letters = |consumer: Consumer| {

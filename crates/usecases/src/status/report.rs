@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::Serialize;
 use time::serde::rfc3339;
@@ -27,7 +28,7 @@ pub struct ConsumerLag {
     pub consumer: &'static str,
     /// Offsets that it has yet to read.
     pub lag: i64,
-    /// When the oldest record among them was made.
+    /// When its oldest waiting event was made, on Kafka or still in the outbox.
     #[serde(with = "rfc3339::option")]
     pub waiting_since: Option<OffsetDateTime>,
     /// How long a record may wait.
@@ -75,6 +76,12 @@ pub struct LetterCount {
     pub count: i64,
 }
 
+impl OutboxStatus {
+    pub(super) fn oldest_for(&self, topics: &[Arc<str>]) -> Option<OffsetDateTime> {
+        topics.iter().filter_map(|topic| self.oldest.get(&**topic).copied()).min()
+    }
+}
+
 impl Status {
     /// How long before this status something began to wait.
     pub fn age(&self, since: Option<OffsetDateTime>) -> Duration {
@@ -95,7 +102,7 @@ impl Status {
             } else if age > promise {
                 let (age, promise) = (spoken(age), spoken(promise));
                 problems.push(format!(
-                    "{consumer} is {age} behind, and promises {promise}. Is that role running?"
+                    "{consumer} is {age} behind, and promises {promise}. Are it and the relay running?"
                 ));
             }
         }

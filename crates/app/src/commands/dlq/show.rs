@@ -1,5 +1,6 @@
 use anyhow::Context;
 use clap::Args;
+use time::format_description::well_known::Rfc3339;
 use usecases::dead_letters::{Bytes, DeadLetters, Letter, Shown, printable};
 
 use crate::commands::Format;
@@ -29,9 +30,7 @@ fn for_people(Shown { letter, key, headers, value }: &Shown) -> String {
     let text = |bytes: &Option<Bytes>| bytes.as_ref().map_or("(none)".into(), |bytes| bytes.text.clone());
     let mut lines = vec![
         format!(
-            "Letter  {id} of {consumer}, {}, recorded {} UTC",
-            state.name(),
-            recorded_at.date().with_time(recorded_at.time().truncate_to_second())
+            "Letter  {id} of {consumer}, {}, recorded {}", state.name(), recorded_at.truncate_to_second().format(&Rfc3339).unwrap_or_default()
         ),
         format!("Record  {topic}[{partition}] offset {offset}"),
         format!("Reason  {code}: {}", printable(detail)),
