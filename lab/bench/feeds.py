@@ -34,7 +34,8 @@ def _events(count: int) -> Iterator[tuple[str, str]]:
 
 
 def _milliseconds(api: Instance, path: str, times: int) -> dict[str, float]:
-    return {"ms": 1000 * statistics.median(timed(lambda: api.json("GET", path)) for _ in range(times))}
+    seconds = [timed(lambda: api.json("GET", path)) for _ in range(times)]
+    return {"median ms": 1000 * statistics.median(seconds), "longest ms": 1000 * max(seconds)}
 
 
 def feeds(scale: float) -> Figures:

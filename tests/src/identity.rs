@@ -24,7 +24,10 @@ pub struct Key {
 
 impl Key {
     pub fn rsa() -> Self {
-        Self::new(Algorithm::RS256, EncodingKey::from_rsa_der(&Rsa::generate(2048).unwrap().private_key_to_der().unwrap()))
+        Self::new(
+            Algorithm::RS256,
+            EncodingKey::from_rsa_der(&Rsa::generate(2048).unwrap().private_key_to_der().unwrap()),
+        )
     }
 
     pub fn elliptic() -> Self {
@@ -70,11 +73,14 @@ impl Provider {
         let origin = web::serve(endpoint::make_sync(move |_| {
             let mut published = published.lock().unwrap();
             published.fetches += 1;
-            let document = published.keys.as_ref().map(|keys| json!({"keys": keys}).to_string().into_response());
+            let document =
+                published.keys.as_ref().map(|keys| json!({"keys": keys}).to_string().into_response());
             document.unwrap_or_else(|| StatusCode::BAD_GATEWAY.into_response())
         }));
         deployment.unset("PIN_JWT_SECRET");
-        for (name, value) in [("PIN_JWKS_URL", &*origin.await), ("PIN_JWT_ISSUER", "provider"), ("PIN_JWT_AUDIENCE", "pin")] {
+        for (name, value) in
+            [("PIN_JWKS_URL", &*origin.await), ("PIN_JWT_ISSUER", "provider"), ("PIN_JWT_AUDIENCE", "pin")]
+        {
             deployment.set(name, value);
         }
         provider

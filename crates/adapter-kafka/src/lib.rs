@@ -11,6 +11,7 @@ mod member;
 mod native;
 mod producer;
 mod properties;
+mod trouble;
 
 pub use cluster::Cluster;
 pub use config::Kafka;

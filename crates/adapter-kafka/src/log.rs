@@ -7,15 +7,16 @@ use std::time::{Duration, Instant};
 use async_trait::async_trait;
 use backon::{BlockingRetryable, ConstantBuilder};
 use kernel::Fault;
-use rdkafka::consumer::{BaseConsumer, Consumer, ConsumerContext};
-use rdkafka::error::{KafkaError, RDKafkaErrorCode as Code};
-use rdkafka::{ClientConfig, ClientContext, Offset};
+use rdkafka::consumer::{BaseConsumer, Consumer};
+use rdkafka::error::KafkaError;
+use rdkafka::{ClientConfig, Offset};
 use tokio::task::block_in_place;
 use usecases::consuming::{Extents, Log, Offsets, Partition, Record, Scroll};
 
 use crate::batch::{from_list, gather, to_list};
 use crate::cluster::{TIMEOUT, partitions};
 use crate::config::{BY_OFFSET, PEEKING, READING};
+use crate::trouble::LastTrouble;
 use crate::{Kafka, unavailable};
 
 const POLL: Duration = Duration::from_millis(100);
@@ -29,29 +30,15 @@ struct Topics {
 
 type Client = BaseConsumer<LastTrouble>;
 
-/// A call only says "transport failure". What went wrong, such as a certificate, is reported on the side.
-#[derive(Default)]
-struct LastTrouble(Mutex<Option<String>>);
-
-impl ClientContext for LastTrouble {
-    fn error(&self, error: KafkaError, reason: &str) {
-        // A host may have several addresses, and a refused one says less than a failed handshake.
-        let mut trouble = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let code = error.rdkafka_error_code();
-        if matches!(code, Some(Code::SSL | Code::Authentication)) || (trouble.is_none() && code == Some(Code::BrokerTransportFailure)) {
-            *trouble = Some(reason.into());
-        }
-    }
-}
-
-impl ConsumerContext for LastTrouble {}
-
 impl Kafka {
     /// librdkafka wants a group's name even here. The group is never joined.
     pub fn log(&self, group: &str) -> Result<Arc<dyn Log>, Fault> {
         let [reading, peeking] = [&[READING, BY_OFFSET][..], &[READING, BY_OFFSET, PEEKING]]
             .map(|settings| self.config(settings).set("group.id", group).clone());
-        Ok(Arc::new(Topics { reading, peeker: Mutex::new(peeking.create_with_context(LastTrouble::default()).map_err(unavailable)?) }))
+        Ok(Arc::new(Topics {
+            reading,
+            peeker: Mutex::new(peeking.create_with_context(LastTrouble::default()).map_err(unavailable)?),
+        }))
     }
 }
 
@@ -61,8 +48,7 @@ impl Topics {
             let peeker = self.peeker.lock().unwrap_or_else(PoisonError::into_inner);
             let outcome = call(&peeker);
             while peeker.poll(Duration::from_millis(1)).is_some() {}
-            let trouble = peeker.context().0.lock().unwrap_or_else(PoisonError::into_inner).take();
-            outcome.map_err(|fault| trouble.map_or(fault, unavailable))
+            peeker.context().explain(outcome)
         })
     }
 }

@@ -1,4 +1,4 @@
-//! The two things that rdkafka's safe interface cannot do. This is the workspace's only unsafe code.
+//! The two things that rdkafka's safe interface cannot do.
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, CString};

@@ -74,7 +74,9 @@ mod tests {
     fn the_manual_lists_every_setting_with_its_default() {
         let (manual, mut commands) = (include_str!("../../../docs/settings.md"), vec![Cli::command()]);
         while let Some(command) = commands.pop() {
-            for (setting, name) in command.get_arguments().filter_map(|it| Some((it, it.get_env()?.to_str()?))) {
+            for (setting, name) in
+                command.get_arguments().filter_map(|it| Some((it, it.get_env()?.to_str()?)))
+            {
                 let row = manual.lines().find(|row| row.starts_with(&format!("| `{name}` |")));
                 let default = setting.get_default_values().first().and_then(|it| it.to_str()).unwrap_or("");
                 assert!(row.is_some_and(|row| row.contains(default)), "{name} ({default})");

@@ -1,5 +1,6 @@
 //! The binary: command line, settings, wiring and signals. It only constructs.
 
+mod allocator;
 mod cli;
 mod commands;
 mod exit;
@@ -14,6 +15,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 fn main() -> ExitCode {
+    allocator::limit_heaps();
     let cli = cli::Cli::parse();
     let outcome = cli.logging.start().and_then(|()| {
         let runtime = tokio::runtime::Runtime::new()?;

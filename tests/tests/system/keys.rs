@@ -40,8 +40,12 @@ async fn a_flood_of_unknown_keys_does_not_become_a_flood_of_fetches() {
     let mut deployment = Deployment::new().await;
     let (provider, key) = (Provider::of(&mut deployment).await, Key::elliptic());
     provider.published().keys = Some(vec![key.public()]);
-    let (api, strangers) = (deployment.serve("api").await, Vec::from_iter((0..200).map(|_| Key::elliptic().token("pin"))));
-    let (flood, known) = tokio::join!(join_all(strangers.into_iter().map(|token| call(&api, token))), call(&api, key.token("pin")));
+    let (api, strangers) =
+        (deployment.serve("api").await, Vec::from_iter((0..200).map(|_| Key::elliptic().token("pin"))));
+    let (flood, known) = tokio::join!(
+        join_all(strangers.into_iter().map(|token| call(&api, token))),
+        call(&api, key.token("pin"))
+    );
     flood.iter().for_each(|answer| answer.is_problem(401, "UNAUTHORIZED", "does not publish"));
     known.is(200);
     assert!(provider.published().fetches < 20);

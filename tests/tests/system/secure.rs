@@ -15,7 +15,8 @@ const PASSWORD: &str = "right-hunter2";
 
 /// A self-signed certificate for 127.0.0.1, in one file with its key.
 fn certificate(folder: &Path, name: &str) -> PathBuf {
-    let request = "req -x509 -newkey rsa:2048 -nodes -addext subjectAltName=IP:127.0.0.1 -keyout - -out - -subj";
+    let request =
+        "req -x509 -newkey rsa:2048 -nodes -addext subjectAltName=IP:127.0.0.1 -keyout - -out - -subj";
     let made = Command::new("openssl").args(request.split(' ')).arg(format!("/CN={name}")).output().unwrap();
     assert!(made.status.success(), "{made:?}");
     std::fs::write(folder.join(name), made.stdout).unwrap();
@@ -26,7 +27,8 @@ fn certificate(folder: &Path, name: &str) -> PathBuf {
 fn secure_postgres(certificate: &Path) -> Postgres {
     let mut postgres = Postgres::start().unwrap();
     let pem = postgres.write("server.pem", &std::fs::read(certificate).unwrap()).unwrap();
-    let rules = postgres.write("hba", b"host all postgres all trust\nhostssl all pin all scram-sha-256\n").unwrap();
+    let rules =
+        postgres.write("hba", b"host all postgres all trust\nhostssl all pin all scram-sha-256\n").unwrap();
     let files = [("ssl_cert_file", &pem), ("ssl_key_file", &pem), ("hba_file", &rules)];
     let [certificate, key, rules] = files.map(|(name, path)| format!("{name}={}", path.display()));
     postgres.restart(&["ssl=on", &certificate, &key, &rules]).unwrap();
@@ -37,13 +39,16 @@ fn secure_postgres(certificate: &Path) -> Postgres {
 fn secure_kafka(certificate: &Path, port: u16) -> Broker {
     let pem = certificate.display();
     let properties = format!(
-        "ssl.keystore.type=PEM\nssl.keystore.location={pem}\nsasl.enabled.mechanisms=SCRAM-SHA-512\n\
+        "listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL\n\
+         ssl.keystore.type=PEM\nssl.keystore.location={pem}\nsasl.enabled.mechanisms=SCRAM-SHA-512\n\
          listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required;\n\
          authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer\nsuper.users=User:ANONYMOUS"
     );
     let user = format!("SCRAM-SHA-512=[name=pin,password={PASSWORD}]");
-    let broker = Broker::start_with(&format!(",SASL_SSL://127.0.0.1:{port}"), &properties, &["--add-scram", &user]);
-    broker.allow("User:pin", &["TOPIC pin. READ WRITE CREATE DESCRIBE_CONFIGS", "GROUP pin-engagement- READ"]);
+    let broker =
+        Broker::start_with(&format!(",SASL_SSL://127.0.0.1:{port}"), &properties, &["--add-scram", &user]);
+    broker
+        .allow("User:pin", &["TOPIC pin. READ WRITE CREATE DESCRIBE_CONFIGS", "GROUP pin-engagement- READ"]);
     broker
 }
 
@@ -60,9 +65,12 @@ async fn it_works_over_secure_connections_and_says_what_is_wrong_with_one() {
     let config = folder.path().join("kafka.properties");
     let connect = |deployment: &mut Deployment, host: &str, trusted: &Path, password: &str| {
         let trusted = trusted.display();
-        let url = format!("postgres://pin:{password}@{host}:{database_port}/{database}?sslmode=verify-full&sslrootcert={trusted}");
+        let url = format!(
+            "postgres://pin:{password}@{host}:{database_port}/{database}?sslmode=verify-full&sslrootcert={trusted}"
+        );
         let sasl = format!("sasl.mechanism=SCRAM-SHA-512\nsasl.username=pin\nsasl.password={password}");
-        std::fs::write(&config, format!("security.protocol=sasl_ssl\nssl.ca.location={trusted}\n{sasl}")).unwrap();
+        std::fs::write(&config, format!("security.protocol=sasl_ssl\nssl.ca.location={trusted}\n{sasl}"))
+            .unwrap();
         deployment.set("PIN_DATABASE_URL", &url);
         deployment.set("PIN_KAFKA_BROKERS", &format!("{host}:{port}"));
         deployment.set("PIN_KAFKA_CONFIG", config.to_str().unwrap());

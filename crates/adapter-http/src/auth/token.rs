@@ -120,7 +120,9 @@ impl Verifier {
         validation.algorithms = vec![header.alg];
         let candidates = keys.candidates(header.kid.as_deref(), header.alg).await?;
         let verdict = candidates.iter().map(|key| claims(&key.public, &validation)).reduce(Result::or);
-        verdict.unwrap_or_else(|| Err(unauthorized("the token is signed with a key that the issuer does not publish")))
+        verdict.unwrap_or_else(|| {
+            Err(unauthorized("the token is signed with a key that the issuer does not publish"))
+        })
     }
 }
 

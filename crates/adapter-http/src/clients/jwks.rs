@@ -46,19 +46,34 @@ struct Document {
 
 impl KeySet {
     pub fn new(url: Url, refresh: Duration) -> reqwest::Result<Arc<Self>> {
-        Ok(Arc::new(Self { client: client()?, url, refresh, keys: RwLock::default(), last_fetch: None.into() }))
+        Ok(Arc::new(Self {
+            client: client()?,
+            url,
+            refresh,
+            keys: RwLock::default(),
+            last_fetch: None.into(),
+        }))
     }
 
     /// The keys that may have signed a token. Only an unknown key makes the caller wait for the provider.
-    pub(crate) async fn candidates(self: &Arc<Self>, id: Option<&str>, algorithm: Algorithm) -> Result<Vec<Arc<Key>>, Fault> {
+    pub(crate) async fn candidates(
+        self: &Arc<Self>,
+        id: Option<&str>,
+        algorithm: Algorithm,
+    ) -> Result<Vec<Arc<Key>>, Fault> {
         let known = || {
             let keys = self.keys.read().unwrap_or_else(PoisonError::into_inner);
-            let fits = |key: &&Arc<Key>| key.algorithm == algorithm && (id.is_none() || key.id.as_deref() == id);
+            let fits =
+                |key: &&Arc<Key>| key.algorithm == algorithm && (id.is_none() || key.id.as_deref() == id);
             Vec::from_iter(keys.iter().filter(fits).cloned())
         };
         let (keys, this) = (known(), self.clone());
         if !keys.is_empty() {
-            if self.last_fetch.try_lock().is_ok_and(|last| last.as_ref().is_some_and(|it| it.ended.elapsed() > self.refresh)) {
+            if self
+                .last_fetch
+                .try_lock()
+                .is_ok_and(|last| last.as_ref().is_some_and(|it| it.ended.elapsed() > self.refresh))
+            {
                 tokio::spawn(async move { this.fetch_after(Instant::now()).await });
             }
             return Ok(keys);
@@ -77,7 +92,10 @@ impl KeySet {
             Some(fetch) => tokio::time::sleep_until(fetch.ended + BETWEEN_FETCHES).await,
             None => {}
         }
-        let fetched = self.download().await.map(|keys| *self.keys.write().unwrap_or_else(PoisonError::into_inner) = keys);
+        let fetched = self
+            .download()
+            .await
+            .map(|keys| *self.keys.write().unwrap_or_else(PoisonError::into_inner) = keys);
         let failure = fetched.err().map(|error| explain(&*error));
         if let Some(error) = &failure {
             tracing::warn!(error, "could not fetch the keys from PIN_JWKS_URL");

@@ -37,7 +37,8 @@ impl Serve {
         let mut roles = if self.roles.is_empty() { Role::all() } else { self.roles.clone() };
         roles.sort();
         roles.dedup();
-        let verifier = roles.contains(&Role::Api).then(|| self.keys.verifier(&self.settings.tokens)).transpose()?;
+        let verifier =
+            roles.contains(&Role::Api).then(|| self.keys.verifier(&self.settings.tokens)).transpose()?;
         let topics = if self.no_create_topics { Topics::OnlyCheck } else { Topics::Create };
         let _export = self.settings.traces.start()?;
         let service = Service {
@@ -54,6 +55,4 @@ impl Serve {
         tasks.run().await?;
         Ok(ExitCode::SUCCESS)
     }
-
-    
 }

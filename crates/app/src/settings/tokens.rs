@@ -2,8 +2,8 @@ use std::time::Duration;
 
 use adapter_http::{Audience, KeySet, Secret, Verifier};
 use anyhow::Result;
-use clap::{Args, value_parser};
 use clap::builder::NonEmptyStringValueParser;
+use clap::{Args, value_parser};
 use secrecy::SecretString;
 
 use super::http::url;

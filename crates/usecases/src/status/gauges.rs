@@ -27,6 +27,11 @@ impl Worker for Watcher {
     async fn run_once(&mut self) -> Result<Next, Fault> {
         let mut status = self.0.look().await;
         let mut known = METRICS.gauges.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let (Some(error), None) =
+            (&status.kafka_error, known.as_ref().and_then(|(it, _)| it.kafka_error.as_ref()))
+        {
+            tracing::warn!(error, "lag cannot be measured");
+        }
         if let Some((before, _)) = known.take() {
             status.consumers = status.consumers.or(before.consumers);
             status.outbox = status.outbox.or(before.outbox);

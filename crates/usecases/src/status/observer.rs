@@ -61,8 +61,10 @@ impl Observer {
             let Some(mut offsets) = offsets else { return Ok(None) };
             let mut lags = Vec::new();
             for &consumer in Consumer::ALL {
-                let mut lag = self.lag(consumer, &offsets.remove(&consumer).unwrap_or_default(), &extents).await?;
-                let in_outbox = outbox.as_ref().ok().and_then(|it| it.oldest_for(&self.prefix.topics_of(consumer)));
+                let mut lag =
+                    self.lag(consumer, &offsets.remove(&consumer).unwrap_or_default(), &extents).await?;
+                let in_outbox =
+                    outbox.as_ref().ok().and_then(|it| it.oldest_for(&self.prefix.topics_of(consumer)));
                 lag.waiting_since = lag.waiting_since.into_iter().chain(in_outbox).min();
                 lags.push(lag);
             }

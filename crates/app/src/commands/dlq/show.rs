@@ -30,7 +30,9 @@ fn for_people(Shown { letter, key, headers, value }: &Shown) -> String {
     let text = |bytes: &Option<Bytes>| bytes.as_ref().map_or("(none)".into(), |bytes| bytes.text.clone());
     let mut lines = vec![
         format!(
-            "Letter  {id} of {consumer}, {}, recorded {}", state.name(), recorded_at.truncate_to_second().format(&Rfc3339).unwrap_or_default()
+            "Letter  {id} of {consumer}, {}, recorded {}",
+            state.name(),
+            recorded_at.truncate_to_second().format(&Rfc3339).unwrap_or_default()
         ),
         format!("Record  {topic}[{partition}] offset {offset}"),
         format!("Reason  {code}: {}", printable(detail)),
