@@ -14,14 +14,16 @@ pub(crate) struct Table {
     parser: Reader,
     header: Vec<Vec<u8>>,
     places: [usize; 4],
+    /// Whether the header's line ended inside a quoted name.
+    header_goes_on: bool,
 }
 
 impl Table {
     /// An error lists what keeps the line from being the header.
     pub(crate) fn with_header(line: &[u8], separator: u8) -> Result<Self, Vec<String>> {
         let (mut parser, mut header) = (ReaderBuilder::new().delimiter(separator).build(), vec![Vec::new()]);
-        feed(&mut parser, line, &mut header);
-        Ok(Self { separator, parser, places: locate(&header)?, header })
+        let header_goes_on = !feed(&mut parser, line, &mut header);
+        Ok(Self { separator, parser, places: locate(&header)?, header, header_goes_on })
     }
 
     /// The row that begins on `first`. `None` for an empty one, or the header again.
@@ -30,6 +32,15 @@ impl Table {
         first: &[u8],
         lines: &mut Lines<impl Read>,
     ) -> Result<Option<Texts>, String> {
+        if self.header_goes_on {
+            if first.len() + self.header.iter().map(Vec::len).sum::<usize>() > LONGEST
+                || self.without_quoting(first).is_some()
+            {
+                return Err("a quote in the header above never closes".into());
+            }
+            self.header_goes_on = !feed(&mut self.parser, first, &mut self.header);
+            return Ok(None);
+        }
         let cells = self.cells(first, lines)?;
         let is_empty = |cells: &[Vec<u8>]| cells.iter().all(|cell| cell.trim_ascii().is_empty());
         let only_other_columns = cells.len() == self.header.len()

@@ -84,6 +84,13 @@ fn other_columns_do_not_make_a_row_and_a_dot_is_ambiguous_where_a_comma_is_free(
 }
 
 #[test]
+fn another_columns_name_may_span_lines() {
+    let file = |name| format!("{HEADER},{name}\n{IDS},2026-03-01T09:00:00Z,1,,\n");
+    assert_eq!(read(file("\"Agent's\ncomment\"").as_bytes(), None).unwrap().len(), 1);
+    assert!(read(file("\"Agent's").as_bytes(), None).unwrap_err().contains("never closes"));
+}
+
+#[test]
 fn a_stray_quote_in_a_file_that_does_not_quote_swallows_no_row() {
     let row = |title| format!("{IDS},2026-03-01T09:00:00Z,1,{title}\n");
     let file = format!("{HEADER}\n{}", ["\"North", "plain", "12\"", "\"last"].map(row).concat());

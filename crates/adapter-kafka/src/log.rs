@@ -31,10 +31,22 @@ struct Topics {
 type Client = BaseConsumer<LastTrouble>;
 
 impl Kafka {
-    /// librdkafka wants a group's name even here. The group is never joined.
+    /// For replays. A partition ends at its first transaction that is still open.
     pub fn log(&self, group: &str) -> Result<Arc<dyn Log>, Fault> {
-        let [reading, peeking] = [&[READING, BY_OFFSET][..], &[READING, BY_OFFSET, PEEKING]]
-            .map(|settings| self.config(settings).set("group.id", group).clone());
+        self.log_with(group, "read_committed")
+    }
+
+    /// For measuring lag. Records behind an open transaction are waiting too, so this one sees them.
+    pub fn whole_log(&self, group: &str) -> Result<Arc<dyn Log>, Fault> {
+        self.log_with(group, "read_uncommitted")
+    }
+
+    /// librdkafka wants a group's name even here. The group is never joined.
+    fn log_with(&self, group: &str, isolation: &str) -> Result<Arc<dyn Log>, Fault> {
+        let [reading, peeking] =
+            [&[READING, BY_OFFSET][..], &[READING, BY_OFFSET, PEEKING]].map(|settings| {
+                self.config(settings).set("group.id", group).set("isolation.level", isolation).clone()
+            });
         Ok(Arc::new(Topics {
             reading,
             peeker: Mutex::new(peeking.create_with_context(LastTrouble::default()).map_err(unavailable)?),

@@ -25,6 +25,9 @@ async fn keys_rotate_and_outlast_an_outage_of_their_server() {
     impostor.header = old.header.clone();
     call(&api, impostor.token("pin")).await.is_problem(401, "UNAUTHORIZED", "signature");
 
+    provider.published().keys = Some(vec![old.public(), impostor.public()]);
+    call(&api, impostor.token("pin")).await.is(200);
+
     provider.published().keys = None;
     call(&api, new.token("pin")).await.is(503);
     call(&api, old.token("pin")).await.is(200);

@@ -1,9 +1,12 @@
 //! What whoever is on call sees.
 
+use std::time::Duration;
+
+use rdkafka::producer::Producer;
 use serde_json::{Value, json};
 use system_tests::selections::{Owned, topic};
 use system_tests::views::{TOPIC, event};
-use system_tests::{Deployment, until};
+use system_tests::{Deployment, Kafka, until};
 use uuid::Uuid;
 
 async fn status(deployment: &Deployment) -> Value {
@@ -38,4 +41,16 @@ async fn status_shows_a_stopped_consumer_and_a_refused_row_and_what_it_can_witho
     let blind = deployment.run("status --json").await.json(1);
     assert!(blind["consumers"].is_null() && blind["problems"][0].as_str().unwrap().contains("Kafka"));
     assert_eq!(blind["deadLetters"], json!([{"consumer": "views", "code": "MALFORMED_EVENT", "count": 1}]));
+}
+
+#[tokio::test]
+async fn records_behind_an_open_transaction_are_lag() {
+    let deployment = Deployment::new().await;
+    let (views, _database) = (deployment.create_topic(TOPIC).await, deployment.database().await);
+    let hanging = deployment.kafka.producer(&[("transactional.id", &views)]);
+    hanging.init_transactions(Duration::from_secs(60)).and_then(|()| hanging.begin_transaction()).unwrap();
+    Kafka::send_with(&hanging, &views, &[event(Uuid::max(), 1)], |_| 0).await;
+    deployment.kafka.send_in_order(&views, &[event(Uuid::max(), 2)]).await;
+    let stuck = &status(&deployment).await["consumers"][0];
+    assert!(stuck["lag"] == 2 && stuck["waitingSince"].is_string(), "{stuck}");
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jsonwebtoken::errors::ErrorKind;
-use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
+use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation, decode, decode_header};
 use poem::http::StatusCode;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
@@ -105,24 +105,34 @@ impl Verifier {
     }
 
     pub(crate) async fn verify(&self, token: &str) -> Answer<Claims> {
-        let claims = |key: &DecodingKey, validation: &Validation| {
-            jsonwebtoken::decode(token, key, validation).map(|token| token.claims).map_err(refusal)
-        };
         let keys = match &self.keys {
-            Keys::Secret(key) => return claims(key, &self.validation),
+            Keys::Secret(key) => {
+                return decode(token, key, &self.validation).map(|it| it.claims).map_err(refusal);
+            }
             Keys::Published(keys) => keys,
         };
-        let header = jsonwebtoken::decode_header(token).map_err(refusal)?;
+        let header = decode_header(token).map_err(refusal)?;
         if ![Algorithm::RS256, Algorithm::ES256].contains(&header.alg) {
             return Err(refusal(ErrorKind::InvalidAlgorithm.into()));
         }
         let mut validation = self.validation.clone();
         validation.algorithms = vec![header.alg];
-        let candidates = keys.candidates(header.kid.as_deref(), header.alg).await?;
-        let verdict = candidates.iter().map(|key| claims(&key.public, &validation)).reduce(Result::or);
-        verdict.unwrap_or_else(|| {
-            Err(unauthorized("the token is signed with a key that the issuer does not publish"))
-        })
+        // The verdict of the key that signed it, if we have that key.
+        let verdict = async || {
+            let candidates = keys.candidates(header.kid.as_deref(), header.alg).await;
+            let mut verdicts = candidates.iter().map(|key| decode(token, &key.public, &validation));
+            verdicts.find(|it| !it.as_ref().is_err_and(|error| *error.kind() == ErrorKind::InvalidSignature))
+        };
+        let verdict = match verdict().await {
+            Some(verdict) => verdict,
+            None => {
+                keys.renew().await?;
+                verdict().await.ok_or_else(|| {
+                    unauthorized("the token's signature is by a key that the issuer does not publish")
+                })?
+            }
+        };
+        verdict.map(|token| token.claims).map_err(refusal)
     }
 }
 

@@ -55,33 +55,27 @@ impl KeySet {
         }))
     }
 
-    /// The keys that may have signed a token. Only an unknown key makes the caller wait for the provider.
+    /// The keys that may have signed a token. The first caller to find them stale waits for new ones.
     pub(crate) async fn candidates(
         self: &Arc<Self>,
         id: Option<&str>,
         algorithm: Algorithm,
-    ) -> Result<Vec<Arc<Key>>, Fault> {
-        let known = || {
-            let keys = self.keys.read().unwrap_or_else(PoisonError::into_inner);
-            let fits =
-                |key: &&Arc<Key>| key.algorithm == algorithm && (id.is_none() || key.id.as_deref() == id);
-            Vec::from_iter(keys.iter().filter(fits).cloned())
-        };
-        let (keys, this) = (known(), self.clone());
-        if !keys.is_empty() {
-            if self
-                .last_fetch
-                .try_lock()
-                .is_ok_and(|last| last.as_ref().is_some_and(|it| it.ended.elapsed() > self.refresh))
-            {
-                tokio::spawn(async move { this.fetch_after(Instant::now()).await });
-            }
-            return Ok(keys);
+    ) -> Vec<Arc<Key>> {
+        let is_stale =
+            |last: &Option<Fetch>| last.as_ref().is_some_and(|it| it.ended.elapsed() > self.refresh);
+        if self.last_fetch.try_lock().is_ok_and(|last| is_stale(&last)) {
+            _ = self.renew().await;
         }
+        let keys = self.keys.read().unwrap_or_else(PoisonError::into_inner);
+        let fits = |key: &&Arc<Key>| key.algorithm == algorithm && (id.is_none() || key.id.as_deref() == id);
+        keys.iter().filter(fits).cloned().collect()
+    }
+
+    pub(crate) async fn renew(self: &Arc<Self>) -> Result<(), Fault> {
         // In a task of its own, so that a caller who hangs up cannot make the fetch start over.
-        let asked = Instant::now();
+        let (this, asked) = (self.clone(), Instant::now());
         let failure = tokio::spawn(async move { this.fetch_after(asked).await }).await.ok().flatten();
-        failure.map_or_else(|| Ok(known()), |cause| Err(Fault::unavailable("the key server", cause)))
+        failure.map_or(Ok(()), |cause| Err(Fault::unavailable("the key server", cause)))
     }
 
     /// Makes sure that a fetch has ended since `asked`, and gives its failure. The old keys outlast one.

@@ -25,7 +25,7 @@ pub(crate) struct ShowStatus {
 impl ShowStatus {
     pub(crate) async fn run(self) -> Outcome {
         let (database, prefix) = (Arc::new(self.database.database()?), self.database.topic_prefix);
-        let log = self.kafka.kafka()?.log(&prefix.group(Consumer::Views))?;
+        let log = self.kafka.kafka()?.whole_log(&prefix.group(Consumer::Views))?;
         let status = Observer::new(database, log, prefix, Arc::new(SystemClock)).look().await;
         self.format.print(&status, for_people)?;
         verdict(status.postgres_error.is_none() && status.kafka_error.is_none())

@@ -54,7 +54,7 @@ impl Service {
     /// Starts every task. `verifier` is there if the roles include `api`.
     pub(crate) async fn start(self, verifier: Option<Verifier>, tasks: &mut Supervisor) -> Result<Started> {
         let (log, backlog) =
-            (self.kafka.log(&self.prefix.group(Consumer::Views))?, Arc::new(self.database.clone()));
+            (self.kafka.whole_log(&self.prefix.group(Consumer::Views))?, Arc::new(self.database.clone()));
         let observer = Arc::new(Observer::new(backlog, log, self.prefix.clone(), Arc::new(SystemClock)));
         let api = verifier.map(|verifier| self.api(verifier, &observer)).transpose()?;
         let admin = listen(self.settings.http.admin_listen, "PIN_ADMIN_LISTEN").await?;

@@ -11,7 +11,7 @@ use super::{Consumer, Partition, Record};
 use crate::dead_letters::SetAside;
 use crate::progress::Progress;
 
-/// The offsets that each partition holds, up to its first transaction that is still open.
+/// The offsets that each partition holds.
 pub type Extents = BTreeMap<Partition, Range<i64>>;
 
 /// What Kafka holds. Nothing here moves a group's offsets.
@@ -23,7 +23,7 @@ pub trait Log: Send + Sync {
     /// Reads these stretches of one topic.
     fn read(&self, extents: Extents) -> Result<Box<dyn Scroll>, Fault>;
 
-    /// The timestamp of the first committed record in each stretch that has one.
+    /// The timestamp of the first record in each stretch that has one.
     async fn first_timestamps(&self, extents: &Extents) -> Result<BTreeMap<Partition, i64>, Fault>;
 }
 
@@ -35,6 +35,8 @@ pub trait Scroll: Send {
 
 /// One topic as far as it goes now, without the records that a consumer has set aside.
 pub struct History<'a> {
+    log: &'a dyn Log,
+    topic: Arc<str>,
     scroll: Box<dyn Scroll>,
     consumer: Consumer,
     letters: &'a dyn SetAside,
@@ -42,13 +44,13 @@ pub struct History<'a> {
     pub read: u64,
     /// Records whose dead letter is open or discarded.
     pub set_aside: u64,
-    /// Offsets at the start of the topic that Kafka has deleted.
+    /// Offsets at the start of the topic that Kafka has deleted. It is known at the end.
     pub deleted: u64,
 }
 
 impl<'a> History<'a> {
     pub async fn open(
-        log: &dyn Log,
+        log: &'a dyn Log,
         topic: Arc<str>,
         consumer: Consumer,
         letters: &'a dyn SetAside,
@@ -61,14 +63,28 @@ impl<'a> History<'a> {
                 format!("{topic} does not exist, or we may not read it"),
             ));
         }
-        let sum = |part: fn(&Range<i64>) -> i64| extents.values().map(part).sum::<i64>().unsigned_abs();
-        progress.stage("Reading the topic", Some(sum(|extent| extent.end - extent.start)));
-        let deleted = sum(|extent| extent.start);
-        Ok(Self { scroll: log.read(extents)?, consumer, letters, progress, read: 0, set_aside: 0, deleted })
+        let offsets = extents.values().map(|extent| extent.end.abs_diff(extent.start)).sum();
+        progress.stage("Reading the topic", Some(offsets));
+        Ok(Self {
+            log,
+            topic,
+            scroll: log.read(extents)?,
+            consumer,
+            letters,
+            progress,
+            read: 0,
+            set_aside: 0,
+            deleted: 0,
+        })
     }
 
     pub async fn next(&mut self) -> Result<Option<Vec<Record>>, Fault> {
-        let Some(mut records) = self.scroll.next().await? else { return Ok(None) };
+        let Some(mut records) = self.scroll.next().await? else {
+            // Asked only now, because retention may have overtaken the reader.
+            let extents = self.log.extents(std::slice::from_ref(&self.topic)).await?;
+            self.deleted = extents.values().map(|extent| extent.start.unsigned_abs()).sum();
+            return Ok(None);
+        };
         let read = records.len();
         let set_aside = self.letters.set_aside(self.consumer, &records).await?;
         if !set_aside.is_empty() {
