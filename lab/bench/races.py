@@ -27,6 +27,15 @@ def _start(name: str, kafka: Kafka, database: str, prefix: str, interval_ms: int
     )
 
 
+def _warm_up(kafka: Kafka) -> None:
+    """Whoever came first would otherwise pay for compiling the broker's code."""
+    topic, producer = kafka.create("warm-up"), kafka.producer(linger_ms=0)
+    for index, (key, value) in enumerate(views.Load(objects=1000).records(500_000)):
+        producer.produce(topic, key=key, value=value)
+        if index % 100 == 0:
+            producer.flush()
+
+
 def ingest(scale: float) -> Figures:
     """Drains 2 million events. Peers may hold results back for a second. Every counter is checked."""
     kafka, postgres, load = Kafka(), Postgres(), views.Load(objects=200_000)
@@ -51,8 +60,8 @@ def freshness(scale: float) -> Figures:
         new = str(uuid.uuid4())
         return views.record(new, new, new, 42, views.START)
 
-    def race(name: str) -> dict[str, float]:
-        prefix, database, producer, sent = f"{name[:5]}.", postgres.database(), kafka.producer(linger_ms=1), {}
+    def race(name: str, prefix: str) -> dict[str, float]:
+        database, producer, sent = postgres.database(), kafka.producer(linger_ms=1), {}
         topic = kafka.create(prefix + views.TOPIC)
         process = _start(name, kafka, database, prefix, 10)
         kafka.send(topic, [event() for _ in range(300)])
@@ -69,7 +78,9 @@ def freshness(scale: float) -> Figures:
         committed = dict(sql(database, commits))
         return percentiles([(committed[key] - at) * 1000 for key, at in sent.items()])
 
-    return {name: race(name) for name in COUNTERS}
+    # A first round warms the broker, and is thrown away.
+    race(OURS, "warm.")
+    return {name: race(name, f"{name[:5]}.") for name in COUNTERS}
 
 
 def outbox(scale: float) -> Figures:
@@ -95,12 +106,7 @@ def outbox(scale: float) -> Figures:
     def create(instance: Instance, key: str) -> None:
         instance.json("POST", "/api/selections", {"id": key, "name": "Race"}, by=key)
 
-    # Whoever came first would otherwise pay for compiling the broker's code.
-    warm_up, producer = kafka.create("warm-up"), kafka.producer(linger_ms=0)
-    for index, (key, value) in enumerate(views.Load(objects=1000).records(500_000)):
-        producer.produce(warm_up, key=key, value=value)
-        if index % 100 == 0:
-            producer.flush()
+    _warm_up(kafka)
     for topic in (CREATED, ADDED):
         kafka.create("ours." + topic)
         kafka.create("peer." + topic)

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use kernel::Fault;
 use usecases::consuming::{Batch, Committed, Consumer, Inbox, Offsets, Partition, Span};
 
-use crate::session::{Patience, Session};
+use crate::session::{BEGIN, Patience, Session};
 use crate::{Database, dead_letters};
 
 /// A consumer's own part of the transaction.
@@ -19,7 +19,9 @@ pub(crate) trait Apply: Sized + Send + Sync {
 #[async_trait]
 impl<Event: Apply> Inbox<Event> for Database {
     async fn commit(&self, batch: Batch<'_, Event>) -> Result<Committed, Fault> {
-        let mut transaction = self.transaction(Patience::Step).await?;
+        let mut transaction = self.session(Patience::Step).await?;
+        // PostgreSQL would plan anew for each batch's arrays, which costs more than a small batch does.
+        transaction.begin(&format!("{BEGIN}; SET LOCAL plan_cache_mode = force_generic_plan")).await?;
         let behind = advance(&transaction, batch.consumer, batch.spans).await?;
         if !behind.is_empty() {
             return Ok(Committed::Behind(behind));
