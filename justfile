@@ -17,10 +17,8 @@ demo *flags:
 test *filter:
     @scripts/jars kafka >/dev/null
     promtool test rules deploy/alerts.test.yml
-    @# This also compiles the tests of earlier releases. They are not run, because they list the events of their day.
-    cargo test --locked --workspace --no-run --quiet
-    cargo test --locked --workspace --exclude 'release-*' --doc --quiet -- "$@"
-    cargo test --locked --workspace --exclude 'release-*' --tests --no-fail-fast -- --test-threads=4 "$@"
+    cargo test --locked --workspace --doc --quiet -- "$@"
+    cargo test --locked --workspace --tests --no-fail-fast -- --test-threads=4 "$@"
 
 # Run three instances under seeded faults, and check that nothing was lost
 chaos *flags:
@@ -55,8 +53,7 @@ dist:
 record-release:
     @git diff --quiet HEAD || { echo "Commit your changes first." >&2; exit 1; }
     cargo build --locked --workspace
-    "{{ target }}/debug/record-release" "$(git rev-parse --short HEAD)"
-    cargo update --workspace --offline
+    PIN_BINARY="$(realpath "{{ target }}/debug/pin-engagement")" "{{ target }}/debug/record-release" "$(git rev-parse --short HEAD)"
 
 # Write the generated contracts under openapi/
 contracts:

@@ -66,7 +66,10 @@ pub async fn run() -> Outcome {
     add_dead_letter_copies(&mut surface, &deployment);
     add_error_codes(&mut surface, &deployment, &service).await;
     add_metrics(&mut surface, &deployment, &service).await;
+    let ranked = "SELECT count(*) FROM popularity.ranking_entries";
+    wait_until("an object is ranked", async || deployment.number(ranked).await > 0).await;
     assert_eq!(service.stop(Signal::SIGTERM).await, Some(0));
+    leave_queued_views(&deployment).await;
 
     let api = deployment.serve("api").await;
     SHARED_SELECTION.set_items(&api, [2, 1, 3]).await.expect_status(200);
@@ -81,8 +84,6 @@ async fn declared_surface(deployment: &Deployment) -> Surface {
     surface.add_routes(&deployment.run("openapi").await.json_with_status(0));
     surface.add_events(&deployment.run("events asyncapi").await.json_with_status(0));
     surface.add_commands(&[]);
-    surface.add_crate("domain-views");
-    surface.add_crate("domain-selections");
     surface
 }
 
@@ -142,6 +143,13 @@ async fn wait_until_settled(deployment: &Deployment) {
     })
     .await;
     deployment.wait_until_consumed().await;
+}
+
+/// Popularity is not running, so it has yet to follow this void and its undoing.
+async fn leave_queued_views(deployment: &Deployment) {
+    let void = format!("views void --object {} --reason scenario --by tester --allow-decrease", OBJECTS[1]);
+    let id = deployment.report(&void).await["id"].clone();
+    deployment.report(&format!("views undo {id} --by tester")).await;
 }
 
 fn add_dead_letter_copies(surface: &mut Surface, deployment: &Deployment) {

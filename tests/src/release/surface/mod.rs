@@ -3,7 +3,6 @@
 mod command_line;
 mod documents;
 mod outputs;
-mod rust_items;
 
 use std::collections::BTreeSet;
 use std::fmt;

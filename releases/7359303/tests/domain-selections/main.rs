@@ -1,6 +1,0 @@
-//! The rules of this crate, as properties and examples.
-#![allow(clippy::unwrap_used)]
-
-mod catalogue;
-mod operations;
-mod values;
