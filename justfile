@@ -16,6 +16,7 @@ demo *flags:
 # Run every test, or those whose names hold FILTER, on real PostgreSQL and Apache Kafka
 test *filter:
     @scripts/jars kafka >/dev/null
+    @scripts/python install_postgres.py >/dev/null
     promtool test rules deploy/alerts.test.yml
     cargo test --locked --workspace --doc --quiet -- "$@"
     cargo test --locked --workspace --tests --no-fail-fast -- --test-threads=4 "$@"

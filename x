@@ -27,7 +27,7 @@ find_missing_packages() {
             need "$(jdk_package)" has_java_17
             need maven has mvn
             ;;&
-        chaos | fuzz-api | bench | lint) need python3-venv python3 -c 'import ensurepip' ;;&
+        test | chaos | fuzz-api | bench | lint) need python3-venv python3 -c 'import ensurepip' ;;&
         test)
             need chromium-driver has chromedriver
             need prometheus has promtool

@@ -44,12 +44,18 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn start() -> Self {
+        Self::start_with(&[])
+    }
+
+    /// `properties` override those of every node.
+    pub fn start_with(properties: &[&str]) -> Self {
+        let properties = [&[CLUSTER_PROPERTIES], properties].concat().join("\n");
         let controller_address = new_address();
         let voters = format!("controller.quorum.voters=9@{controller_address}");
         let listener = format!("listeners=CONTROLLER://{controller_address}");
         let mut controller = Broker::format(
             controller_address.clone(),
-            &[CLUSTER_PROPERTIES, "process.roles=controller", "node.id=9", &voters, &listener],
+            &[&properties, "process.roles=controller", "node.id=9", &voters, &listener],
             &[],
         );
         controller.launch(|| TcpStream::connect(&controller_address).is_ok());
@@ -58,8 +64,7 @@ impl Cluster {
             let address = new_address();
             let listener = format!("listeners=PLAINTEXT://{address}");
             let node_id = format!("node.id={node_id}");
-            let mut broker =
-                Broker::format(address, &[CLUSTER_PROPERTIES, &node_id, &voters, &listener], &[]);
+            let mut broker = Broker::format(address, &[&properties, &node_id, &voters, &listener], &[]);
             broker.restart();
             broker
         };

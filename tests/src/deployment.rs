@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::process::Stdio;
 
 use adapter_postgres::{ConnectionConfig, Database, PoolSettings, Usage};
+use nix::sys::signal::Signal;
 use serde_json::Value;
 use tokio::process::Command;
 use tokio_postgres::{Client, NoTls};
@@ -137,7 +138,7 @@ impl Deployment {
     /// Applies the migrations, and returns the PostgreSQL adapter for this deployment's database.
     pub async fn database(&self) -> Database {
         let address = ConnectionConfig::parse(&self.database_url).unwrap();
-        let pool = PoolSettings { connections: 8, pooler: None, usage: Usage::Command };
+        let pool = PoolSettings { connections: 8, has_transaction_pooler: false, usage: Usage::Command };
         let database = Database::new(address, pool, self.prefix.parse().unwrap()).unwrap();
         database.migrate().await.unwrap();
         database
@@ -156,12 +157,32 @@ impl Deployment {
         self.connect().await.query_one(query, &[]).await.unwrap().get(0)
     }
 
-    /// The output of `pg_dump`, as plain SQL without COPY.
+    /// The output of `pg_dump`, as plain SQL that any client can run: it has no COPY and no command of psql.
     pub fn dump(&self) -> String {
         let options = ["--inserts", "--no-owner", "--no-privileges", "--dbname", &self.database_url];
         let output = std::process::Command::new("pg_dump").args(options).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
+        let is_sql =
+            |line: &&str| !line.trim().is_empty() && !line.starts_with("--") && !line.starts_with('\\');
+        str::from_utf8(&output.stdout).unwrap().split_inclusive('\n').filter(is_sql).collect()
+    }
+
+    /// Drops the database, also under running instances, and creates it again from a dump.
+    pub async fn restore(&self, dump: &str) {
+        let name = self.prefix.trim_end_matches('-');
+        let server = connect(&self.database_url.replace(name, "postgres")).await.unwrap();
+        server.batch_execute(&format!("DROP DATABASE {name} WITH (FORCE)")).await.unwrap();
+        server.batch_execute(&format!("CREATE DATABASE {name}")).await.unwrap();
+        self.sql(dump).await;
+    }
+
+    /// Runs one more instance until it has read what these consumers had left to read.
+    pub async fn catch_up(&self, consumers: &str) {
+        let mut instance = self.serve(consumers).await;
+        for consumer in consumers.split(',') {
+            self.wait_until_consumed_by(consumer).await;
+        }
+        instance.stop(Signal::SIGTERM).await;
     }
 
     /// Counts the sessions of this database that are waiting for a lock.

@@ -34,7 +34,7 @@ pub use instance::Instance;
 pub use kafka::{KafkaClient, ReceivedRecord};
 pub use link::Link;
 pub use pgbouncer::PgBouncer;
-pub use shared_services::{shared_kafka, shared_postgres};
+pub use shared_services::{shared_kafka, shared_postgres, start_postgres_18};
 
 pub fn repository_root() -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).parent().unwrap().into()

@@ -1,10 +1,11 @@
 //! The PostgreSQL server and the Kafka broker that most tests share. Each starts when it is first needed.
 
+use std::process::Command;
 use std::sync::LazyLock;
 
 use local_services::Postgres;
 
-use crate::Broker;
+use crate::{Broker, repository_root};
 
 /// Returns the URL of the shared PostgreSQL server.
 pub fn shared_postgres() -> String {
@@ -15,6 +16,14 @@ pub fn shared_postgres() -> String {
         postgres
     });
     std::env::var("PIN_TEST_DATABASE_URL").unwrap_or_else(|_| POSTGRES.url())
+}
+
+/// Starts a private server of the newest version that we test.
+pub fn start_postgres_18() -> Postgres {
+    let mut script = Command::new(repository_root().join("scripts/python"));
+    let output = script.arg("install_postgres.py").output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    Postgres::start_from(String::from_utf8(output.stdout).unwrap().trim().into()).unwrap()
 }
 
 /// Returns the address of the shared Kafka broker.

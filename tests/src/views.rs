@@ -1,8 +1,10 @@
 //! Builds view-ended events, and computes independently what the counters must be after them.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 
 use serde_json::{Value, json};
+use tempfile::NamedTempFile;
 use time::format_description::well_known::Rfc3339;
 use time::macros::datetime;
 use time::{Duration, OffsetDateTime};
@@ -27,6 +29,28 @@ pub fn event(object: Uuid, seconds: i64) -> Value {
         "LastActivityAt": "2026-03-01T09:00:10Z",
         "DurationSeconds": seconds,
     })
+}
+
+/// The event with one field set.
+pub fn with(mut event: Value, field: &str, value: impl serde::Serialize) -> Value {
+    event[field] = json!(value);
+    event
+}
+
+/// The time from now, as an event has it.
+pub fn time_in(duration: Duration) -> String {
+    (OffsetDateTime::now_utc() + duration).format(&Rfc3339).unwrap()
+}
+
+/// The event of a view of 10 s by this user, which ended `age` ago.
+pub fn view_by(user: Uuid, object: Uuid, age: Duration) -> Value {
+    with(with(event(object, 10), "UserId", user), "LastActivityAt", time_in(-age))
+}
+
+pub fn file(lines: impl IntoIterator<Item = impl ToString>) -> NamedTempFile {
+    let mut file = NamedTempFile::new().unwrap();
+    lines.into_iter().for_each(|line| writeln!(file, "{}", line.to_string()).unwrap());
+    file
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -96,6 +120,19 @@ impl ViewGenerator {
 }
 
 impl Deployment {
+    /// Sends view-ended events to one partition.
+    pub async fn send_views(&self, events: &[Value]) {
+        self.kafka.send_in_order(&self.topic(TOPIC), events).await;
+    }
+
+    /// The views and the whole seconds of an object's counter.
+    pub async fn counter(&self, object: Uuid) -> (i64, i64) {
+        let query = format!(
+            "SELECT views_count, extract(epoch FROM total_duration)::bigint FROM {COUNTERS} WHERE id = $1"
+        );
+        let row = self.connect().await.query_opt(&query, &[&object]).await.unwrap();
+        row.map_or((0, 0), |row| (row.get(0), row.get(1)))
+    }
     /// Returns the sum of all view counters.
     pub async fn counted_views(&self) -> i64 {
         self.number(&format!("SELECT coalesce(sum(views_count), 0)::bigint FROM {COUNTERS}")).await
@@ -107,6 +144,20 @@ impl Deployment {
 }
 
 impl Instance {
+    /// The views and the viewers of an object in a window, such as `last7Days`.
+    pub async fn audience(&self, object: Uuid, window: &str) -> (i64, i64) {
+        let answer = self
+            .get(&format!("/api/internal/popularity/property-objects?ids={object}"))
+            .await
+            .expect_status(200);
+        let figures = &answer["items"][0][window];
+        (figures["views"].as_i64().unwrap(), figures["viewers"].as_i64().unwrap())
+    }
+
+    pub async fn wait_for_week(&self, object: Uuid, views: i64, viewers: i64) {
+        let description = format!("the week has {views} views and {viewers} viewers");
+        wait_until(&description, async || self.audience(object, "last7Days").await == (views, viewers)).await;
+    }
     pub async fn view_stats(&self, object: Uuid) -> Value {
         self.get(&format!("{STATS_PATH}?ids={object}")).await.expect_status(200)["items"][0].clone()
     }

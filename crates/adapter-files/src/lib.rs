@@ -14,6 +14,7 @@ use std::io::Read;
 use std::marker::PhantomData;
 
 use domain_views::Limits;
+use kernel::TimeZone;
 use time::OffsetDateTime;
 use usecases::files::FileRow;
 
@@ -21,7 +22,7 @@ use self::format::Format;
 use self::lines::{Line, Lines};
 use self::rows::Cells;
 pub use self::rows::Row;
-pub use self::values::{TimeZone, parse_time};
+pub use self::values::parse_time;
 
 /// The options for parsing and validating rows.
 pub struct ReadOptions {

@@ -46,9 +46,8 @@ impl Row for OpeningTotal {
     const FIELDS: FieldNames = &["propertyObjectId", "viewsCount", "totalDurationSeconds", "lastViewedAt"];
 
     fn parse(mut cells: Cells<'_>) -> Result<Self, String> {
-        let dot_may_group_thousands = cells.dot_may_group_thousands;
         let object = cells.next(scalar::id)?.into();
-        let views = cells.next(|text| parse_count(text, dot_may_group_thousands))?;
+        let views = cells.next(parse_count)?;
         let duration = cells.next_seconds()?;
         // An object without views has no last view, and every tool writes that in its own way.
         let last_viewed_at = if views > 0 { Some(cells.next_time()?) } else { None };

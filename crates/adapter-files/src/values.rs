@@ -2,12 +2,10 @@
 //!
 //! Each error message is the end of the sentence "the field is X, which ...".
 
-use std::str::FromStr;
-
 use contracts::scalar::{self, ParseResult};
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
-use jiff::fmt::temporal::DateTimeParser;
+use kernel::TimeZone;
 use time::{Duration, OffsetDateTime};
 
 const NOT_A_TIME: &str = "is not a time such as 2026-03-01 09:00:10 or 01.03.2026 9:00:10";
@@ -21,21 +19,6 @@ const AMBIGUOUS_NUMBER: &str = "has a separator that may mark a fraction or thou
 const BAD_GROUPING: &str = "has separators that do not stand between groups of three digits";
 
 const NO_BREAK_SPACE: char = '\u{a0}';
-
-/// A time zone, given by its name or as a UTC offset.
-#[derive(Clone, Debug)]
-pub struct TimeZone(jiff::tz::TimeZone);
-
-impl FromStr for TimeZone {
-    type Err = &'static str;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        match DateTimeParser::new().parse_time_zone(name) {
-            Ok(time_zone) => Ok(Self(time_zone)),
-            Err(_) => Err("expected a time zone such as Europe/Moscow, UTC or +03:00"),
-        }
-    }
-}
 
 /// `zone` is used only if the text has no UTC offset.
 pub fn parse_time(text: &str, zone: Option<&TimeZone>) -> ParseResult<OffsetDateTime> {
@@ -70,16 +53,17 @@ fn to_iso_8601(text: &str) -> ParseResult<String> {
 
 fn parse_local_time(iso_text: &str, zone: Option<&TimeZone>) -> ParseResult<Timestamp> {
     let local_time: DateTime = iso_text.parse().map_err(|_| NOT_A_TIME)?;
-    let TimeZone(time_zone) = zone.ok_or(MISSING_OFFSET)?;
-    time_zone.to_ambiguous_timestamp(local_time).unambiguous().map_err(|_| AMBIGUOUS_LOCAL_TIME)
+    let zone = zone.ok_or(MISSING_OFFSET)?;
+    zone.rules().to_ambiguous_timestamp(local_time).unambiguous().map_err(|_| AMBIGUOUS_LOCAL_TIME)
 }
 
 pub(crate) fn parse_seconds(text: &str, dot_may_group_thousands: bool) -> ParseResult<Duration> {
     scalar::seconds(&to_plain_number(text, dot_may_group_thousands)?)
 }
 
-pub(crate) fn parse_count(text: &str, dot_may_group_thousands: bool) -> ParseResult<i64> {
-    scalar::integer(&to_plain_number(text, dot_may_group_thousands)?)
+/// A count has no fraction, so in any file the dot of `2.000` may group thousands.
+pub(crate) fn parse_count(text: &str) -> ParseResult<i64> {
+    scalar::integer(&to_plain_number(text, true)?)
 }
 
 /// Turns `1 250,5` or `1,250.5` into `1250.5`. The last comma or dot is the decimal separator, unless it

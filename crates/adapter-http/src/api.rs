@@ -14,7 +14,6 @@ use usecases::personal_data::PersonalData;
 use usecases::popularity::Popularity;
 use usecases::selections::Selections;
 use usecases::tracking::{Tracker, UserViews};
-use usecases::views::CounterExport;
 
 use crate::auth::{AnonymousAccess, AuthContext, RateLimiter, TokenVerifier};
 use crate::problem::Problem;
@@ -34,7 +33,6 @@ pub struct Api {
     pub idle_timeout: Duration,
     pub serves_demo_page: bool,
     pub counters: Arc<dyn CounterReader>,
-    pub counter_export: Arc<dyn CounterExport>,
     pub popularity: Popularity,
     pub tracker: Tracker,
     pub user_views: Arc<dyn UserViews>,
@@ -79,7 +77,6 @@ impl Api {
         let with_dependencies = routes
             .data(Arc::new(auth_context))
             .data(self.counters)
-            .data(self.counter_export)
             .data(Arc::new(self.popularity))
             .data(Arc::new(self.tracker))
             .data(self.user_views)

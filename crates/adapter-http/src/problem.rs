@@ -96,7 +96,7 @@ impl From<Fault> for Problem {
             Fault::Unavailable { .. } | Fault::Failed { .. } => {
                 Self::new(StatusCode::SERVICE_UNAVAILABLE, "SERVICE_UNAVAILABLE", fault)
             }
-            _ => Self::internal(),
+            Fault::BadData(_) => Self::internal(),
         }
     }
 }

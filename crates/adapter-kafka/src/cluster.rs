@@ -1,24 +1,28 @@
 //! Reads the cluster's metadata and creates topics.
 
+use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use kernel::Fault;
 use messaging::consuming::{Partition, TopicSurvey};
-use messaging::topic_admin::{Retention, TopicAdmin};
+use messaging::topic_admin::{Replication, TopicAdmin, TopicSettings, WantedTopic};
 use rdkafka::admin::{
     AdminClient, AdminOptions, ConfigResource, NewTopic, OwnedResourceSpecifier, ResourceSpecifier,
     TopicReplication,
 };
 use rdkafka::client::{Client, ClientContext, DefaultClientContext};
 use rdkafka::error::RDKafkaErrorCode;
+use rdkafka::metadata::Metadata;
 use tokio::task::block_in_place;
 
 use crate::{Kafka, unavailable};
 
 const PARTITIONS_PER_TOPIC: i32 = 6;
-const BROKER_DEFAULT_REPLICATION: TopicReplication<'_> = TopicReplication::Fixed(-1);
+const BROKER_DEFAULT_REPLICAS: i32 = -1;
+const MIN_IN_SYNC: &str = "min.insync.replicas";
+const UNCLEAN_ELECTION: &str = "unclean.leader.election.enable";
 const UNLIMITED: &str = "-1";
 /// Kafka deletes only whole segments, and by default a segment takes records for a week.
 const DAILY_SEGMENTS: (&str, &str) = ("segment.ms", "86400000");
@@ -78,64 +82,135 @@ fn admin_options() -> AdminOptions {
 
 #[async_trait]
 impl TopicAdmin for Cluster {
-    async fn create_missing(
-        &self,
-        topics: &[Arc<str>],
-        retention: Option<time::Duration>,
-    ) -> Result<(), Fault> {
-        let retention_ms = retention.map(|retention| retention.whole_milliseconds().to_string());
+    async fn create_missing(&self, topics: &[WantedTopic]) -> Result<(), Fault> {
         // We check first, so that a Kafka user without the right to create topics gets no error if
         // they all exist.
-        let survey = block_in_place(|| fetch_topics(self.admin.inner(), topics))?;
-        let missing: Vec<_> = survey
-            .missing
-            .iter()
-            .chain(&survey.forbidden)
-            .map(|topic| new_topic(topic, retention_ms.as_deref()))
-            .collect();
-        if missing.is_empty() {
-            return Ok(());
-        }
-        let outcomes = self.admin.create_topics(&missing, &admin_options()).await.map_err(unavailable)?;
-        for outcome in outcomes {
-            match outcome {
-                Ok(topic) => tracing::info!(topic, "created the topic"),
-                Err((_, RDKafkaErrorCode::TopicAlreadyExists)) => {}
-                Err((topic, code)) => return Err(unavailable(format!("could not create {topic}: {code}"))),
+        let names = Vec::from_iter(topics.iter().map(|topic| topic.name.clone()));
+        let survey = block_in_place(|| fetch_topics(self.admin.inner(), &names))?;
+        let is_missing = |name| survey.missing.contains(name) || survey.forbidden.contains(name);
+        let mut missing = Vec::from_iter(topics.iter().filter(|topic| is_missing(&topic.name)));
+        let Some(first) = missing.first() else { return Ok(()) };
+
+        let replication = self.safe_replication(&first.name).await?;
+        let replicas = replication.map_or(BROKER_DEFAULT_REPLICAS, |replication| replication.replicas);
+        let min_in_sync = replication.map(|replication| replication.min_in_sync.to_string());
+        let mut safeguards = Vec::from_iter(min_in_sync.as_deref().map(|count| (MIN_IN_SYNC, count)));
+        safeguards.push((UNCLEAN_ELECTION, "false"));
+        // A managed cluster may forbid a setting. We then give up the safeguards one by one.
+        while let Some(code) = self.create(&mut missing, replicas, &safeguards).await? {
+            let is_forbidden_setting =
+                matches!(code, RDKafkaErrorCode::PolicyViolation | RDKafkaErrorCode::InvalidConfig);
+            if !is_forbidden_setting || safeguards.pop().is_none() {
+                return Err(unavailable(format!("could not create {}: {code}", missing[0].name)));
             }
         }
         Ok(())
     }
 
-    async fn retention(&self, topics: &[Arc<str>]) -> Result<Vec<Retention>, Fault> {
-        let topics: Vec<_> = topics.iter().map(|topic| ResourceSpecifier::Topic(topic)).collect();
-        let results = self.admin.describe_configs(&topics, &admin_options()).await.map_err(unavailable)?;
-        let configs = results.into_iter().filter_map(Result::ok);
-        Ok(configs.filter_map(|config| read_retention(&config)).collect())
+    async fn settings(&self, topics: &[Arc<str>]) -> Result<Vec<TopicSettings>, Fault> {
+        let resources: Vec<_> = topics.iter().map(|topic| ResourceSpecifier::Topic(topic)).collect();
+        let results = self.admin.describe_configs(&resources, &admin_options()).await.map_err(unavailable)?;
+
+        let mut settings = Vec::new();
+        for config in results.into_iter().filter_map(Result::ok) {
+            if let OwnedResourceSpecifier::Topic(topic) = &config.specifier {
+                settings.extend(read_settings(topic, &config, &self.metadata(topic)?));
+            }
+        }
+        Ok(settings)
     }
 }
 
-fn new_topic<'a>(name: &'a str, retention_ms: Option<&'a str>) -> NewTopic<'a> {
-    let mut config = vec![
-        ("retention.ms", retention_ms.unwrap_or(UNLIMITED)),
-        ("retention.bytes", UNLIMITED),
-        ("cleanup.policy", "delete"),
-    ];
-    config.extend(retention_ms.map(|_| DAILY_SEGMENTS));
-    NewTopic { name, num_partitions: PARTITIONS_PER_TOPIC, replication: BROKER_DEFAULT_REPLICATION, config }
+impl Cluster {
+    fn metadata(&self, topic: &str) -> Result<Metadata, Fault> {
+        block_in_place(|| self.admin.inner().fetch_metadata(Some(topic), REQUEST_TIMEOUT))
+            .map_err(unavailable)
+    }
+
+    /// It is `None` if the cluster's defaults apply: it has one broker, or does not tell us its defaults.
+    async fn safe_replication(&self, any_topic: &str) -> Result<Option<Replication>, Fault> {
+        let brokers = Vec::from_iter(self.metadata(any_topic)?.brokers().iter().map(|broker| broker.id()));
+        let [first, _, ..] = brokers[..] else { return Ok(None) };
+        let results =
+            self.admin.describe_configs([&ResourceSpecifier::Broker(first)], &admin_options()).await;
+        let read_defaults = |config: ConfigResource| {
+            let replicas = number(&config, "default.replication.factor")?;
+            Some(Replication { replicas, min_in_sync: number(&config, MIN_IN_SYNC)? })
+        };
+        let defaults = results.map_err(unavailable)?.into_iter().flatten().find_map(read_defaults);
+        Ok(defaults.map(|defaults| defaults.made_safe(brokers.len() as i32)))
+    }
+
+    /// Removes the topics that exist afterwards from `topics`, and returns the error of the first other one.
+    async fn create(
+        &self,
+        topics: &mut Vec<&WantedTopic>,
+        replicas: i32,
+        safeguards: &[(&str, &str)],
+    ) -> Result<Option<RDKafkaErrorCode>, Fault> {
+        let retention_ms =
+            |topic: &&WantedTopic| topic.retention.map(|time| time.whole_milliseconds().to_string());
+        let retentions = Vec::from_iter(topics.iter().map(retention_ms));
+        let mut requests = Vec::new();
+        for (topic, retention_ms) in topics.iter().zip(&retentions) {
+            let mut config = vec![
+                ("retention.ms", retention_ms.as_deref().unwrap_or(UNLIMITED)),
+                ("retention.bytes", UNLIMITED),
+                ("cleanup.policy", "delete"),
+            ];
+            config.extend(retention_ms.as_ref().map(|_| DAILY_SEGMENTS));
+            config.extend(safeguards);
+            let replication = TopicReplication::Fixed(replicas);
+            requests.push(NewTopic {
+                name: &topic.name,
+                num_partitions: PARTITIONS_PER_TOPIC,
+                replication,
+                config,
+            });
+        }
+
+        let mut first_error = None;
+        for outcome in self.admin.create_topics(&requests, &admin_options()).await.map_err(unavailable)? {
+            let existing = match outcome {
+                Ok(topic) => {
+                    tracing::info!(topic, "created the topic");
+                    topic
+                }
+                Err((topic, RDKafkaErrorCode::TopicAlreadyExists)) => topic,
+                Err((_, code)) => {
+                    first_error.get_or_insert(code);
+                    continue;
+                }
+            };
+            topics.retain(|topic| *topic.name != existing);
+        }
+        Ok(first_error)
+    }
+}
+
+fn text<'a>(config: &'a ConfigResource, name: &str) -> Option<&'a str> {
+    config.get(name)?.value.as_deref()
+}
+
+fn number<T: FromStr>(config: &ConfigResource, name: &str) -> Option<T> {
+    text(config, name)?.parse().ok()
 }
 
 /// Returns `None` if the broker has left out one of the settings.
-fn read_retention(config: &ConfigResource) -> Option<Retention> {
-    let OwnedResourceSpecifier::Topic(topic) = &config.specifier else { return None };
-    let setting = |name| config.get(name)?.value.as_deref();
-    let policy = setting("cleanup.policy")?;
+fn read_settings(topic: &str, config: &ConfigResource, metadata: &Metadata) -> Option<TopicSettings> {
+    let policy = text(config, "cleanup.policy")?;
     let deletes = policy.contains("delete");
-    let milliseconds: i64 = setting("retention.ms")?.parse().ok()?;
-    Some(Retention {
-        topic: topic.clone(),
+    let milliseconds: i64 = number(config, "retention.ms")?;
+    let partitions = metadata.topics().first()?.partitions();
+    let replicas = partitions.iter().map(|partition| partition.replicas().len() as i32).min()?;
+    let has_several_brokers = metadata.brokers().len() > 1 || replicas > 1;
+    let replication = number(config, MIN_IN_SYNC).map(|min_in_sync| Replication { replicas, min_in_sync });
+    Some(TopicSettings {
+        topic: topic.into(),
         time_limit: (deletes && milliseconds >= 0).then(|| time::Duration::milliseconds(milliseconds)),
-        has_size_limit: deletes && setting("retention.bytes")? != UNLIMITED,
+        has_size_limit: deletes && text(config, "retention.bytes")? != UNLIMITED,
         compacts: policy.contains("compact"),
+        replication: replication.filter(|_| has_several_brokers),
+        allows_unclean_election: text(config, UNCLEAN_ELECTION) == Some("true"),
     })
 }

@@ -9,8 +9,8 @@ use crate::{BadProperties, Properties};
 
 type Settings = &'static [(&'static str, &'static str)];
 
-/// The defaults of every client. The operator's properties override any setting in this file, except
-/// [`ATOMIC_BATCHES`] and those that [`Properties`] refuses.
+/// The defaults of every client. The operator's properties override any setting in this file, except those that
+/// [`Properties`] refuses. The producer gets only those that [`Properties::for_producer`] knows to be harmless.
 const DEFAULTS: Settings = &[
     ("client.id", "pin-engagement"),
     ("allow.auto.create.topics", "false"),
@@ -81,7 +81,7 @@ const PRODUCING: Settings = &[
 ];
 
 /// With these, librdkafka sends a partition's queue as one batch, and reports one result for it. The order
-/// of events rests on that, so they override the operator's properties.
+/// of events rests on that.
 const ATOMIC_BATCHES: Settings = &[
     // The relay retries a failed batch itself. An idempotent producer would stop sending to all partitions
     // whenever one of them refuses a batch.
@@ -97,8 +97,12 @@ const ATOMIC_BATCHES: Settings = &[
     ("queue.buffering.max.kbytes", "2147483647"),
     ("queue.buffering.max.messages", "2147483647"),
     // When its metadata expires, librdkafka holds a topic's records in a queue that cannot be paused.
-    ("metadata.max.age.ms", "86400000"),
+    (METADATA_MAX_AGE, "2000000"),
 ];
+
+const METADATA_MAX_AGE: &str = "metadata.max.age.ms";
+/// librdkafka converts that age to microseconds in 32 bits, so a higher one overflows.
+const LONGEST_METADATA_AGE: u32 = i32::MAX as u32 / 1000;
 
 /// Where the cluster is and how to talk to it. Creating a client does not wait for a connection.
 #[derive(Clone)]
@@ -137,24 +141,49 @@ impl Kafka {
     }
 
     pub(crate) fn producer_config(&self) -> ClientConfig {
-        let mut config = self.config(&[PRODUCING]);
-        // This is another name of `message.send.max.retries`.
-        config.remove("retries");
-        for (name, value) in ATOMIC_BATCHES {
-            config.set(*name, *value);
-        }
-        config
+        self.config_with(&[PRODUCING, ATOMIC_BATCHES], &self.properties.for_producer())
     }
 
     pub(crate) fn config(&self, settings: &[Settings]) -> ClientConfig {
+        self.config_with(settings, &self.properties)
+    }
+
+    fn config_with(&self, settings: &[Settings], properties: &Properties) -> ClientConfig {
         let mut config = ClientConfig::new();
         config.set("bootstrap.servers", &self.brokers);
         for (name, value) in DEFAULTS.iter().chain(settings.iter().copied().flatten()) {
             config.set(*name, *value);
         }
-        for (name, value) in &self.properties.0 {
+        for (name, value) in &properties.0 {
             config.set(name, value);
         }
+
+        // Unless it is set, the age is three refresh intervals.
+        let number = |name| config.get(name).and_then(|value| value.parse::<u32>().ok());
+        let age = number(METADATA_MAX_AGE)
+            .or(number("topic.metadata.refresh.interval.ms").map(|interval| interval * 3));
+        if age > Some(LONGEST_METADATA_AGE) {
+            config.set(METADATA_MAX_AGE, LONGEST_METADATA_AGE.to_string());
+        }
         config
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_client_gets_a_metadata_age_that_overflows() {
+        for text in ["", "metadata.max.age.ms=86400000", "topic.metadata.refresh.interval.ms=3600000"] {
+            let kafka = Kafka::new("localhost:9092", text.parse().unwrap()).unwrap();
+            for config in [kafka.producer_config(), kafka.member_config("group", Batches::Large)] {
+                let age = config.get(METADATA_MAX_AGE).map(|age| age.parse::<i32>().unwrap());
+                assert!(
+                    age.map_or(text.is_empty(), |age| age.checked_mul(1000).is_some()),
+                    "{text}: {age:?}"
+                );
+            }
+        }
     }
 }

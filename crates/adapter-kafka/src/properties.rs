@@ -96,6 +96,30 @@ const RESTRICTIONS: &[Restriction] = &[
     },
 ];
 
+/// The beginnings of the names of those properties that can neither split nor reorder a batch. They say how to
+/// reach a broker, how to compress, and what to log.
+const HARMLESS_FOR_PRODUCER: &[&str] = &[
+    "api.version.",
+    "broker.address.",
+    "broker.version.",
+    "client.",
+    "compression.",
+    "connections.max.idle.ms",
+    "debug",
+    "enable.metrics.push",
+    "enable.sasl.",
+    "enable.ssl.",
+    "log.connection.close",
+    "log_level",
+    "partitioner",
+    "reconnect.backoff.",
+    "request.timeout.ms",
+    "sasl.",
+    "security.protocol",
+    "socket.",
+    "ssl.",
+];
+
 /// Properties that librdkafka accepts and that break no guarantee. They may contain secrets.
 #[derive(Clone, Default)]
 pub struct Properties(pub(crate) BTreeMap<String, String>);
@@ -136,10 +160,14 @@ fn split_line(line: &str) -> Option<(&str, &str)> {
     Some((name, value.trim()))
 }
 
+/// librdkafka also accepts a topic's properties with this prefix.
+fn without_prefix(name: &str) -> &str {
+    name.strip_prefix("topic.").unwrap_or(name)
+}
+
 fn check(name: &str, value: &str) -> Result<(), String> {
-    // librdkafka also accepts a topic's properties with this prefix.
-    let unprefixed = name.strip_prefix("topic.").unwrap_or(name);
-    let restriction = RESTRICTIONS.iter().find(|restriction| restriction.names.contains(&unprefixed));
+    let restriction =
+        RESTRICTIONS.iter().find(|restriction| restriction.names.contains(&without_prefix(name)));
     if let Some(Restriction { allowed, reason, .. }) = restriction
         && !allowed.iter().any(|allowed_value| allowed_value.eq_ignore_ascii_case(value))
     {
@@ -153,6 +181,14 @@ fn check(name: &str, value: &str) -> Result<(), String> {
 }
 
 impl Properties {
+    /// One file serves all clients, so the other properties are left out and not refused.
+    pub(crate) fn for_producer(&self) -> Self {
+        let mut harmless = self.0.clone();
+        harmless.retain(|name, _| {
+            HARMLESS_FOR_PRODUCER.iter().any(|start| without_prefix(name).starts_with(start))
+        });
+        Self(harmless)
+    }
     /// librdkafka would ignore TLS or SASL settings that `security.protocol` does not enable.
     fn check_security(&self) -> Result<(), BadProperties> {
         let protocol = self.0.get("security.protocol").map_or(String::new(), |value| value.to_lowercase());

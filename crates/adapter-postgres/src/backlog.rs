@@ -6,12 +6,12 @@ use std::time::Duration;
 use async_trait::async_trait;
 use kernel::Fault;
 use messaging::consuming::{Checkpoints, Partition};
-use messaging::status::{BacklogStore, DatabaseState, LetterCount, OutboxStatus, RefusedRow};
+use messaging::status::{BacklogStore, DatabaseState, LetterCount, OutboxStatus, QueuedWork, RefusedRow};
 use tokio_postgres::Row;
 
 use crate::Database;
 use crate::connection::Workload;
-use crate::inbox::{SELECT_CHECKPOINTS, read_checkpoint};
+use crate::inbox::{SELECT_CHECKPOINTS, read_checkpoint, read_partition};
 
 /// A user sees what its own sessions are waiting for.
 const DATABASE_STATE: &str = "
@@ -19,6 +19,14 @@ const DATABASE_STATE: &str = "
     FROM pg_stat_activity
     WHERE datname = current_database() AND wait_event = 'SyncRep' AND query_start < now() - interval '2s'";
 const RECENTLY_POLLED: &str = " WHERE attended_at > now() - make_interval(secs => $1)";
+const QUEUES: &str = "
+    SELECT * FROM (
+        SELECT 'popularity', sum(cardinality(view_ids)), min(queued_at) FROM popularity.queued_views
+        UNION ALL
+        SELECT 'decisions', count(*), min(restored_at) FROM engagement.erasures WHERE restored_at IS NOT NULL
+    ) queues (consumer, count, since)
+    WHERE count > 0";
+
 const OUTBOX_BY_TOPIC: &str = "
     SELECT topic, min(created_at) AS oldest, count(*) AS depth, count(refusal) AS refused
     FROM engagement.outbox GROUP BY topic";
@@ -53,7 +61,14 @@ impl BacklogStore for Database {
     async fn recently_polled(&self, within: Duration) -> Result<BTreeSet<(String, Partition)>, Fault> {
         let rows =
             self.read(&format!("{SELECT_CHECKPOINTS}{RECENTLY_POLLED}"), &[&within.as_secs_f64()]).await?;
-        Ok(rows.iter().map(|row| (row.get("consumer"), read_checkpoint(row).0)).collect())
+        Ok(rows.iter().map(|row| (row.get("consumer"), read_partition(row))).collect())
+    }
+
+    async fn queues(&self) -> Result<BTreeMap<String, QueuedWork>, Fault> {
+        let read_queue = |row: &Row| {
+            (row.get("consumer"), QueuedWork { count: row.get("count"), since: row.get("since") })
+        };
+        Ok(self.read(QUEUES, &[]).await?.iter().map(read_queue).collect())
     }
 
     async fn outbox(&self) -> Result<OutboxStatus, Fault> {

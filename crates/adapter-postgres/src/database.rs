@@ -7,21 +7,14 @@ use tokio::sync::Notify;
 use tokio_postgres::types::Type;
 
 use crate::connection::{Budget, ConnectionConfig, Connector, TooFewConnections, Usage};
+use crate::indexes::IndexCheck;
 use crate::tracking::WaitingCalls;
-
-/// A pooler between us and the server.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pooler {
-    /// Each of our connections keeps one server connection.
-    Session,
-    /// Each transaction may get another server connection.
-    Transaction,
-}
 
 pub struct PoolSettings {
     /// It must be at least 2.
     pub connections: usize,
-    pub pooler: Option<Pooler>,
+    /// Whether a pooler may give each transaction another server connection.
+    pub has_transaction_pooler: bool,
     pub usage: Usage,
 }
 
@@ -32,7 +25,7 @@ type TypesBySql = HashMap<String, Arc<[Type]>>;
 pub struct Database {
     pub(crate) pool: Pool<Connector>,
     pub(crate) budget: Arc<Budget>,
-    pub(crate) pooler: Option<Pooler>,
+    has_transaction_pooler: bool,
     pub(crate) usage: Usage,
     parameter_types: Arc<Mutex<TypesBySql>>,
     /// It is put before the topic of each outbox row.
@@ -40,6 +33,7 @@ pub struct Database {
     /// Wakes the relay of this process after an append to the outbox. We do not use PostgreSQL's `NOTIFY`,
     /// because it would force all writers to commit one at a time.
     pub(crate) appended: Arc<Notify>,
+    pub(crate) outbox_index: Arc<IndexCheck>,
     pub(crate) tracking_calls: Arc<WaitingCalls>,
 }
 
@@ -49,13 +43,15 @@ impl Database {
         settings: PoolSettings,
         prefix: TopicPrefix,
     ) -> Result<Self, TooFewConnections> {
-        let PoolSettings { connections, pooler, usage } = settings;
-        let pool = Pool::builder(Connector::new(address, pooler, usage)).max_size(connections).build();
+        let PoolSettings { connections, has_transaction_pooler, usage } = settings;
+        let connector = Connector::new(address, has_transaction_pooler, usage);
+        let pool = Pool::builder(connector).max_size(connections).build();
         Ok(Self {
             pool: pool.expect("only a pool with timeouts can fail to build"),
             budget: Budget::new(connections, usage)?.into(),
-            pooler,
+            has_transaction_pooler,
             usage,
+            outbox_index: Arc::default(),
             parameter_types: Arc::default(),
             prefix,
             appended: Arc::default(),
@@ -68,7 +64,7 @@ impl Database {
     }
 
     pub fn is_behind_transaction_pooler(&self) -> bool {
-        self.pooler == Some(Pooler::Transaction)
+        self.has_transaction_pooler
     }
 
     pub(crate) fn close_idle_connections(&self) {

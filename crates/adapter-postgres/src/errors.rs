@@ -6,7 +6,7 @@ use std::io;
 use deadpool::managed::PoolError;
 use kernel::{Fault, explain};
 use tokio_postgres::Error;
-use tokio_postgres::error::SqlState;
+use tokio_postgres::error::{DbError, SqlState};
 
 use crate::connection::ConnectError;
 
@@ -61,13 +61,34 @@ fn kind_of(state: &SqlState) -> &'static Kind {
     found.map_or(&Kind::Failed("a statement failed"), |(_, kind)| kind)
 }
 
+/// An error of the server, without the parts that can quote a row. Errors reach the log, which cannot be erased.
+#[derive(Debug, thiserror::Error)]
+#[error("{message} (SQLSTATE {})", code.code())]
+pub(crate) struct ServerError {
+    pub(crate) code: SqlState,
+    message: String,
+}
+
+impl From<&DbError> for ServerError {
+    fn from(error: &DbError) -> Self {
+        // Values are in an error's detail, except that a data exception has them in its message.
+        let is_data_exception = error.code().code().starts_with("22");
+        let message = if is_data_exception { "a value is not valid" } else { error.message() };
+        Self { code: error.code().clone(), message: message.into() }
+    }
+}
+
 pub(crate) fn classify(error: Error) -> Fault {
-    match error.code().map(kind_of) {
-        Some(Kind::BadData) => Fault::BadData(error.into()),
-        Some(Kind::Unavailable) => Fault::unavailable(SERVICE, error),
-        Some(Kind::Failed(reason)) => Fault::failed(SERVICE, reason, error),
-        None if is_network_error(&error) => Fault::unavailable(SERVICE, error),
-        None => Fault::failed(SERVICE, "the result does not have the expected form", error),
+    let Some(reported) = error.as_db_error().map(ServerError::from) else {
+        if is_network_error(&error) {
+            return Fault::unavailable(SERVICE, error);
+        }
+        return Fault::failed(SERVICE, "the result does not have the expected form", error);
+    };
+    match kind_of(&reported.code) {
+        Kind::BadData => Fault::BadData(reported.into()),
+        Kind::Unavailable => Fault::unavailable(SERVICE, reported),
+        Kind::Failed(reason) => Fault::failed(SERVICE, reason, reported),
     }
 }
 

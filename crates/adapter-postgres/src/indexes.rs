@@ -4,19 +4,20 @@
 //! not run in a transaction. It also waits for every older transaction, so under the migration lock it would
 //! deadlock with an instance that waits for that lock. The service works without these indexes, only slower.
 
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use kernel::Fault;
 use messaging::worker::{Next, Worker};
 
 use crate::Database;
-use crate::connection::{Session, Workload};
+use crate::connection::Workload;
 use crate::outbox::QUEUE_INDEX;
 use crate::personal_data::PERSON_INDEXES;
-use crate::popularity::OPEN_VIEWS_INDEX;
+use crate::popularity::{OPEN_VIEWS_INDEX, VIEWER_DAYS_INDEX};
 
-const INDEXES: &[Index] = &[QUEUE_INDEX, OPEN_VIEWS_INDEX];
+const INDEXES: &[Index] = &[QUEUE_INDEX, OPEN_VIEWS_INDEX, VIEWER_DAYS_INDEX];
 
 /// We do not wait for this lock, because a waiting statement is a transaction that the build would wait for.
 const TRY_LOCK: &str =
@@ -26,6 +27,7 @@ const HOLD_LOCK: &str = "SET LOCAL idle_in_transaction_session_timeout = 0";
 const BUILD_SETTINGS: &str =
     "SET statement_timeout = 0; SET lock_timeout = 0; SET client_min_messages = warning";
 const LOCK_RETRY_INTERVAL: Duration = Duration::from_millis(500);
+const RECHECK_INTERVAL: Duration = Duration::from_secs(1);
 const IS_VALID: &str =
     "SELECT EXISTS (SELECT FROM pg_index WHERE indexrelid = to_regclass($1) AND indisvalid) AS is_valid";
 
@@ -40,8 +42,36 @@ pub(crate) struct Index {
 }
 
 impl Index {
-    pub(crate) fn full_name(&self) -> String {
+    pub(crate) const fn new(schema: &'static str, name: &'static str, definition: &'static str) -> Self {
+        Self { schema, name, definition, replaces: None }
+    }
+    fn full_name(&self) -> String {
         format!("{}.{}", self.schema, self.name)
+    }
+
+    /// It uses a connection of its own. A long transaction that has read `pg_index` would block a `VACUUM FULL` of
+    /// that table, and every new connection would wait behind the `VACUUM`.
+    async fn is_valid(&self, database: &Database) -> Result<bool, Fault> {
+        let row = database.reader(Workload::Step).await?.one(IS_VALID, &[&self.full_name()]).await?;
+        Ok(row.get("is_valid"))
+    }
+}
+
+/// Remembers for a moment whether an index can be used.
+#[derive(Default)]
+pub(crate) struct IndexCheck(Mutex<Option<(Instant, bool)>>);
+
+impl IndexCheck {
+    pub(crate) async fn is_valid(&self, index: &Index, database: &Database) -> Result<bool, Fault> {
+        let latest = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((checked_at, is_valid)) = *latest()
+            && checked_at.elapsed() < RECHECK_INTERVAL
+        {
+            return Ok(is_valid);
+        }
+        let is_valid = index.is_valid(database).await?;
+        *latest() = Some((Instant::now(), is_valid));
+        Ok(is_valid)
     }
 }
 
@@ -57,11 +87,12 @@ impl Worker for IndexBuilder {
         if !lock.one(TRY_LOCK, &[]).await?.get::<_, bool>("is_locked") {
             return Ok(Next::After(LOCK_RETRY_INTERVAL));
         }
-        let missing = missing_indexes(&lock).await?;
-        if missing.is_empty() {
+        lock.script(HOLD_LOCK).await?;
+        let missing = missing_indexes(database).await?;
+        // A newer release may have replaced one of our indexes.
+        if missing.is_empty() || database.has_newer_schema().await? {
             return Ok(Next::Never);
         }
-        lock.script(HOLD_LOCK).await?;
         tracing::info!(count = missing.len(), "building indexes, which waits for older transactions");
         for index in missing {
             let full_name = index.full_name();
@@ -82,10 +113,10 @@ impl Worker for IndexBuilder {
     }
 }
 
-async fn missing_indexes(session: &Session) -> Result<Vec<&'static Index>, Fault> {
+async fn missing_indexes(database: &Database) -> Result<Vec<&'static Index>, Fault> {
     let mut missing = Vec::new();
     for index in INDEXES.iter().chain(PERSON_INDEXES) {
-        if !session.one(IS_VALID, &[&index.full_name()]).await?.get::<_, bool>("is_valid") {
+        if !index.is_valid(database).await? {
             missing.push(index);
         }
     }

@@ -6,10 +6,11 @@ use kernel::Fault;
 use refinery::{AsyncMigrate, Migration};
 use refinery_core::traits::r#async::{AsyncQuery, AsyncTransaction};
 use time::OffsetDateTime;
+use tokio_postgres::error::SqlState;
 
 use crate::Database;
 use crate::connection::{ConnectError, Session, Workload};
-use crate::errors::{READ_ONLY, SERVICE, is_network_error};
+use crate::errors::{READ_ONLY, SERVICE, ServerError, is_network_error};
 
 refinery::embed_migrations!("../../migrations");
 
@@ -41,12 +42,18 @@ fn is_transient_cause(cause: &(dyn Error + 'static)) -> bool {
     if let Some(error) = cause.downcast_ref::<ConnectError>() {
         return error.refusal().is_none_or(is_transient_error);
     }
+    if let Some(error) = cause.downcast_ref::<ServerError>() {
+        return is_transient_code(&error.code);
+    }
     cause.downcast_ref().is_some_and(is_transient_error) || cause.is::<std::io::Error>()
 }
 
+fn is_transient_code(code: &SqlState) -> bool {
+    TRANSIENT_CODES.iter().any(|prefix| code.code().starts_with(prefix))
+}
+
 fn is_transient_error(error: &tokio_postgres::Error) -> bool {
-    let code = error.code().map_or("", |state| state.code());
-    is_network_error(error) || TRANSIENT_CODES.iter().any(|prefix| code.starts_with(prefix))
+    is_network_error(error) || error.code().is_some_and(is_transient_code)
 }
 
 /// Makes refinery work inside our one transaction. Its own driver would begin several, and behind a pooler
@@ -110,11 +117,36 @@ impl Database {
             session.report_read_only();
             return Err(Fault::failed(SERVICE, READ_ONLY, "transaction_read_only is on"));
         }
-        let applied: i64 = row.get("applied");
-        let needed = migrations::runner().get_migrations().len() as i64;
-        if applied < needed {
-            return Err(Fault::failed(SERVICE, "the schema is out of date", "run `pin-engagement migrate`"));
-        }
-        Ok(())
+        require_own_migrations(row.get("applied"))
     }
+
+    /// A command calls this before it writes. It could otherwise undo what a newer release has stored, such as an
+    /// adjustment of a kind that it does not know.
+    pub async fn require_same_schema(&self) -> Result<(), Fault> {
+        let applied = self.count_applied_migrations().await?;
+        if applied > count_own_migrations() {
+            let advice = "nothing was changed; run this command with the newer binary";
+            return Err(Fault::failed(SERVICE, "the schema is newer than this binary", advice));
+        }
+        require_own_migrations(applied)
+    }
+
+    pub(crate) async fn has_newer_schema(&self) -> Result<bool, Fault> {
+        Ok(self.count_applied_migrations().await? > count_own_migrations())
+    }
+
+    async fn count_applied_migrations(&self) -> Result<i64, Fault> {
+        Ok(self.reader(Workload::Step).await?.one(CHECK, &[]).await?.get("applied"))
+    }
+}
+
+fn count_own_migrations() -> i64 {
+    migrations::runner().get_migrations().len() as i64
+}
+
+fn require_own_migrations(applied: i64) -> Result<(), Fault> {
+    if applied < count_own_migrations() {
+        return Err(Fault::failed(SERVICE, "the schema is out of date", "run `pin-engagement migrate`"));
+    }
+    Ok(())
 }

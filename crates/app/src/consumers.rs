@@ -6,14 +6,14 @@ use std::sync::{Arc, LazyLock};
 use adapter_postgres::Database;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use contracts::selections::{ItemAdded, Shared};
-use contracts::{Contract, ViewEnded};
-use domain_views::Limits;
+use contracts::{Contract, DecisionCopy, ViewEnded};
 use messaging::clock::SystemClock;
 use messaging::consuming::{BatchHandler, Batches, Consumer, handler};
 use time::Duration;
-use usecases::feeds;
-use usecases::popularity::SightingDecoder;
+use usecases::popularity::ViewerDecoder;
+use usecases::settings::CurrentLimits;
 use usecases::views::ViewDecoder;
+use usecases::{decisions, feeds};
 
 pub(crate) const VIEWS: &str = "views";
 pub(crate) const POPULARITY: &str = "popularity";
@@ -65,7 +65,16 @@ static DECLARATIONS: LazyLock<Vec<Declaration>> = LazyLock::new(|| {
             freshness: Duration::minutes(5),
             follows: Some(VIEWS),
             batches: Batches::Small,
-            handler: |database, _| handler(SightingDecoder(Arc::new(SystemClock)), database),
+            handler: |database, _| handler(ViewerDecoder(Arc::new(SystemClock)), database),
+        },
+        Declaration {
+            name: decisions::CONSUMER,
+            context: "engagement",
+            topics: vec![DecisionCopy::TOPIC],
+            freshness: Duration::minutes(5),
+            follows: None,
+            batches: Batches::Small,
+            handler: |database, _| handler(decisions::DecisionDecoder, database),
         },
     ]
 });
@@ -82,7 +91,7 @@ struct Declaration {
     follows: Option<&'static str>,
     batches: Batches,
     /// Builds the handler from the consumer's decoder and its store.
-    handler: fn(Database, Limits) -> Arc<dyn BatchHandler>,
+    handler: fn(Database, CurrentLimits) -> Arc<dyn BatchHandler>,
 }
 
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {
@@ -94,11 +103,11 @@ pub(crate) fn name_parser() -> impl TypedValueParser<Value = &'static str> {
     PossibleValuesParser::new(names()).map(|name| declaration(&name).name)
 }
 
-pub(crate) fn all(database: &Database, limits: Limits) -> Vec<Consumer> {
+pub(crate) fn all(database: &Database, limits: &CurrentLimits) -> Vec<Consumer> {
     names().map(|name| named(name, database, limits)).collect()
 }
 
-pub(crate) fn named(name: &'static str, database: &Database, limits: Limits) -> Consumer {
+pub(crate) fn named(name: &'static str, database: &Database, limits: &CurrentLimits) -> Consumer {
     let declaration = declaration(name);
     Consumer {
         name,
@@ -106,7 +115,8 @@ pub(crate) fn named(name: &'static str, database: &Database, limits: Limits) -> 
         freshness: declaration.freshness,
         follows: declaration.follows,
         batches: declaration.batches,
-        handler: (declaration.handler)(database.clone(), limits),
+        handler: (declaration.handler)(database.clone(), limits.clone()),
+        progress: Arc::new(database.clone()),
     }
 }
 

@@ -4,6 +4,7 @@
 //! Each consumer reads only the fields that it needs, so a field that it ignores can never cause a dead
 //! letter.
 
+mod decision;
 mod fields;
 pub mod scalar;
 mod schema;
@@ -16,6 +17,7 @@ use serde::Serialize;
 use time::OffsetDateTime;
 use uuid::Uuid;
 
+pub use decision::{AdjustmentCopy, DecisionCopy, ErasureCopy};
 pub use fields::{Fields, Malformed};
 pub use schema::Schema;
 pub use view_ended::ViewEnded;

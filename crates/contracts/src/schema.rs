@@ -1,7 +1,7 @@
 use schemars::generate::SchemaSettings;
 use serde_json::Value;
 
-use crate::{Contract, Envelope, ViewEnded, selections};
+use crate::{Contract, DecisionCopy, Envelope, ViewEnded, selections};
 
 /// The type name and the JSON Schema of an event.
 pub struct Schema {
@@ -14,7 +14,7 @@ impl Schema {
     /// The schema of the events on a topic. Pass the topic's name without the prefix.
     pub fn for_topic(topic: &str) -> Option<Self> {
         let mut schemas = selections::schemas();
-        schemas.push(Self::of::<ViewEnded>());
+        schemas.extend([Self::of::<ViewEnded>(), Self::of::<DecisionCopy>()]);
         schemas.into_iter().find(|schema| schema.topic == topic)
     }
 

@@ -1,12 +1,9 @@
 //! Calendar days in one time zone.
 
-use std::fmt;
 use std::ops::{Add, Sub};
-use std::str::FromStr;
 
 use jiff::Timestamp;
-use jiff::fmt::temporal::DateTimeParser;
-use jiff::tz::TimeZone;
+use kernel::TimeZone;
 use time::{Date, OffsetDateTime};
 
 use crate::Window;
@@ -52,43 +49,23 @@ impl Sub for Day {
     }
 }
 
-/// Says on which day a time falls. The time zone database is compiled in, so all instances agree.
-#[derive(Clone, Debug)]
+/// Says on which day a time falls.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Calendar {
-    name: String,
-    zone: TimeZone,
+    pub zone: TimeZone,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("expected a time zone such as Europe/Moscow, UTC or +03:00")]
-pub struct UnknownTimeZone;
-
-impl FromStr for Calendar {
-    type Err = UnknownTimeZone;
-
-    fn from_str(text: &str) -> Result<Self, UnknownTimeZone> {
-        let zone = DateTimeParser::new().parse_time_zone(text.trim()).map_err(|_| UnknownTimeZone)?;
-        Ok(Self { name: zone.iana_name().unwrap_or(text.trim()).into(), zone })
-    }
-}
-
-impl PartialEq for Calendar {
-    fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
-    }
-}
-
-/// Writes the name of the time zone.
-impl fmt::Display for Calendar {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.name)
+impl Default for Calendar {
+    fn default() -> Self {
+        Self { zone: TimeZone::utc() }
     }
 }
 
 impl Calendar {
     pub fn day_of(&self, time: OffsetDateTime) -> Day {
         let timestamp = Timestamp::from_second(time.unix_timestamp()).unwrap_or(Timestamp::MAX);
-        let local_seconds = timestamp.as_second() + i64::from(self.zone.to_offset(timestamp).seconds());
+        let local_seconds =
+            timestamp.as_second() + i64::from(self.zone.rules().to_offset(timestamp).seconds());
         Day::from(OffsetDateTime::UNIX_EPOCH.date()) + local_seconds.div_euclid(86_400) as i32
     }
 }

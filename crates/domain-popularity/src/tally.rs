@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use time::Duration;
 use uuid::Uuid;
 
-use crate::{Audience, DatedView, Day, Placement, Viewer, WindowFigures};
+use crate::{Audience, CountedDay, DatedView, Day, Viewer, WindowFigures};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ViewChange {
@@ -15,6 +15,10 @@ pub struct ViewChange {
 }
 
 impl ViewChange {
+    /// It is `None` if the view stays as it is.
+    pub fn between(before: DatedView, after: DatedView) -> Option<Self> {
+        (before != after).then_some(Self { before: Some(before), after })
+    }
     /// What the change takes out of the figures, with -1, and what it puts in, with 1.
     pub fn signed_views(&self) -> impl Iterator<Item = (DatedView, i32)> + use<> {
         let sides = self.before.map(|view| (view, -1)).into_iter().chain([(self.after, 1)]);
@@ -22,13 +26,36 @@ impl ViewChange {
     }
 }
 
-/// How many counted views of an object a known viewer has on one day.
+/// A day on which a known viewer's views of an object have changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ViewerDay {
+pub struct ViewerLookup {
     pub viewer: Uuid,
     pub object: Uuid,
     pub day: Day,
-    pub views: i64,
+    /// It is one more than the day has gained, which shows whether the day had a view before.
+    pub limit: i64,
+}
+
+/// The answer to a [`ViewerLookup`]: the days of the viewer's counted views of that object, after the changes. It
+/// has the last `limit` views up to that day, latest first, and then the first view after it.
+///
+/// Whether a window gains or loses the viewer depends only on these nearest views. So the cost of a change does
+/// not grow with the viewer's history.
+pub type NearbyDays = Vec<Day>;
+
+/// What [`tally`] must know about the stored views.
+pub fn viewer_lookups(changes: &[ViewChange]) -> Vec<ViewerLookup> {
+    let mut gains = BTreeMap::<_, i64>::new();
+    for (view, sign) in changes.iter().flat_map(ViewChange::signed_views) {
+        if let Viewer::Known(viewer) = view.viewer {
+            *gains.entry((viewer, view.counted_day.object, view.counted_day.day)).or_default() +=
+                i64::from(sign);
+        }
+    }
+    let changed = gains.into_iter().filter(|&(_, gain)| gain != 0);
+    changed
+        .map(|((viewer, object, day), gain)| ViewerLookup { viewer, object, day, limit: gain.max(0) + 1 })
+        .collect()
 }
 
 /// One object's figures on one day, or a change of them.
@@ -57,11 +84,10 @@ struct Presence {
 
 /// Applies the changes to `windows`, and returns the change of each object's days.
 ///
-/// `windows` must have every object of the changes. `viewer_days` must have all days on which their known
-/// viewers have viewed those objects, as they are *after* the changes.
+/// `windows` must have every object of the changes, and `answers` each of the [`viewer_lookups`].
 pub fn tally(
     changes: &[ViewChange],
-    viewer_days: &[ViewerDay],
+    answers: &[(ViewerLookup, NearbyDays)],
     windows: &mut BTreeMap<Uuid, WindowFigures>,
 ) -> BTreeMap<(Uuid, Day), DayFigures> {
     let mut days = BTreeMap::<_, DayFigures>::new();
@@ -71,8 +97,8 @@ pub fn tally(
     };
 
     for (view, sign) in changes.iter().flat_map(ViewChange::signed_views) {
-        let Placement { object, day, duration } = view.placement;
-        let viewers = if matches!(view.viewer, Viewer::Anonymous | Viewer::Awaited) { sign } else { 0 };
+        let CountedDay { object, day, duration } = view.counted_day;
+        let viewers = if view.viewer.is_the_view_itself() { sign } else { 0 };
         add_to_windows(object, &[day], Audience { views: sign, viewers });
 
         let figures = days.entry((object, day)).or_default();
@@ -84,9 +110,12 @@ pub fn tally(
             presences.entry((object, viewer)).or_default().entry(day).or_default().change += i64::from(sign);
         }
     }
-    for &ViewerDay { viewer, object, day, views } in viewer_days {
-        if let Some(by_day) = presences.get_mut(&(object, viewer)) {
-            by_day.entry(day).or_default().after += views;
+    for (lookup, nearby_days) in answers {
+        let by_day = presences.entry((lookup.object, lookup.viewer)).or_default();
+        for same_day in nearby_days.chunk_by(|left, right| left == right) {
+            // Two lookups may find the same views.
+            let presence = by_day.entry(same_day[0]).or_default();
+            presence.after = presence.after.max(same_day.len() as i64);
         }
     }
 

@@ -1,36 +1,32 @@
-//! What is remembered about one view.
+//! What is remembered about one view, and how that changes.
 
-use time::Duration;
+use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
 
-use crate::Day;
+use crate::{Calendar, Day, Viewer};
 
-/// Where a view counts, according to the adjusted ledger.
+/// A view as the adjusted ledger has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Placement {
+pub struct LedgerView {
+    pub object: Uuid,
+    pub duration: Duration,
+    pub last_activity_at: OffsetDateTime,
+    /// The time before any amendment.
+    pub original_time: OffsetDateTime,
+    pub is_void: bool,
+}
+
+/// For which object and day a view counts, and with what duration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CountedDay {
     pub object: Uuid,
     pub day: Day,
     pub duration: Duration,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Viewer {
-    /// A user or a session.
-    Known(Uuid),
-    /// The view is its own viewer.
-    Anonymous,
-    /// It is anonymous until its event has been read.
-    Awaited,
-    /// The viewer was counted and then forgotten, because the day is older than every window. We cannot tell
-    /// any more whether the viewer has other views on that day.
-    Forgotten,
-    /// The person was erased, so the view never counts again.
-    Erased,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DatedView {
-    pub placement: Placement,
+    pub counted_day: CountedDay,
     /// A view that is void does not count. It keeps its viewer, because the void may be undone.
     pub is_counted: bool,
     pub viewer: Viewer,
@@ -40,41 +36,64 @@ pub struct DatedView {
 }
 
 impl DatedView {
-    /// The view once its event has said who the viewer is, or once that person has been erased.
-    #[must_use]
-    pub fn with_viewer(self, viewer: Viewer) -> Self {
-        Self { viewer, is_counted: self.is_counted && viewer != Viewer::Erased, ..self }
+    pub fn new(view: LedgerView, viewer: Viewer, calendar: &Calendar) -> Self {
+        let LedgerView { object, duration, last_activity_at, original_time, is_void } = view;
+        Self {
+            counted_day: CountedDay { object, day: calendar.day_of(last_activity_at), duration },
+            is_counted: !is_void && viewer != Viewer::Erased,
+            viewer,
+            latest_day: calendar.day_of(last_activity_at.max(original_time)),
+        }
     }
 
-    /// The stored view after its event has been read, perhaps not for the first time. `from_event` is what
-    /// would be stored if the view were new.
+    /// The stored view after its event has been read, perhaps not for the first time. `from_event` is what would be
+    /// stored if the view were new.
+    ///
+    /// An erasure that is repeated after a restore also takes the views that the person has made since. Those come
+    /// back here, with `is_after_erasure`.
     #[must_use]
-    pub fn with_event(self, from_event: Self) -> Self {
+    pub fn after_event(self, from_event: Self, is_after_erasure: bool) -> Self {
+        if self.viewer == Viewer::Erased && is_after_erasure {
+            return from_event;
+        }
         // The ledger can lose a view, and count it again when its event is sent again.
         let has_returned = !self.is_counted && from_event.is_counted;
-        let placed = if has_returned { self.placed_at(Some(from_event.placement)) } else { self };
-        if self.viewer == Viewer::Awaited { placed.with_viewer(from_event.viewer) } else { placed }
+        let current = if has_returned { self.after_ledger_change(Some(from_event)) } else { self };
+        if self.viewer == Viewer::Awaited { current.with_viewer(from_event.viewer) } else { current }
+    }
+
+    /// The view after the adjusted ledger has changed. `from_ledger` is what would be stored if the view were new,
+    /// or `None` if the ledger has lost it.
+    #[must_use]
+    pub fn after_ledger_change(self, from_ledger: Option<Self>) -> Self {
+        let counting = from_ledger.filter(|view| view.is_counted && self.viewer != Viewer::Erased);
+        let Some(Self { counted_day, .. }) = counting else { return Self { is_counted: false, ..self } };
+
+        let has_moved =
+            counted_day.object != self.counted_day.object || counted_day.day != self.counted_day.day;
+        let viewer =
+            if has_moved && self.viewer == Viewer::Forgotten { Viewer::Anonymous } else { self.viewer };
+        Self { counted_day, is_counted: true, viewer, latest_day: self.latest_day.max(counted_day.day) }
     }
 
     /// The view after its viewer has been erased. It stops counting, unless no window can include it any more.
     #[must_use]
-    pub fn erased(self, last_expired_day: Day) -> Self {
-        if self.latest_day > last_expired_day {
-            return self.with_viewer(Viewer::Erased);
+    pub fn erased(self, today: Day) -> Self {
+        if self.latest_day > today.last_expired_day() {
+            self.with_viewer(Viewer::Erased)
+        } else {
+            self.forgotten()
         }
+    }
+
+    /// The view without its viewer. No figure changes.
+    #[must_use]
+    pub fn forgotten(self) -> Self {
         // A void view has no viewer in the figures. If the void is undone, it must bring one.
         self.with_viewer(if self.is_counted { Viewer::Forgotten } else { Viewer::Anonymous })
     }
 
-    /// The view after the adjusted ledger has changed. `placement` is `None` if the view is void or gone.
-    #[must_use]
-    pub fn placed_at(self, placement: Option<Placement>) -> Self {
-        let Some(placement) = placement.filter(|_| self.viewer != Viewer::Erased) else {
-            return Self { is_counted: false, ..self };
-        };
-        let has_moved = (placement.object, placement.day) != (self.placement.object, self.placement.day);
-        let viewer =
-            if has_moved && self.viewer == Viewer::Forgotten { Viewer::Anonymous } else { self.viewer };
-        Self { placement, is_counted: true, viewer, latest_day: self.latest_day.max(placement.day) }
+    fn with_viewer(self, viewer: Viewer) -> Self {
+        Self { viewer, is_counted: self.is_counted && viewer != Viewer::Erased, ..self }
     }
 }

@@ -1,6 +1,8 @@
 //! The figures of the windows that end today.
 
-use crate::Day;
+use std::collections::BTreeMap;
+
+use crate::{Day, Viewer};
 
 /// A window includes today.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +63,20 @@ impl WindowFigures {
 
     pub fn empty(today: Day) -> Self {
         Self { first_day: today + -1, audiences: [Audience::default(); Self::LENGTH] }
+    }
+
+    /// Counts one object's views afresh. Figures cannot go back by more than a day, but a new time zone can.
+    pub fn count(today: Day, views: impl Iterator<Item = (Day, Viewer)>) -> Self {
+        let mut figures = Self::empty(today);
+        let mut days_by_viewer = BTreeMap::<_, Vec<Day>>::new();
+        for (day, viewer) in views {
+            figures.add(&[day], Audience { views: 1, viewers: viewer.is_the_view_itself().into() });
+            if let Viewer::Known(id) = viewer {
+                days_by_viewer.entry(id).or_default().push(day);
+            }
+        }
+        days_by_viewer.values().for_each(|days| figures.add(days, Audience { views: 0, viewers: 1 }));
+        figures
     }
 
     pub fn on(&self, today: Day, window: Window) -> Audience {

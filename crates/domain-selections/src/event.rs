@@ -7,7 +7,6 @@ use crate::{ItemId, ObjectId, SelectionId, UserId};
 /// Something that happened to a selection. Only an operation on a [`Selection`](crate::Selection)
 /// can create one, and a store puts nothing else into the outbox.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Event {
     /// The selection that the event is about.
     pub selection: SelectionId,
@@ -27,22 +26,17 @@ pub struct Event {
 /// let _ = domain_selections::Fact::SnapshotCreated;
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 #[expect(missing_docs, reason = "the fields are those of the wire contracts")]
 pub enum Fact {
     /// The selection was created.
-    #[non_exhaustive]
     Created { name: String, source: Source, items_count: usize },
     /// The selection's details or its list of objects changed.
-    #[non_exhaustive]
     Updated { name: String, change: Change, items_count: usize },
     /// One object was added to the selection.
-    #[non_exhaustive]
     ItemAdded { item: ItemId, object: ObjectId },
     /// The selection was deleted.
     Deleted,
     /// The owner, who is an agent, sent the selection to an investor.
-    #[non_exhaustive]
     Shared { investor: UserId, name: String },
 }
 
@@ -66,7 +60,6 @@ pub enum Change {
 
 /// A [`Fact`] without its fields. Each has an entry in the catalogue, and a topic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 #[expect(missing_docs, reason = "each is documented on `Fact`")]
 pub enum EventKind {
     Created,

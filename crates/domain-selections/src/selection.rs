@@ -36,7 +36,6 @@ pub struct Share {
 
 /// The stored data of a selection. To restore it, call [`State::new`] and then set the fields.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct State {
     /// The id of the selection.
     pub id: SelectionId,

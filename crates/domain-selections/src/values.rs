@@ -6,7 +6,6 @@ use crate::ObjectId;
 
 /// Why an operation was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Refusal {
     /// The name is empty, or contains only white space.
     #[error("name: it is empty")]

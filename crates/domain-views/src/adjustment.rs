@@ -3,7 +3,7 @@
 //! A counter equals its [`opening_total`] plus each [`adjusted_view`] of its object. Both functions take the
 //! *live* adjustments, which are those that were not undone, in any order.
 
-use crate::{ReportedView, Totals};
+use crate::{ReportedView, Totals, View};
 
 /// The number of an adjustment. A later adjustment has a higher one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -11,7 +11,6 @@ pub struct AdjustmentId(pub i64);
 
 /// What an adjustment does to one view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum ViewAdjustment {
     /// The view does not count.
     Void,
@@ -27,6 +26,23 @@ pub fn adjusted_view(counted: ReportedView, live: &[(AdjustmentId, ViewAdjustmen
         None => Some(counted),
         Some((_, ViewAdjustment::Void)) => None,
         Some((_, ViewAdjustment::Amend(amended))) => Some(*amended),
+    }
+}
+
+/// A row of the ledger, and how it counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AdjustedView {
+    /// The row of the ledger.
+    pub counted: ReportedView,
+    /// The result of [`adjusted_view`].
+    pub adjusted: Option<ReportedView>,
+}
+
+impl AdjustedView {
+    /// Whether this event can be the one that has counted. A repeat with other values says nothing about the view,
+    /// not even who has made it.
+    pub fn was_counted_from(&self, event: View) -> bool {
+        self.counted == event.into()
     }
 }
 

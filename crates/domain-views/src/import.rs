@@ -14,7 +14,6 @@ pub struct OpeningTotal(Counter);
 
 /// Why totals cannot be imported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum OpeningRejection {
     /// The named field is negative.
     #[error("{0} is below zero")]
@@ -57,6 +56,53 @@ impl OpeningTotal {
     /// The object and its totals.
     pub fn counter(&self) -> Counter {
         self.0
+    }
+}
+
+/// What the operator has said about an import.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ImportConsent {
+    /// Whether the imported totals may replace whatever a counter has beyond its ledger, such as totals that were
+    /// written by hand.
+    pub takes_over_drift: bool,
+    /// Without it, an import that has an [`Overlap`] is refused.
+    pub overlap: Option<OverlapChoice>,
+}
+
+/// Whether the older system has also counted the views of an [`Overlap`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OverlapChoice {
+    /// Both systems have counted them.
+    Included,
+    /// The two systems have seen different views.
+    Separate,
+}
+
+/// An imported total whose object has views in the ledger from before the total's last view.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Overlap {
+    /// The total as it is in the file.
+    pub imported: Counter,
+    /// The sum of those views.
+    pub in_ledger: Totals,
+}
+
+impl Overlap {
+    /// The latest time of a view that `imported` may include. Exports often drop the fraction of a second.
+    pub fn included_until(imported: &Totals) -> Option<OffsetDateTime> {
+        let last = imported.last_viewed_at?;
+        Some(if last.nanosecond() == 0 { last + Duration::SECOND - Duration::MICROSECOND } else { last })
+    }
+
+    /// The opening total if both systems have counted the views. They stay in the ledger, and leave the total.
+    /// It is `None` if the total has too few views to include them.
+    pub fn remainder(&self) -> Option<Counter> {
+        let Counter { object, totals } = self.imported;
+        let views = totals.views.checked_sub(self.in_ledger.views)?;
+        // The older system may have measured the same views as shorter.
+        let duration = (totals.duration - self.in_ledger.duration).max(Duration::ZERO);
+        let totals = if views == 0 { Totals::default() } else { Totals { views, duration, ..totals } };
+        Some(Counter { object, totals })
     }
 }
 

@@ -7,7 +7,6 @@
 
 /// A named rule about the counters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Invariant {
     /// The id, such as `INV-LVS-001`.
     pub id: &'static str,
@@ -19,7 +18,7 @@ pub struct Invariant {
 
 const BATCH: &str = "crates/domain-views/src/batch.rs";
 const TOTALS: &str = "crates/domain-views/src/totals.rs";
-const READER: &str = "crates/domain-views/src/reader.rs";
+const READER: &str = "crates/domain-views/src/ports.rs";
 const CLAIM_SQL: &str = "crates/adapter-postgres/src/counters/claim.sql";
 const ADD_SQL: &str = "crates/adapter-postgres/src/counters/add.sql";
 

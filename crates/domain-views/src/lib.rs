@@ -5,12 +5,11 @@
 //!
 //! | Subject | Files |
 //! |---|---|
-//! | Counting a view that has ended | `view`, `limits`, `totals`, `batch`, `reader` |
+//! | Counting a view that has ended | `view`, `limits`, `totals`, `batch` |
 //! | Following a view while its page is open | `tracked`, `engagement` |
 //! | Correcting counters, by summing the ledger again (a *recount*) or by an operator's decision | `correction`, `adjustment`, `import` |
 //!
-//! The public items of this crate are a compatibility promise. It has no clock, no randomness and
-//! no I/O: time and new ids come in as arguments.
+//! The crate has no clock, no randomness and no I/O: time and new ids come in as arguments.
 #![warn(missing_docs)]
 
 mod adjustment;
@@ -20,19 +19,19 @@ mod engagement;
 mod import;
 pub mod invariants;
 mod limits;
-mod reader;
+mod ports;
 mod totals;
 mod tracked;
 mod view;
 
-pub use adjustment::{AdjustmentId, ViewAdjustment, adjusted_view, opening_total};
+pub use adjustment::{AdjustedView, AdjustmentId, ViewAdjustment, adjusted_view, opening_total};
 pub use batch::{distinct, fold};
 pub use correction::{Consent, Correction};
 pub use engagement::Engagement;
-pub use import::{OpeningRejection, OpeningTotal};
+pub use import::{ImportConsent, OpeningRejection, OpeningTotal, Overlap, OverlapChoice};
 pub use kernel::{Bookmark, Fault, Page, PageRequest};
 pub use limits::Limits;
-pub use reader::{CounterReader, Ranking};
+pub use ports::{CounterExport, CounterOrder, CounterReader, ExportedCounter};
 pub use totals::{Counter, Totals};
 pub use tracked::{Heartbeat, SessionId, TrackedView, TrackingRefusal, UserId};
 pub use view::{ObjectId, Rejection, ReportedView, View, ViewId};

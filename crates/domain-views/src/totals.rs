@@ -6,7 +6,6 @@ use crate::{ObjectId, View};
 
 /// The sum of some views. The default value stands for no views.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Totals {
     /// The number of views.
     pub views: u64,

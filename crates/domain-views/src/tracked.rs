@@ -15,7 +15,6 @@ kernel::id! {
 
 /// Why a call about a tracked view changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum TrackingRefusal {
     /// The view does not exist, or belongs to another viewer. The caller is not told which.
     #[error("there is no such view of yours")]
@@ -38,10 +37,7 @@ pub struct Heartbeat {
 }
 
 /// A view that a page has opened. It ends once, and never changes after that.
-///
-/// A store restores one by calling [`TrackedView::open`] and setting the fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct TrackedView {
     /// The id under which the view will be counted.
     pub id: ViewId,
@@ -111,6 +107,12 @@ impl TrackedView {
     pub fn close_if_idle(self, now: OffsetDateTime, limits: &Limits) -> Self {
         let is_idle = now - self.engagement.last_activity_at >= limits.max_idle;
         Self { closed_at: self.closed_at.or(is_idle.then_some(now)), ..self }
+    }
+
+    /// Ends the view of a person who is being erased. It still counts, and its event names nobody.
+    #[must_use]
+    pub fn end_anonymously(self, now: OffsetDateTime) -> Self {
+        Self { user: None, session: None, closed_at: Some(now), ..self }
     }
 
     fn engagement_after(&self, heartbeat: Heartbeat, now: OffsetDateTime, limits: &Limits) -> Engagement {

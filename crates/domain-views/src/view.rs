@@ -33,7 +33,6 @@ pub struct ReportedView {
 
 /// Why a view is not counted. An absurd value would stay in a counter until an operator removed it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Rejection {
     /// The duration is below zero.
     #[error("DurationSeconds is {}, below zero", .0.as_seconds_f64())]

@@ -7,7 +7,6 @@ type Cause = Box<dyn Error + Send + Sync>;
 /// A consumer traces [`BadData`](Self::BadData) to one record, which becomes a dead letter. It retries
 /// every other fault.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Fault {
     /// A transient error: the same call may succeed later. A write may still have taken effect.
     #[error("{service} is unavailable")]
@@ -21,7 +20,6 @@ pub enum Fault {
     /// The service answered with an error that is not caused by the data, such as a missing privilege.
     /// The same call may succeed once an operator has removed the cause.
     #[error("{service} reported an error: {reason}")]
-    #[non_exhaustive]
     Failed {
         /// The name of the service.
         service: &'static str,

@@ -24,7 +24,12 @@ pub struct Postgres {
 impl Postgres {
     /// Creates a cluster that listens on loopback only, and starts it.
     pub fn start() -> Result<Self> {
-        let mut postgres = Self::without_data(Uuid::new_v4().simple().to_string())?;
+        Self::start_from(find_bin_folder()?)
+    }
+
+    /// Like [`Self::start`], with the programs in this folder.
+    pub fn start_from(bin_folder: PathBuf) -> Result<Self> {
+        let mut postgres = Self::without_data(bin_folder, Uuid::new_v4().simple().to_string())?;
         postgres.run_initdb()?;
         postgres.restart(&[])?;
         Ok(postgres)
@@ -32,7 +37,7 @@ impl Postgres {
 
     /// Copies this cluster, and starts the copy as a streaming replica.
     pub fn start_standby(&self) -> Result<Self> {
-        let mut standby = Self::without_data(self.password.clone())?;
+        let mut standby = Self::without_data(self.bin_folder.clone(), self.password.clone())?;
         let mut backup = standby.command("pg_basebackup");
         backup.args(["--dbname", &self.url(), "--pgdata=data", "--write-recovery-conf"]);
         let output = backup.args(["--checkpoint=fast", "--no-sync"]).output()?;
@@ -48,9 +53,9 @@ impl Postgres {
         Ok(())
     }
 
-    fn without_data(password: String) -> Result<Self> {
+    fn without_data(bin_folder: PathBuf, password: String) -> Result<Self> {
         let postgres = Self {
-            bin_folder: find_bin_folder()?,
+            bin_folder,
             sandbox: Sandbox::new("postgres", Signal::SIGQUIT)?,
             owner: if Uid::effective().is_root() { User::from_name("nobody")? } else { None },
             port: reserve_port()?,

@@ -30,11 +30,6 @@ impl TopicPrefix {
     }
 }
 
-pub(crate) fn dead_letter_topic(topic: &str) -> Arc<str> {
+pub fn dead_letter_topic(topic: &str) -> Arc<str> {
     format!("{topic}.dlq").into()
-}
-
-/// Each topic, followed by the topic for the copies of its dead letters.
-pub fn with_dead_letter_topics(topics: &[Arc<str>]) -> Vec<Arc<str>> {
-    topics.iter().flat_map(|topic| [topic.clone(), dead_letter_topic(topic)]).collect()
 }

@@ -3,14 +3,14 @@ use prometheus_client::encoding::DescriptorEncoder;
 use prometheus_client::metrics::MetricType;
 
 /// A gauge with its values at the moment of one scrape. A value that is not known is left out.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Gauge {
     name: &'static str,
     help: &'static str,
     values: Values,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Values {
     Single(Option<i64>),
     Labelled { label: &'static str, values: Vec<(&'static str, i64)> },

@@ -3,11 +3,13 @@
 
 pub mod adjustments;
 pub mod catalogue;
+pub mod decisions;
 pub mod feeds;
 pub mod files;
 pub mod personal_data;
 pub mod popularity;
 pub mod recount;
 pub mod selections;
+pub mod settings;
 pub mod tracking;
 pub mod views;

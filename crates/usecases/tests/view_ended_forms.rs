@@ -1,21 +1,18 @@
 //! The forms in which producers send view-ended events, and the invalid events that become dead letters.
 
-use std::sync::Arc;
-
 use contracts::Fields;
 use domain_views::{Limits, View};
 use messaging::consuming::Poison;
 use time::macros::datetime;
 use time::{Duration, OffsetDateTime};
-use usecases::views::ViewDecoder;
+use usecases::views::read_view;
 
 const VIEW: &str = "6f1d2c3b-8a4e-4b6f-9c1d-2e3f4a5b6c7d";
 const AT: &str = "2026-03-01T09:00:10Z";
 const CLEAN: &str = r#"{"ContractVersion":1,"PropertyObjectViewId":"6f1d2c3b-8a4e-4b6f-9c1d-2e3f4a5b6c7d","PropertyObjectId":"1c9e5a77-0b2d-4e8f-a3c4-5d6e7f8091a2","LastActivityAt":"2026-03-01T09:00:10Z","DurationSeconds":42}"#;
 
 fn decode(value: Option<&[u8]>) -> Result<View, Poison> {
-    let decoder = ViewDecoder { limits: Limits::default(), clock: Arc::new(datetime!(2026-06-01 0:00 UTC)) };
-    decoder.read_view(&Fields::parse(value)?)
+    read_view(&Fields::parse(value)?, &Limits::default(), datetime!(2026-06-01 0:00 UTC))
 }
 
 /// Decodes the clean event with one piece replaced.

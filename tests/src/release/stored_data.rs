@@ -31,7 +31,7 @@ impl Release {
     pub async fn write_stored_data(&self, deployment: &Deployment) {
         let empty = empty_tables(deployment).await;
         assert!(empty.is_empty(), "extend the scenario, which leaves these tables empty: {empty:?}");
-        self.write_from(deployment, DATABASE_FILE, &dump_database(deployment));
+        self.write_from(deployment, DATABASE_FILE, &deployment.dump());
         let topics = serde_json::to_string_pretty(&read_topics(deployment)).unwrap();
         self.write_from(deployment, TOPICS_FILE, &(topics + "\n"));
     }
@@ -71,13 +71,6 @@ async fn empty_tables(deployment: &Deployment) -> Vec<String> {
         }
     }
     empty
-}
-
-/// Plain SQL that any client can run: it has no COPY and no command of psql.
-fn dump_database(deployment: &Deployment) -> String {
-    let dump = deployment.dump();
-    let is_sql = |line: &&str| !line.trim().is_empty() && !line.starts_with("--") && !line.starts_with('\\');
-    dump.split_inclusive('\n').filter(is_sql).collect()
 }
 
 fn read_topics(deployment: &Deployment) -> Topics {

@@ -1,12 +1,11 @@
 //! The commands `views void`, `amend`, `import-totals`, `adjustments` and `undo`.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::process::Stdio;
 
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
-use system_tests::views::{COUNTERS, LEDGER, RAW_VIEWS, TOPIC, event};
+use system_tests::views::{COUNTERS, LEDGER, RAW_VIEWS, TOPIC, event, file, time_in, view_by, with};
 use system_tests::{Deployment, Instance, wait_until};
 use tempfile::NamedTempFile;
 use uuid::Uuid;
@@ -71,17 +70,6 @@ impl Scene {
             assert_unchanged(&format!("the loss of {tables}")).await;
         }
     }
-}
-
-fn with(mut event: Value, field: &str, value: impl serde::Serialize) -> Value {
-    event[field] = json!(value);
-    event
-}
-
-fn file(lines: impl IntoIterator<Item = impl ToString>) -> NamedTempFile {
-    let mut file = NamedTempFile::new().unwrap();
-    lines.into_iter().for_each(|line| writeln!(file, "{}", line.to_string()).unwrap());
-    file
 }
 
 fn totals_file(rows: &[(Uuid, i64)]) -> NamedTempFile {
@@ -159,7 +147,9 @@ async fn totals_that_were_written_by_hand_become_opening_totals_for_good() {
     deployment.run(&void).await.assert_error(1, &format!("differ from the ledger already, such as {FLAT}"));
 
     let first = totals_file(&[(FLAT, 100), (HOUSE, 7)]);
-    deployment.report(&format!("views import-totals {} --reason move", first.path().display())).await;
+    let import = format!("views import-totals {} --reason move", first.path().display());
+    deployment.run(&import).await.assert_error(1, &format!("differ from the ledger already, such as {FLAT}"));
+    deployment.report(&format!("{import} --take-over")).await;
     assert_eq!(scene.counter(FLAT).await, (101, 1005.0));
     assert_eq!(scene.counter(HOUSE).await, (7, 70.0));
 
@@ -175,6 +165,55 @@ async fn totals_that_were_written_by_hand_become_opening_totals_for_good() {
     assert_eq!(scene.counter(FLAT).await, (101, 1005.0));
     assert_eq!(deployment.run("views undo 1").await.status, 1, "it would lower the counters");
     assert_eq!(scene.counter(HOUSE).await, (7, 70.0));
+}
+
+#[tokio::test]
+async fn views_that_both_systems_have_counted_count_once_when_the_operator_says_so() {
+    let hours_ago = |hours| view_by(Uuid::new_v4(), FLAT, time::Duration::hours(hours));
+    let scene = Scene::new(vec![hours_ago(5), hours_ago(4), hours_ago(3), hours_ago(1)]).await;
+    let deployment = &scene.deployment;
+    // The export has dropped the fraction of its last view's time.
+    let last_view = format!("{}Z", &scene.events[2]["LastActivityAt"].as_str().unwrap()[..19]);
+    let import = async |row: &str, flags: &str| {
+        let totals =
+            file(["propertyObjectId,viewsCount,totalDurationSeconds,lastViewedAt", &format!("{FLAT},{row}")]);
+        deployment.run(&format!("views import-totals {} --reason move{flags}", totals.path().display())).await
+    };
+
+    let total = format!("103,1030,{last_view}");
+    import(&total, "").await.assert_error(1, &format!("before their lastViewedAt, such as {FLAT}"));
+    import(&format!("2,20,{last_view}"), " --overlap included").await.assert_error(1, "cannot include those");
+    import(&format!("2.000,20,{}", time_in(-time::Duration::DAY)), "")
+        .await
+        .assert_error(1, "viewsCount is \"2.000\"");
+    assert_eq!(scene.counter(FLAT).await, (4, 40.0));
+
+    assert_eq!(import(&total, " --overlap included").await.status, 0);
+    assert_eq!(scene.counter(FLAT).await, (104, 1040.0));
+    scene.assert_counters_survive_redelivery_and_rebuilds().await;
+    let _popularity = deployment.serve("popularity").await;
+    scene.instance.wait_for_week(FLAT, 4, 4).await;
+
+    assert_eq!(import(&total, " --overlap separate").await.status, 0);
+    assert_eq!(scene.counter(FLAT).await, (107, 1070.0));
+}
+
+#[tokio::test]
+async fn a_zone_with_an_offset_is_read_as_people_mean_it() {
+    let at = |seconds, time: &str| {
+        with(event(FLAT, seconds), "LastActivityAt", format!("2026-03-01T{time}:00+03:00"))
+    };
+    let scene = Scene::new(vec![at(1, "10:30"), at(2, "16:30")]).await;
+    let void = "void --from 2026-03-01T10:00 --until 2026-03-01T11:00 --time-zone";
+    for zone in ["+25:59", "Etc/Unknown"] {
+        scene
+            .deployment
+            .run(&format!("views {void} {zone} --reason test"))
+            .await
+            .assert_error(2, "Europe/Moscow");
+    }
+    scene.adjust(&format!("{void} UTC+3")).await;
+    assert_eq!(scene.counter(FLAT).await, (1, 2.0));
 }
 
 #[tokio::test]
@@ -258,25 +297,56 @@ async fn a_killed_void_changes_nothing_and_a_second_command_is_refused_meanwhile
 #[derive(Default)]
 struct Catalogue {
     views: BTreeMap<String, i64>,
-    watermark: Option<String>,
+    updated_since: Option<String>,
 }
 
 impl Catalogue {
     /// Returns the items that have changed.
     async fn sync(&mut self, instance: &Instance) -> Vec<Value> {
-        let since = self.watermark.as_ref().map(|time| format!("&updatedSince={time}")).unwrap_or_default();
+        let since =
+            self.updated_since.as_ref().map(|time| format!("&updatedSince={time}")).unwrap_or_default();
         let page = instance.get(&format!("{RANKING}?by=id{since}")).await.expect_status(200);
+        self.updated_since = Some(page["nextUpdatedSince"].as_str().unwrap().replace('+', "%2B"));
         let items = page["items"].as_array().unwrap().clone();
         for item in &items {
             self.views.insert(
                 item["propertyObjectId"].as_str().unwrap().into(),
                 item["viewsCount"].as_i64().unwrap(),
             );
-            let updated_at = item["updatedAt"].as_str().unwrap().replace("+00:00", "Z");
-            self.watermark = self.watermark.take().max(Some(updated_at));
         }
         items
     }
+}
+
+#[tokio::test]
+async fn a_sync_gets_a_change_that_was_committed_late_or_behind_its_cursor() {
+    let scene = Scene::new(vec![event(FLAT, 1), event(HOUSE, 1)]).await;
+    let Scene { deployment, instance, .. } = &scene;
+    let mut catalogue = Catalogue::default();
+
+    // This batch has changed FLAT, and then waits for HOUSE.
+    let lock_holder = deployment.connect().await;
+    lock_holder
+        .batch_execute(&format!("BEGIN; SELECT FROM {COUNTERS} WHERE id = '{HOUSE}' FOR UPDATE"))
+        .await
+        .unwrap();
+    deployment.send_views(&[event(HOUSE, 1), event(FLAT, 1)]).await;
+    wait_until("the batch waits", async || deployment.sessions_waiting_for_a_lock().await == 1).await;
+    catalogue.sync(instance).await;
+    lock_holder.batch_execute("ROLLBACK").await.unwrap();
+    deployment.wait_until_counted(4).await;
+    catalogue.sync(instance).await;
+    assert_eq!(Vec::from_iter(catalogue.views.values()), [&2, &2]);
+
+    let first_page = instance.get(&format!("{RANKING}?by=id&limit=1")).await.expect_status(200);
+    deployment.send_views(&[event(FLAT, 1)]).await;
+    deployment.wait_until_counted(5).await;
+    let cursor = first_page["nextCursor"].as_str().unwrap();
+    let last_page =
+        instance.get(&format!("{RANKING}?by=id&limit=1&cursor={cursor}")).await.expect_status(200);
+    catalogue.updated_since = Some(last_page["nextUpdatedSince"].as_str().unwrap().replace('+', "%2B"));
+    assert_eq!(catalogue.sync(instance).await.len(), 1);
+    assert_eq!(catalogue.views[&FLAT.to_string()], 3);
 }
 
 #[tokio::test]

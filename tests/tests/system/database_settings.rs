@@ -4,11 +4,11 @@ use futures_util::future::join_all;
 use serde_json::json;
 use system_tests::selections::OwnedSelection;
 use system_tests::views::{LEDGER, RAW_VIEWS, STATS_PATH, TOPIC, VIEWS_PATH, ViewGenerator};
-use system_tests::{Deployment, wait_until};
+use system_tests::{Deployment, shared_kafka, start_postgres_18, wait_until};
 use uuid::Uuid;
 
 /// Makes each row that is written to the table take a millisecond.
-fn slow_down(table: &str, operation: &str) -> String {
+pub(crate) fn slow_down(table: &str, operation: &str) -> String {
     format!(
         "CREATE OR REPLACE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql
             AS 'BEGIN PERFORM pg_sleep(0.001); RETURN NEW; END';
@@ -43,6 +43,25 @@ async fn batches_shrink_below_the_statement_timeout_and_commands_lift_it() {
     deployment.sql(&silent_views).await;
     let _jobs = deployment.serve("jobs").await;
     deployment.wait_for_outbox_depth(1000).await;
+}
+
+#[tokio::test]
+async fn a_transaction_timeout_ends_no_migration_index_build_or_rebuild() {
+    let postgres = start_postgres_18();
+    let deployment = Deployment::on(&postgres.url(), &shared_kafka()).await;
+    let topic = deployment.create_topic(TOPIC).await;
+    deployment.kafka.send(&topic, &ViewGenerator::default().events(500)).await;
+    let admin = deployment.connect().await;
+    let slow_schema_changes = "
+        CREATE FUNCTION pause() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.25); END';
+        CREATE EVENT TRIGGER pause ON ddl_command_start WHEN TAG IN ('CREATE SCHEMA', 'DROP INDEX') EXECUTE FUNCTION pause()";
+    admin.batch_execute(slow_schema_changes).await.unwrap();
+    deployment.set_in_database("SET transaction_timeout = '200ms'").await;
+
+    let migrate = deployment.run("migrate").await;
+    assert_eq!(migrate.status, 0, "{migrate:?}");
+    admin.batch_execute(&slow_down(LEDGER, "INSERT")).await.unwrap();
+    assert_eq!(deployment.report("views rebuild").await["sources"]["ledger"]["addedFromTopic"], 500);
 }
 
 #[tokio::test]

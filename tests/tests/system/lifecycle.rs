@@ -7,7 +7,7 @@ use system_tests::views::TOPIC;
 use system_tests::{Deployment, Instance, shared_kafka, wait_until};
 
 #[tokio::test]
-async fn concurrent_migrations_apply_once_and_a_newer_schema_is_accepted() {
+async fn concurrent_migrations_apply_once_and_a_newer_schema_is_served_but_not_written_by_a_command() {
     let deployment = Deployment::new().await;
 
     let runs = join_all((0..4).map(|_| deployment.run("migrate"))).await;
@@ -22,6 +22,22 @@ async fn concurrent_migrations_apply_once_and_a_newer_schema_is_accepted() {
     deployment.sql(add_newer_migration).await;
     let mut instance = deployment.serve("api").await;
     assert_eq!(instance.stop(Signal::SIGTERM).await, Some(0));
+
+    let id = uuid::Uuid::max();
+    for command in [
+        "views audit --repair",
+        "views rebuild",
+        "views undo 1",
+        &format!("views void --object {id} --reason test"),
+        "dlq retry",
+        "dlq discard",
+        "replay --consumer crm",
+        "popularity set-time-zone UTC",
+        &format!("users erase {id}"),
+    ] {
+        deployment.run(command).await.assert_error(1, "the schema is newer than this binary");
+    }
+    deployment.report("dlq list").await;
 }
 
 #[tokio::test]

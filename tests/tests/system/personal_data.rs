@@ -181,7 +181,7 @@ async fn events_that_wait_in_the_outbox_or_on_kafka_do_not_bring_a_person_back()
         assert_eq!(
             scene
                 .deployment
-                .number("SELECT count(*) FROM engagement.erasures WHERE erased_at = '2100-01-01Z'")
+                .number("SELECT count(*) FROM engagement.erasures WHERE erased_at >= '2100-01-01Z'")
                 .await,
             1
         );

@@ -57,13 +57,16 @@ async fn a_request_that_gives_up_leaves_no_statement_behind_a_transaction_pooler
 }
 
 #[tokio::test]
-async fn a_request_that_gives_up_leaves_no_statement_behind_a_session_pooler() {
+async fn a_request_that_gives_up_leaves_no_statement_behind_a_session_pooler_that_we_were_not_told_of() {
     assert_a_statement_ends_without_a_cancel_request("session").await;
 }
 
 /// A cancel request can crash PgBouncer 1.18.
 async fn assert_a_statement_ends_without_a_cancel_request(mode: &str) {
-    let (deployment, pgbouncer) = behind_pgbouncer(mode).await;
+    let (mut deployment, pgbouncer) = behind_pgbouncer(mode).await;
+    if mode == "session" {
+        deployment.unset("PIN_DATABASE_POOLER");
+    }
     let api = deployment.serve("api").await;
     let lock_holder = deployment.connect().await;
     lock_holder.batch_execute(&format!("BEGIN; LOCK {COUNTERS}")).await.unwrap();

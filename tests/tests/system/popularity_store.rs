@@ -3,8 +3,11 @@
 use std::sync::Arc;
 
 use adapter_postgres::Database;
-use domain_popularity::{Audience, DayRange, Window};
-use domain_views::{Bookmark, PageRequest, ReportedView};
+use domain_personal_data::{DataCategory, Origin, PersonalDataStore};
+use domain_popularity::{
+    Audience, Calendar, DayRange, PopularityReader, PopularityStore, RankingPage, Viewer, Window,
+};
+use domain_views::{Bookmark, PageRequest, ReportedView, View};
 use futures_util::future::join_all;
 use messaging::consuming::{Batch, Inbox};
 use system_tests::views::LEDGER;
@@ -12,13 +15,15 @@ use system_tests::{Deployment, shared_postgres};
 use testkit::samples::admit;
 use time::macros::datetime;
 use time::{Duration, OffsetDateTime};
-use usecases::personal_data::{Part, PersonalDataStore};
-use usecases::popularity::{Popularity, PopularityReader, PopularityStore, Ranking, Sighting};
+use usecases::popularity::{Popularity, ViewerOfView};
 use uuid::Uuid;
 
 /// In Auckland this is the start of 5 April. The clocks go back on that day, so it has 25 hours.
 const MIDNIGHT: OffsetDateTime = datetime!(2026-04-04 11:00 UTC);
 const NEXT_MIDNIGHT: OffsetDateTime = datetime!(2026-04-05 12:00 UTC);
+
+/// It is small, so that the background work takes several steps.
+const BATCH: usize = 2;
 
 struct Store {
     deployment: Deployment,
@@ -29,7 +34,7 @@ impl Store {
     async fn new() -> Self {
         let deployment = Deployment::on(&shared_postgres(), "").await;
         let database = deployment.database().await;
-        database.adopt_time_zone(&"Pacific/Auckland".parse().unwrap()).await.unwrap();
+        database.adopt_calendar(&calendar("Pacific/Auckland")).await.unwrap();
         Self { deployment, database }
     }
 
@@ -48,50 +53,47 @@ impl Store {
     }
 
     async fn add_view(&self, object: u128, viewer: u128, ended_at: OffsetDateTime, now: OffsetDateTime) {
-        let id = self.count_view(object, ended_at).await;
-        self.name_viewer(id, viewer, ended_at, now).await;
+        let view = self.count_view(object, ended_at).await;
+        self.name_viewer(view, viewer, now).await;
     }
 
-    async fn count_view(&self, object: u128, ended_at: OffsetDateTime) -> Uuid {
-        let id = Uuid::new_v4();
-        self.count_view_with_id(id, object, ended_at).await;
-        id
-    }
-
-    async fn count_view_with_id(&self, id: Uuid, object: u128, ended_at: OffsetDateTime) {
-        let object = Uuid::from_u128(object).into();
-        self.commit(admit(ReportedView {
-            id: id.into(),
-            object,
+    async fn count_view(&self, object: u128, ended_at: OffsetDateTime) -> View {
+        let view = admit(ReportedView {
+            id: Uuid::new_v4().into(),
+            object: Uuid::from_u128(object).into(),
             duration: Duration::SECOND,
             last_activity_at: ended_at,
-        }))
-        .await;
+        });
+        self.commit(view).await;
+        view
     }
 
-    async fn name_viewer(&self, view: Uuid, viewer: u128, ended_at: OffsetDateTime, now: OffsetDateTime) {
-        self.commit(Sighting {
+    async fn name_viewer(&self, view: View, viewer: u128, now: OffsetDateTime) {
+        let origin =
+            Origin { occurred_at: view.last_activity_at(), topic: "views".into(), partition: 0, offset: 0 };
+        self.commit(ViewerOfView {
             view,
-            viewer: Some(Uuid::from_u128(viewer)),
-            occurred_at: ended_at,
+            viewer: Viewer::Known(Uuid::from_u128(viewer)),
+            origin,
             read_at: now,
         })
         .await;
     }
 
     /// Changes the adjusted ledger as a command would, and lets popularity follow.
-    async fn change_ledger(&self, sql: &str, view: Uuid) {
+    async fn change_ledger(&self, sql: &str, view: View) {
+        let view = view.id();
         let queue = format!("INSERT INTO popularity.queued_views (view_ids) VALUES ('{{{view}}}')");
         self.deployment.sql(&format!("{sql}; {queue}")).await;
-        while self.database.follow_queue(MIDNIGHT).await.unwrap() {}
+        while self.database.follow_queue(MIDNIGHT, BATCH).await.unwrap() {}
     }
 
     fn at(&self, now: OffsetDateTime) -> Popularity {
         Popularity {
             reader: Arc::new(self.database.clone()),
             clock: Arc::new(now),
-            default_calendar: "UTC".parse().unwrap(),
-            heartbeat_interval: Duration::SECOND,
+            default_calendar: Calendar::default(),
+            limits: Default::default(),
         }
     }
 
@@ -102,12 +104,16 @@ impl Store {
     }
 
     async fn rank(&self, now: OffsetDateTime) {
-        while self.database.rank(now).await.unwrap() {}
+        while self.database.rank(now, BATCH).await.unwrap() {}
     }
 
-    async fn page(&self, window: Window, after: Option<Bookmark>) -> Option<Ranking> {
+    async fn page(&self, window: Window, after: Option<Bookmark>) -> Option<RankingPage> {
         self.database.ranking(window, PageRequest { after, limit: 2 }).await.unwrap()
     }
+}
+
+fn calendar(zone: &str) -> Calendar {
+    Calendar { zone: zone.parse().unwrap() }
 }
 
 fn amend_to_an_old_day() -> String {
@@ -119,7 +125,7 @@ fn amend_to_an_old_day() -> String {
     )
 }
 
-fn objects(ranking: &Ranking) -> Vec<u128> {
+fn objects(ranking: &RankingPage) -> Vec<u128> {
     ranking.page.items.iter().map(|entry| entry.object.as_u128()).collect()
 }
 
@@ -184,7 +190,7 @@ async fn paging_stays_in_one_ranking_until_that_expires() {
 async fn viewers_are_forgotten_when_no_window_needs_them_and_their_day_keeps_its_figures() {
     let store = Store::new().await;
     let known_viewers = async |now| {
-        while store.database.forget_viewers(now).await.unwrap() {}
+        while store.database.forget_viewers(now, BATCH).await.unwrap() {}
         store.deployment.number("SELECT count(viewer_id) FROM popularity.views").await
     };
     let last_day_in_a_window = NEXT_MIDNIGHT + Duration::days(28);
@@ -207,10 +213,10 @@ async fn a_view_that_was_amended_to_an_old_day_before_it_was_read_keeps_its_view
     let store = Store::new().await;
     let view = store.count_view(1, MIDNIGHT).await;
     store.deployment.sql(&amend_to_an_old_day()).await;
-    store.name_viewer(view, 7, MIDNIGHT, MIDNIGHT).await;
+    store.name_viewer(view, 7, MIDNIGHT).await;
     assert_eq!(store.windows(MIDNIGHT).await, [(0, 0); 3]);
 
-    store.database.forget_viewers(MIDNIGHT + Duration::HOUR).await.unwrap();
+    store.database.forget_viewers(MIDNIGHT + Duration::HOUR, BATCH).await.unwrap();
     assert_eq!(store.deployment.number("SELECT count(viewer_id) FROM popularity.views").await, 1);
 }
 
@@ -218,11 +224,12 @@ async fn a_view_that_was_amended_to_an_old_day_before_it_was_read_keeps_its_view
 async fn an_undo_does_not_bring_back_the_view_of_an_erased_person() {
     let store = Store::new().await;
     let view = store.count_view(1, MIDNIGHT).await;
-    store.name_viewer(view, 7, MIDNIGHT, MIDNIGHT).await;
+    store.name_viewer(view, 7, MIDNIGHT).await;
     store.change_ledger(&amend_to_an_old_day(), view).await;
 
-    let step = store.database.erase_some(Uuid::from_u128(7), Part::PopularityViews, MIDNIGHT).await.unwrap();
-    assert_eq!(step.erased, 1);
+    let step =
+        store.database.erase_some(Uuid::from_u128(7), DataCategory::PopularityViews, MIDNIGHT).await.unwrap();
+    assert_eq!(step.count, 1);
     store.change_ledger("DELETE FROM user_activity.adjusted_views", view).await;
     assert_eq!(store.windows(MIDNIGHT).await, [(0, 0); 3]);
 }
@@ -231,13 +238,13 @@ async fn an_undo_does_not_bring_back_the_view_of_an_erased_person() {
 async fn a_view_that_the_ledger_had_lost_returns_when_its_event_is_sent_again() {
     let store = Store::new().await;
     let view = store.count_view(1, MIDNIGHT).await;
-    store.name_viewer(view, 7, MIDNIGHT, MIDNIGHT).await;
+    store.name_viewer(view, 7, MIDNIGHT).await;
     store.change_ledger(&format!("DELETE FROM {LEDGER}"), view).await;
     assert_eq!(store.windows(MIDNIGHT).await, [(0, 0); 3]);
 
     for _ in 0..2 {
-        store.count_view_with_id(view, 1, MIDNIGHT).await;
-        store.name_viewer(view, 7, MIDNIGHT, MIDNIGHT).await;
+        store.commit(view).await;
+        store.name_viewer(view, 7, MIDNIGHT).await;
         assert_eq!(store.windows(MIDNIGHT).await, [(1, 1); 3]);
     }
 }

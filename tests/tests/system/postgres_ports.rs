@@ -1,7 +1,7 @@
 //! The port suites on PostgreSQL, and the rules that only the database can enforce.
 
 #[path = "../../../crates/testkit/tests/ports/suites/mod.rs"]
-mod suites;
+pub(crate) mod suites;
 
 use std::time::Duration;
 
@@ -17,27 +17,27 @@ use self::suites::{commit, count, stored};
 
 type Store = Database;
 
-const CASES: u32 = 40;
+pub(crate) const CASES: u32 = 40;
 
-struct Backend {
-    store: Store,
+pub(crate) struct Backend {
+    pub(crate) store: Store,
     connection: Client,
 }
 
 impl Backend {
-    async fn start() -> Self {
+    pub(crate) async fn start() -> Self {
         let deployment = Deployment::on(&shared_postgres(), "").await;
         Self { store: deployment.database().await, connection: deployment.connect().await }
     }
 
-    async fn clear_counters(&self) {
+    pub(crate) async fn clear_counters(&self) {
         self.lose_ledger_and_counters().await;
         for table in ["view_adjustments", "adjusted_views", "opening_totals", "adjusted_counters"] {
             self.execute(&format!("DELETE FROM user_activity.{table}")).await;
         }
     }
 
-    async fn lose_ledger_and_counters(&self) {
+    pub(crate) async fn lose_ledger_and_counters(&self) {
         self.execute(&format!("DELETE FROM {LEDGER}; DELETE FROM {COUNTERS}")).await;
     }
 
@@ -111,4 +111,14 @@ async fn indexes_are_built_while_a_busy_relay_keeps_its_lock() {
         () = keep_the_lock => panic!("the index builder is waiting for the relay"),
         built = IndexBuilder(backend.store.clone()).build_all() => built.unwrap(),
     }
+}
+
+#[tokio::test]
+async fn the_relays_lock_does_not_block_a_vacuum_of_the_catalogue() {
+    let backend = Backend::start().await;
+    let outbox = Outbox::try_lock(&backend.store).await.unwrap().unwrap();
+    outbox.renew().await.unwrap();
+    backend.execute("SET lock_timeout = '3s'").await;
+    backend.execute("VACUUM FULL pg_index").await;
+    outbox.renew().await.unwrap();
 }

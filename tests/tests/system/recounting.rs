@@ -156,6 +156,20 @@ async fn under_traffic_audits_find_no_drift_and_a_rebuild_from_nothing_is_exact(
 }
 
 #[tokio::test]
+async fn under_traffic_a_rebuild_finds_a_source_for_every_ledger_row() {
+    let deployment = Deployment::new().await;
+    deployment.create_topic(TOPIC).await;
+    let _consumer = deployment.serve("views").await;
+    let dry_runs = async {
+        deployment.wait_until_counted(1).await;
+        for _ in 0..2 {
+            assert_eq!(deployment.report("views rebuild --dry-run").await["sources"]["ledger"]["kept"], 0);
+        }
+    };
+    under_traffic(&deployment, &mut ViewGenerator::default(), dry_runs).await;
+}
+
+#[tokio::test]
 async fn a_rebuild_never_loses_what_the_topic_has_lost() {
     let events: Vec<_> = (0..100).map(|seconds| event(Uuid::max(), seconds)).collect();
     let deployment = deployment_that_counted(&events, 100).await;

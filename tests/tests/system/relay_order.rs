@@ -113,9 +113,10 @@ async fn a_distant_broker_that_forgets_producers_or_answers_too_late_gets_the_re
 }
 
 #[tokio::test]
-async fn small_batch_settings_from_the_operator_cannot_split_a_batch() {
+async fn no_property_of_the_operator_splits_or_reverses_a_batch() {
     let properties = tempfile::NamedTempFile::new().unwrap();
-    let text = "batch.num.messages=10\nbatch.size=1000\nretries=5\nenable.idempotence=true\n";
+    let text =
+        "batch.num.messages=10\nbatch.size=1000\nretries=5\nenable.idempotence=true\nqueuing.strategy=lifo\n";
     std::fs::write(&properties, text).unwrap();
     let mut deployment = Deployment::new().await;
     deployment.set("PIN_KAFKA_CONFIG", properties.path().to_str().unwrap());
@@ -125,6 +126,23 @@ async fn small_batch_settings_from_the_operator_cannot_split_a_batch() {
     trial.warm_up().await;
     trial.append().await;
     trial.assert_held_and_then_delivered_in_order().await;
+}
+
+#[tokio::test]
+async fn only_the_invalid_record_of_a_batch_is_blamed() {
+    let deployment = Deployment::new().await;
+    deployment.run("migrate").await;
+    let topic = deployment.create_topic("topic").await;
+    deployment.append_rows(&topic, "key", 1..=20, None).await;
+    // The broker refuses a timestamp that is over an hour ahead.
+    deployment.sql("UPDATE engagement.outbox SET created_at = now() + interval '1 day' WHERE id = 10").await;
+
+    let relay = deployment.serve("relay").await;
+    deployment.wait_for_outbox_depth(11).await;
+    wait_until("the row is refused", async || relay.log().contains("Kafka refused an outbox row")).await;
+    let log = relay.log();
+    let mut refusals = log.lines().filter(|line| line.contains("Kafka refused an outbox row"));
+    assert!(refusals.all(|line| line.contains(r#""id":10,"#)), "{log}");
 }
 
 #[tokio::test]

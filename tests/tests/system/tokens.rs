@@ -74,3 +74,34 @@ async fn a_service_is_known_by_its_client_id_and_is_never_a_user() {
         1
     );
 }
+
+#[tokio::test]
+async fn an_application_is_no_user_and_an_id_token_is_no_access_token() {
+    let mut deployment = Deployment::new().await;
+    deployment.set("PIN_JWT_USER_CLAIM", "oid");
+    let api = deployment.serve("api").await;
+    let keycloak = json!({"sub": USER, "oid": USER, "idtyp": "user", "typ": "Bearer", "azp": "Site", "scope": "profile"});
+    let entra = json!({"sub": "kP3x0Zr8", "oid": USER, "tid": Uuid::max(), "ver": "2.0"});
+    let any_provider = json!({"sub": "auth0|64f1", "oid": USER});
+
+    for (base, more, status) in [
+        (&keycloak, json!({"preferred_username": "service-account-of-ann", "nonce": "n"}), 201),
+        (&keycloak, json!({"preferred_username": "service-account-site"}), 403),
+        (&keycloak, json!({"clientHost": "10.0.0.7", "client_id": "Site"}), 403),
+        (&keycloak, json!({"typ": "ID"}), 401),
+        (&entra, json!({"azp": Uuid::max(), "scp": "access"}), 201),
+        (&entra, json!({"azp": Uuid::max(), "sub": USER}), 403),
+        (&entra, json!({"azp": Uuid::max(), "idtyp": "app"}), 403),
+        (&entra, json!({"roles": ["ops.view"]}), 401),
+        (&any_provider, json!({}), 201),
+        (&any_provider, json!({"gty": "client-credentials"}), 403),
+        (&any_provider, json!({"nonce": "n"}), 401),
+        (&any_provider, json!({"at_hash": "h"}), 401),
+    ] {
+        let mut claims = base.clone();
+        claims.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        assert_eq!(create_as_user(&api, &sign(claims.clone())).await.status, status, "{claims}");
+    }
+    let printed = deployment.run(&format!("token --sub {USER}")).await.stdout;
+    create_as_user(&api, printed.trim()).await.expect_status(201);
+}

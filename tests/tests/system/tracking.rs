@@ -278,3 +278,23 @@ async fn a_locked_view_and_an_uncommitted_opening_hold_up_no_other_view() {
     lock_holder.batch_execute("COMMIT").await.unwrap();
     send_heartbeat(&api, &locked).await.expect_status(204);
 }
+
+#[tokio::test]
+async fn a_row_that_makes_its_group_panic_stops_no_later_call() {
+    let deployment = Deployment::new().await;
+    let api = deployment.serve("api").await;
+    let user = Uuid::max();
+    let open = async || {
+        let opening = api.request("POST", VIEWS_PATH).as_user(user).json(json!({"propertyObjectId": user}));
+        opening.await.expect_status(201)["id"].as_str().unwrap().to_owned()
+    };
+    let heartbeat =
+        async |id: &str| api.request("PUT", &format!("{VIEWS_PATH}/{id}/heartbeat")).as_user(user).await;
+    let broken = open().await;
+    deployment.sql(&format!("UPDATE {RAW_VIEWS} SET started_at = '-infinity'")).await;
+
+    for _ in 0..3 {
+        heartbeat(&broken).await.expect_status(503);
+    }
+    heartbeat(&open().await).await.expect_status(204);
+}

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::PERMISSIONS;
+use super::token_kind::TokenKind;
 
 /// The exact name of a claim, or a JSON Pointer if it begins with `/`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -81,27 +82,32 @@ pub(crate) struct Claims {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum NotAUser {
-    /// The token has no `sub`, or its `sub` is its `client_id`.
     Service,
     /// The user claim is missing, or is not a UUID.
     NoId,
 }
 
 impl Claims {
-    /// Returns `None` if the token does not say who the caller is.
-    pub(super) fn read(body: &Value, settings: &ClaimSettings) -> Option<Self> {
+    /// The error says why the token grants no access.
+    pub(super) fn read(body: &Value, settings: &ClaimSettings) -> Result<Self, &'static str> {
         let client_id = body["client_id"].as_str().filter(|id| !id.is_empty());
-        let subject = if body["sub"].is_null() { client_id? } else { body["sub"].as_str()? };
-        let user_id = if client_id.is_some_and(|id| id.eq_ignore_ascii_case(subject)) {
-            Err(NotAUser::Service)
-        } else {
-            let text = settings.user_claim.find_in(body).and_then(Value::as_str);
-            text.and_then(|text| scalar::id(text).ok()).ok_or(NotAUser::NoId)
+        let subject = if body["sub"].is_null() { client_id } else { body["sub"].as_str() };
+        let subject = subject.ok_or("the token has neither a sub nor a client_id")?;
+
+        let user_id = match TokenKind::of(body) {
+            TokenKind::NotForAccess => {
+                return Err("the token is an ID token or the like; send the access token");
+            }
+            TokenKind::Service => Err(NotAUser::Service),
+            TokenKind::User => {
+                let text = settings.user_claim.find_in(body).and_then(Value::as_str);
+                text.and_then(|text| scalar::id(text).ok()).ok_or(NotAUser::NoId)
+            }
         };
 
         let claims = Vec::from_iter(settings.permission_claims.iter().filter_map(|name| name.find_in(body)));
         let is_granted = |permission: &&str| claims.iter().any(|claim| grants(claim, permission));
-        Some(Self {
+        Ok(Self {
             subject: subject.into(),
             user_id,
             // The library has refused a token without it.

@@ -8,6 +8,7 @@ mod rate_limit;
 pub(crate) mod rules;
 mod secret;
 mod token_cache;
+mod token_kind;
 mod verifier;
 
 pub use anonymous::AnonymousAccess;

@@ -89,7 +89,7 @@ impl Rule for User {
         let cause = match caller.require_claims()?.user_id {
             Ok(user_id) => return Ok(Self { user_id }),
             Err(NotAUser::Service) => {
-                "the token is a service's, because its sub is missing or equals its client_id".into()
+                "the token is a service's: its claims, such as client_id, name no person".into()
             }
             Err(NotAUser::NoId) => format!("the token's {user_claim} is not a user's UUID"),
         };

@@ -43,6 +43,8 @@ impl JwtSecret {
         }
         if contracts::scalar::id(subject).is_ok() {
             settings.user_claim.set_in(&mut claims, json!(subject));
+            // If the user claim is `oid`, the token would otherwise look like an application's.
+            claims["idtyp"] = json!("user");
         }
         if let Some(issuer) = &settings.issuer {
             claims["iss"] = json!(issuer);

@@ -59,10 +59,7 @@ impl TokenVerifier {
     }
 
     fn read_claims(&self, body: &Value) -> ApiResult<Arc<Claims>> {
-        let claims = Claims::read(body, &self.settings);
-        claims
-            .map(Arc::new)
-            .ok_or_else(|| Problem::unauthorized("the token has neither a sub nor a client_id"))
+        Claims::read(body, &self.settings).map(Arc::new).map_err(Problem::unauthorized)
     }
 
     async fn is_still_trusted(&self, token: &VerifiedToken) -> bool {

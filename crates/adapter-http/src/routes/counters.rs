@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use domain_views::{Counter, CounterReader, Ranking};
+use domain_views::{Counter, CounterExport, CounterOrder, CounterReader, ExportedCounter};
 use poem::web::Data;
 use poem_openapi::param::Query;
 use poem_openapi::payload::Json;
 use poem_openapi::{Enum, Object, OpenApi};
 use serde::Serialize;
 use time::{OffsetDateTime, UtcOffset};
-use usecases::views::{CounterExport, ExportedCounter, in_requested_order};
+use usecases::views::in_requested_order;
 use uuid::Uuid;
 
 use super::Tag;
@@ -55,6 +55,19 @@ impl From<Counter> for ViewStats {
             updated_at: None,
         }
     }
+}
+
+/// One page of counters.
+#[derive(Object)]
+#[oai(rename_all = "camelCase")]
+struct CounterPage {
+    items: Vec<ViewStats>,
+    /// Pass it as `cursor` to get the next page. Null on the last one.
+    #[oai(nullable)]
+    next_cursor: Option<String>,
+    /// Only with `by=id`, and the same on every page. After the last page, keep it as your next `updatedSince`.
+    #[oai(skip_serializing_if_is_none)]
+    next_updated_since: Option<OffsetDateTime>,
 }
 
 #[derive(Clone, Copy, Enum)]
@@ -108,30 +121,36 @@ impl Routes {
         &self,
         _auth: Auth<CanReadStats>,
         Data(counters): Data<&Arc<dyn CounterReader>>,
-        Data(export): Data<&Arc<dyn CounterExport>>,
         Query(by): Query<RankingOrder>,
-        /// Allowed only with `by=id`. A change gets its timestamp before it is committed, so let your time
-        /// windows overlap by a minute.
+        /// Allowed only with `by=id`. Pass the `nextUpdatedSince` of your previous pass.
         #[oai(name = "updatedSince")]
         Query(updated_since): Query<Option<OffsetDateTime>>,
         Query(cursor): Query<Option<String>>,
         /// 1 to 500. The default is 50.
         Query(limit): Query<Option<i64>>,
-    ) -> ApiResult<Json<Paged<ViewStats>>> {
+    ) -> ApiResult<Json<CounterPage>> {
         let updated_since = updated_since.map(updated_since_in_utc).transpose()?;
         let listing = by.listing();
         let page_request = listing.page_request(cursor.as_deref(), limit)?;
-        let ranking = match by {
+        let order = match by {
             RankingOrder::Id => {
-                return Ok(listing.response(export.export(updated_since, page_request).await?));
+                let CounterExport { page, next_updated_since } =
+                    counters.export(updated_since, page_request).await?;
+                let Json(Paged { items, next_cursor }) = listing.response(page);
+                return Ok(Json(CounterPage {
+                    items,
+                    next_cursor,
+                    next_updated_since: Some(next_updated_since),
+                }));
             }
             _ if updated_since.is_some() => {
                 return Err(Problem::invalid("updatedSince: it is allowed only with by=id"));
             }
-            RankingOrder::Recent => Ranking::Recent,
-            RankingOrder::Views => Ranking::Views,
+            RankingOrder::Recent => CounterOrder::Recent,
+            RankingOrder::Views => CounterOrder::Views,
         };
-        Ok(listing.response(counters.rank(ranking, page_request).await?))
+        let Json(Paged { items, next_cursor }) = listing.response(counters.rank(order, page_request).await?);
+        Ok(Json(CounterPage { items, next_cursor, next_updated_since: None }))
     }
 }
 

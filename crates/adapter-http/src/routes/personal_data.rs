@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::stream::try_unfold;
-use kernel::{Fault, explain};
+use kernel::Fault;
 use poem::Body;
 use poem::web::Data;
 use poem_openapi::param::Path;
 use poem_openapi::payload::{Binary, Json};
 use poem_openapi::{ApiResponse, Object, OpenApi};
-use usecases::personal_data::{Export, PersonalData};
+use usecases::personal_data::PersonalData;
 use uuid::Uuid;
 
 use super::Tag;
@@ -46,8 +45,6 @@ pub(crate) struct Routes;
 #[OpenApi(prefix_path = "/api/internal/users", tag = "Tag::PersonalData")]
 impl Routes {
     /// All that is held on a person
-    ///
-    /// The answer is streamed. If it fails on the way, the connection is closed and the JSON is incomplete.
     #[oai(path = "/:userId/personal-data", method = "get", operation_id = "exportPersonalData")]
     async fn export(
         &self,
@@ -55,11 +52,8 @@ impl Routes {
         Data(personal_data): Data<&Arc<PersonalData>>,
         #[oai(name = "userId")] Path(user): Path<Uuid>,
     ) -> ApiResult<ExportResponse> {
-        let export = personal_data.export(person(user)?).await?;
-        Ok(ExportResponse::Document(
-            Binary(Body::from_bytes_stream(try_unfold(export, next_piece))),
-            "no-store".into(),
-        ))
+        let file = tokio::fs::File::from_std(personal_data.export(person(user)?).await?);
+        Ok(ExportResponse::Document(Binary(Body::from_async_read(file)), "no-store".into()))
     }
 
     /// Erase a person
@@ -81,7 +75,7 @@ impl Routes {
             )
             .into());
         };
-        let removed = report?.removed.into_iter().map(|(part, count)| (<&str>::from(part).into(), count));
+        let removed = report?.into_iter().map(|(category, count)| (category.name().into(), count));
         Ok(Json(Erasure { removed: removed.collect() }))
     }
 }
@@ -89,14 +83,4 @@ impl Routes {
 /// The all-zero id is the owner of every erased snapshot, and not a person.
 fn person(id: Uuid) -> ApiResult<Uuid> {
     if id.is_nil() { Err(Problem::invalid("userId: it is the all-zero id")) } else { Ok(id) }
-}
-
-async fn next_piece(mut export: Export) -> std::io::Result<Option<(String, Export)>> {
-    match export.next().await {
-        Ok(piece) => Ok(piece.map(|text| (text, export))),
-        Err(fault) => {
-            tracing::warn!(error = explain(&fault), "an export failed");
-            Err(std::io::Error::other(fault))
-        }
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use domain_popularity::{Audience, Day, DayFigures, DayRange, Window};
+use domain_popularity::{Audience, Day, DayFigures, DayRange, RankedObject, Window};
 use poem::http::StatusCode;
 use poem::web::Data;
 use poem_openapi::param::{Path, Query};
@@ -11,7 +11,7 @@ use poem_openapi::{Enum, Object, OpenApi};
 use serde::Serialize;
 use time::macros::format_description;
 use time::{Date, OffsetDateTime};
-use usecases::popularity::{ObjectPopularity, Popularity, RankedObject};
+use usecases::popularity::{ObjectPopularity, Popularity};
 use uuid::Uuid;
 
 use super::Tag;

@@ -56,7 +56,6 @@ impl From<TrackingError> for Problem {
             TrackingRefusal::NotFound => Self::new(StatusCode::NOT_FOUND, "VIEW_NOT_FOUND", refusal),
             TrackingRefusal::Closed => Self::new(StatusCode::CONFLICT, "VIEW_CLOSED", refusal),
             TrackingRefusal::IdTaken => Self::new(StatusCode::CONFLICT, "ID_TAKEN", refusal),
-            _ => Self::invalid(refusal),
         }
     }
 }
@@ -91,7 +90,7 @@ impl Routes {
         };
         let saved = tracker.open(request).await?;
 
-        let heartbeat_interval_seconds = tracker.limits.heartbeat_interval().as_seconds_f64();
+        let heartbeat_interval_seconds = tracker.limits.get().heartbeat_interval().as_seconds_f64();
         Ok(Created::from_saved(saved, |id| OpenedView { id: id.uuid(), heartbeat_interval_seconds }))
     }
 

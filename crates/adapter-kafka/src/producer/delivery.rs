@@ -57,7 +57,10 @@ pub(super) fn classify_code(code: Code) -> SendError {
     let reason = code.to_string();
     match code {
         Code::MessageSizeTooLarge | Code::MessageBatchTooLarge => SendError::TooLarge(reason),
-        Code::InvalidRecord | Code::InvalidTimestamp => SendError::InvalidRecord(reason),
+        // The valid records of a batch that has an invalid one get `InvalidDifferentRecord`.
+        Code::InvalidRecord | Code::InvalidDifferentRecord | Code::InvalidTimestamp => {
+            SendError::InvalidRecord(reason)
+        }
         Code::AllBrokersDown
         | Code::BrokerDestroy
         | Code::BrokerNotAvailable

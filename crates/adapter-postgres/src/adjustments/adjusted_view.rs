@@ -1,6 +1,6 @@
 //! Reads a view of the ledger together with its live adjustments.
 
-use domain_views::{AdjustmentId, ReportedView, ViewAdjustment, adjusted_view};
+use domain_views::{AdjustedView, AdjustmentId, ReportedView, ViewAdjustment, adjusted_view};
 use time::Duration;
 use tokio_postgres::Row;
 use uuid::Uuid;
@@ -22,20 +22,11 @@ const LEDGER_VALUES: usize = 1;
 const ADJUSTMENT_ID: usize = 4;
 const AMENDED_VALUES: usize = 5;
 
-pub(crate) struct AdjustedView {
-    /// The row of the ledger.
-    pub(crate) counted: ReportedView,
-    /// It is `None` if the view is void.
-    pub(crate) adjusted: Option<ReportedView>,
-}
-
-impl AdjustedView {
-    /// `rows` are those of one view.
-    pub(crate) fn read(rows: &[Row]) -> Self {
-        let counted = read_values(&rows[0], LEDGER_VALUES).expect("the ledger has no NULLs");
-        let live: Vec<_> = rows.iter().filter_map(read_adjustment).collect();
-        Self { counted, adjusted: adjusted_view(counted, &live) }
-    }
+/// `rows` are those of one view.
+pub(crate) fn read_adjusted_view(rows: &[Row]) -> AdjustedView {
+    let counted = read_values(&rows[0], LEDGER_VALUES).expect("the ledger has no NULLs");
+    let live: Vec<_> = rows.iter().filter_map(read_adjustment).collect();
+    AdjustedView { counted, adjusted: adjusted_view(counted, &live) }
 }
 
 fn read_adjustment(row: &Row) -> Option<(AdjustmentId, ViewAdjustment)> {

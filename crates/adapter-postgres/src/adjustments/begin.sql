@@ -14,7 +14,9 @@ CREATE TEMPORARY TABLE staged_totals (
     property_object_id    uuid   NOT NULL,
     views_count           bigint NOT NULL,
     duration_microseconds bigint NOT NULL,
-    last_viewed_at        timestamptz
+    last_viewed_at        timestamptz,
+    -- The total may include the views up to this time.
+    included_until        timestamptz
 );
 
 -- The views that the operator has named. The ledger may lack some of them.

@@ -8,7 +8,7 @@ use crate::comparison::read_correction;
 use crate::connection::Workload;
 
 const LIST: &str = "
-    SELECT id, kind, reason, made_by, made_at, undo_reason, undone_by, undone_at, selected, counters_changed,
+    SELECT id, kind, reason, made_by, made_at, undo_reason, undone_by, undone_at, awaits_recount, selected, counters_changed,
         views_change::bigint, (microseconds_change / 1000000)::float8 AS seconds_change
     FROM user_activity.view_adjustments ORDER BY id";
 const CHANGED_COUNTERS: &str = "
@@ -38,6 +38,7 @@ fn read_adjustment(row: &Row) -> Adjustment {
         undo_reason: row.get("undo_reason"),
         undone_by: row.get("undone_by"),
         undone_at: row.get("undone_at"),
+        awaits_recount: row.get("awaits_recount"),
         selected: row.get("selected"),
         counters_changed: row.get("counters_changed"),
         views_count_change: row.get("views_change"),

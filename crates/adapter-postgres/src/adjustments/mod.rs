@@ -4,4 +4,4 @@ mod adjusted_view;
 mod log;
 mod session;
 
-pub(crate) use adjusted_view::{AdjustedView, select_adjusted_views};
+pub(crate) use adjusted_view::{read_adjusted_view, select_adjusted_views};

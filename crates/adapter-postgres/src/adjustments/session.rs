@@ -1,30 +1,35 @@
 //! Makes or undoes one adjustment. The long statements are in the `.sql` files of this folder.
 
 use async_trait::async_trait;
-use domain_views::{AdjustmentId, Correction, Fault, ObjectId, OpeningTotal, View, ViewId};
+use domain_views::{AdjustmentId, Correction, Counter, Fault, ObjectId, OpeningTotal, Overlap, View, ViewId};
 use usecases::adjustments::{
     AdjustmentSession, AdjustmentStore, Conflict, Decision, Note, Selected, ViewFilter, Viewers,
 };
 use usecases::files::FileRow;
-use usecases::recount::CounterComparison;
+use usecases::recount::{CounterComparison, StagedView};
 use uuid::Uuid;
 
 use crate::Database;
 use crate::columns::column;
-use crate::comparison::{Comparer, Scope};
+use crate::comparison::{Comparer, Scope, totals, write_sums};
 use crate::connection::Parameters;
+use crate::decisions::copy_new_adjustments;
 use crate::popularity::queue_views;
 
 const STAGE_IDS: &str = "INSERT INTO staged_ids SELECT $1, unnest($2::uuid[])";
-const STAGE_RAW_VIEWS: &str = "
-    INSERT INTO staged_ids SELECT $1, id FROM user_activity.property_object_views
-    WHERE ($2::uuid[] = '{}' OR user_id = ANY($2)) AND ($3::uuid[] = '{}' OR session_id = ANY($3))";
 const STAGE_AMENDMENTS: &str = "
     INSERT INTO staged_amendments
     SELECT unnest($1::bigint[]), unnest($2::uuid[]), unnest($3::uuid[]), unnest($4::bigint[]), unnest($5::timestamptz[])";
 const STAGE_TOTALS: &str = "
     INSERT INTO staged_totals
-    SELECT unnest($1::bigint[]), unnest($2::uuid[]), unnest($3::bigint[]), unnest($4::bigint[]), unnest($5::timestamptz[])";
+    SELECT unnest($1::bigint[]), unnest($2::uuid[]), unnest($3::bigint[]), unnest($4::bigint[]),
+           unnest($5::timestamptz[]), unnest($6::timestamptz[])";
+const OVERLAPS: &str =
+    "SELECT * FROM overlapping_totals WHERE property_object_id > $1 ORDER BY property_object_id LIMIT 20000";
+const REPLACE_TOTALS: &str = "
+    UPDATE staged_totals SET (views_count, duration_microseconds, last_viewed_at) = (views, micros, last_view)
+    FROM unnest($1::uuid[], $2::bigint[], $3::bigint[], $4::timestamptz[]) AS new (object, views, micros, last_view)
+    WHERE property_object_id = object";
 const INTERSECT_LISTS: &str =
     "INSERT INTO named_views SELECT id FROM staged_ids GROUP BY id HAVING count(DISTINCT list) = $1";
 const SELECT_UNDONE: &str = "
@@ -35,7 +40,8 @@ const SELECT_UNDONE: &str = "
     INSERT INTO selected_views (id) SELECT view_id FROM user_activity.live_adjusted_views WHERE adjustment_id = $1";
 const UNDO: &str = "
     UPDATE user_activity.view_adjustments
-    SET undone_at = now(), undo_reason = $2, undone_by = coalesce($3, session_user::text) WHERE id = $1";
+    SET undone_at = now(), undo_reason = $2, undone_by = coalesce($3, session_user::text), awaits_recount = false
+    WHERE id = $1";
 const SELECTED_OBJECTS: Scope =
     Scope { objects: "property_object_id IN (SELECT id FROM selected_objects)", ..Scope::WHOLE_LEDGER };
 
@@ -75,6 +81,10 @@ impl CounterComparison for Adjusting {
         self.comparer.try_lock().await
     }
 
+    async fn stage(&mut self, views: &[StagedView]) -> Result<(), Fault> {
+        self.comparer.stage(views).await
+    }
+
     async fn corrections(&mut self, after: Option<ObjectId>) -> Result<Vec<Correction>, Fault> {
         self.comparer.corrections(after).await
     }
@@ -86,10 +96,11 @@ impl AdjustmentSession for Adjusting {
         self.execute(STAGE_IDS, &[&i32::from(list), &column(ids, |id| id.uuid())]).await
     }
 
-    async fn stage_raw_views(&mut self, list: u8, viewers: &Viewers) -> Result<(), Fault> {
+    async fn stage_views_of(&mut self, list: u8, viewers: &Viewers) -> Result<(), Fault> {
         let users = column(&viewers.users, |user| user.uuid());
         let sessions = column(&viewers.sessions, |session| session.uuid());
-        self.execute(STAGE_RAW_VIEWS, &[&i32::from(list), &users, &sessions]).await
+        self.comparer.session.script("ANALYZE staged").await?;
+        self.execute(include_str!("stage_views_of.sql"), &[&i32::from(list), &users, &sessions]).await
     }
 
     async fn stage_amendments(&mut self, rows: &[FileRow<View>]) -> Result<(), Fault> {
@@ -111,8 +122,32 @@ impl AdjustmentSession for Adjusting {
             &column(&counters, |counter| counter.totals.views.cast_signed()),
             &column(&counters, |counter| counter.totals.duration.whole_microseconds() as i64),
             &column(&counters, |counter| counter.totals.last_viewed_at),
+            &column(&counters, |counter| Overlap::included_until(&counter.totals)),
         ];
         self.execute(STAGE_TOTALS, columns).await
+    }
+
+    async fn overlaps(&mut self, after: Option<ObjectId>) -> Result<Vec<Overlap>, Fault> {
+        let session = &self.comparer.session;
+        if after.is_none() {
+            session.script(include_str!("find_overlaps.sql")).await?;
+        }
+        let rows = session.query(OVERLAPS, &[&after.map_or(Uuid::nil(), ObjectId::uuid)]).await?;
+        Ok(column(&rows, |row| Overlap {
+            imported: Counter {
+                object: row.get::<_, Uuid>("property_object_id").into(),
+                totals: totals(
+                    row.get("views_count"),
+                    row.get("duration_microseconds"),
+                    row.get("last_viewed_at"),
+                ),
+            },
+            in_ledger: totals(row.get("ledger_views"), row.get("ledger_micros"), row.get("ledger_last_view")),
+        }))
+    }
+
+    async fn replace_totals(&mut self, counters: &[Counter]) -> Result<(), Fault> {
+        write_sums(&self.comparer.session, REPLACE_TOTALS, counters).await
     }
 
     async fn find_conflict(&mut self) -> Result<Option<Conflict>, Fault> {
@@ -129,7 +164,7 @@ impl AdjustmentSession for Adjusting {
         match decision {
             Decision::Void(filter) => self.select_void(filter).await?,
             Decision::Amend => session.script(include_str!("select_amendments.sql")).await?,
-            Decision::ImportTotals => {}
+            Decision::ImportTotals { .. } => {}
             Decision::Undo(id) => self.execute(SELECT_UNDONE, &[&id.0]).await?,
         }
         session.script(include_str!("select_objects.sql")).await?;
@@ -149,7 +184,7 @@ impl AdjustmentSession for Adjusting {
         let kind = match decision {
             Decision::Void(_) => "void",
             Decision::Amend => "amend",
-            Decision::ImportTotals => "import-totals",
+            Decision::ImportTotals { .. } => "import-totals",
             Decision::Undo(id) => {
                 return self.execute(UNDO, &[&id.0, &note.reason, &note.author]).await.map(|()| *id);
             }
@@ -162,10 +197,11 @@ impl AdjustmentSession for Adjusting {
         Ok(*self.made.insert(AdjustmentId(row.get("id"))))
     }
 
-    async fn commit(self: Box<Self>) -> Result<(), Fault> {
+    async fn commit(mut self: Box<Self>) -> Result<(), Fault> {
         if let Some(id) = self.made {
             self.execute(include_str!("record_effect.sql"), &[&id.0]).await?;
         }
+        copy_new_adjustments(&mut self.comparer.session).await?;
         queue_views(&self.comparer.session, "SELECT id FROM selected_views").await?;
         self.comparer.lock_counters().await?;
         self.comparer.write_and_commit().await

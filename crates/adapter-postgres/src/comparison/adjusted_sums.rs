@@ -1,17 +1,17 @@
 //! Fills the temporary table `adjusted_sums`. SQL sums the views that no adjustment touches, and the domain
 //! decides what becomes of the others.
 
-use domain_views::{AdjustmentId, Counter, Fault, Totals, opening_total};
+use domain_views::{AdjustedView, AdjustmentId, Counter, Fault, Totals, opening_total};
 use time::Duration;
 use tokio_postgres::Row;
 use usecases::recount::AdjustmentEffect;
 use uuid::Uuid;
 
-use super::cursor::Cursor;
 use super::{Scope, totals};
-use crate::adjustments::{AdjustedView, select_adjusted_views};
+use crate::adjustments::{read_adjusted_view, select_adjusted_views};
 use crate::columns::{column, group_by_id};
 use crate::connection::{Parameters, Session};
+use crate::cursor::Cursor;
 
 const ADJUSTED_VIEWS: &str = select_adjusted_views!(
     "FROM {views} ledger JOIN user_activity.live_adjusted_views adjusted ON view_id = ledger.id ORDER BY view_id"
@@ -31,7 +31,7 @@ pub(super) async fn fill(session: &Session, scope: Scope) -> Result<AdjustmentEf
     let mut views = Cursor::open(session, "adjusted_views", &scope.fill_in(ADJUSTED_VIEWS)).await?;
     while let Some(rows) = views.next().await? {
         let mut sums = Vec::new();
-        for AdjustedView { counted, adjusted } in group_by_id(&rows).map(AdjustedView::read) {
+        for AdjustedView { counted, adjusted } in group_by_id(&rows).map(read_adjusted_view) {
             duration_change -= counted.duration;
             let Some(view) = adjusted else {
                 effect.voided_views += 1;
@@ -45,7 +45,7 @@ pub(super) async fn fill(session: &Session, scope: Scope) -> Result<AdjustmentEf
                 totals: Totals::new(1, view.duration, view.last_activity_at),
             });
         }
-        insert(session, &sums).await?;
+        write_sums(session, INSERT, &sums).await?;
     }
 
     let mut openings = Cursor::open(session, "opening_totals", &scope.fill_in(OPENING_TOTALS)).await?;
@@ -56,7 +56,7 @@ pub(super) async fn fill(session: &Session, scope: Scope) -> Result<AdjustmentEf
             effect.views_count_change += totals.views.cast_signed();
             duration_change += totals.duration;
         }
-        insert(session, &sums).await?;
+        write_sums(session, INSERT, &sums).await?;
     }
 
     effect.duration_seconds_change = kernel::exact_seconds(duration_change);
@@ -73,12 +73,13 @@ fn read_opening_total(rows: &[Row]) -> Counter {
     Counter { object: rows[0].get::<_, Uuid>("property_object_id").into(), totals: opening_total(&live) }
 }
 
-async fn insert(session: &Session, sums: &[Counter]) -> Result<(), Fault> {
+/// The parameters of `sql` are arrays of objects, views, microseconds and last views.
+pub(crate) async fn write_sums(session: &Session, sql: &str, sums: &[Counter]) -> Result<(), Fault> {
     let columns: Parameters = &[
         &column(sums, |sum| sum.object.uuid()),
         &column(sums, |sum| sum.totals.views.cast_signed()),
         &column(sums, |sum| sum.totals.duration.whole_microseconds() as i64),
         &column(sums, |sum| sum.totals.last_viewed_at),
     ];
-    session.execute(INSERT, columns).await.map(drop)
+    session.execute(sql, columns).await.map(drop)
 }

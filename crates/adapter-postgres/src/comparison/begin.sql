@@ -4,8 +4,18 @@ SET idle_session_timeout = 0;
 SET work_mem = '64MB';
 SET jit = off;
 SET client_min_messages = warning;
--- Without this, the statement of a killed client would run to its end, and hold the lock until then.
-SET client_connection_check_interval = '100ms';
+
+-- The views that were read from the topic and from a file. `read_order` is the order of reading.
+CREATE TEMPORARY TABLE staged (
+    id                    uuid        NOT NULL,
+    property_object_id    uuid        NOT NULL,
+    duration_microseconds bigint      NOT NULL,
+    last_activity_at      timestamptz NOT NULL,
+    sent_order            bigint      NOT NULL,
+    read_order            bigint      NOT NULL,
+    from_topic            boolean     NOT NULL,
+    names_viewer          boolean     NOT NULL
+);
 
 -- What the opening totals and the amended views add to each object. An object may have several rows.
 CREATE TEMPORARY TABLE adjusted_sums (

@@ -2,16 +2,24 @@
 //! use it. The long statements are in the `.sql` files of this folder.
 
 mod adjusted_sums;
-mod cursor;
+
+use std::pin::pin;
 
 use domain_views::{Correction, Fault, ObjectId, Totals};
 use time::{Duration, OffsetDateTime};
 use tokio_postgres::Row;
-use usecases::recount::AdjustmentEffect;
+use tokio_postgres::binary_copy::BinaryCopyInWriter;
+use tokio_postgres::types::Type;
+use usecases::recount::{AdjustmentEffect, Source, StagedView};
 use uuid::Uuid;
 
+pub(crate) use self::adjusted_sums::write_sums;
 use crate::Database;
-use crate::connection::{Session, Workload};
+use crate::connection::{Parameters, Session, Workload};
+
+const COPY_STAGED: &str = "COPY staged FROM STDIN (FORMAT binary)";
+const STAGED_TYPES: &[Type] =
+    &[Type::UUID, Type::UUID, Type::INT8, Type::TIMESTAMPTZ, Type::INT8, Type::INT8, Type::BOOL, Type::BOOL];
 
 /// If the lock is taken, this waits briefly and tries once more. The holder may be a run that was just
 /// killed, and the server needs a moment to notice that.
@@ -44,7 +52,7 @@ impl Scope {
         objects: "true",
     };
 
-    fn fill_in(self, sql: &str) -> String {
+    pub(crate) fn fill_in(self, sql: &str) -> String {
         sql.replace("{views}", self.views).replace("{objects}", self.objects)
     }
 }
@@ -52,13 +60,38 @@ impl Scope {
 /// A connection of its own, whose temporary table `corrections` holds the counters that differ.
 pub(crate) struct Comparer {
     pub(crate) session: Session,
+    /// How many views were copied into the temporary table `staged`.
+    staged_count: i64,
 }
 
 impl Comparer {
     pub(crate) async fn connect(database: &Database) -> Result<Self, Fault> {
         let session = database.session(Workload::Maintenance).await?;
         session.script(include_str!("begin.sql")).await?;
-        Ok(Self { session })
+        Ok(Self { session, staged_count: 0 })
+    }
+
+    pub(crate) async fn stage(&mut self, views: &[StagedView]) -> Result<(), Fault> {
+        let copy = async {
+            let sink = self.session.client().copy_in(COPY_STAGED).await?;
+            let mut writer = pin!(BinaryCopyInWriter::new(sink, STAGED_TYPES));
+            for (read_order, StagedView { view, source, sent_order }) in (self.staged_count..).zip(views) {
+                let values: Parameters = &[
+                    &view.id().uuid(),
+                    &view.object().uuid(),
+                    &(view.duration().whole_microseconds() as i64),
+                    &view.last_activity_at(),
+                    sent_order,
+                    &read_order,
+                    &(*source != Source::File),
+                    &(*source == Source::Viewer),
+                ];
+                writer.as_mut().write(values).await?;
+            }
+            writer.finish().await
+        };
+        self.staged_count += self.session.run(copy).await?.cast_signed();
+        Ok(())
     }
 
     pub(crate) async fn try_lock(&self) -> Result<bool, Fault> {
@@ -97,7 +130,7 @@ pub(crate) fn read_correction(row: &Row) -> Correction {
 }
 
 /// Without a `last_viewed_at` there are no views.
-fn totals(views: i64, microseconds: i64, last_viewed_at: Option<OffsetDateTime>) -> Totals {
+pub(crate) fn totals(views: i64, microseconds: i64, last_viewed_at: Option<OffsetDateTime>) -> Totals {
     match last_viewed_at {
         Some(time) => Totals::new(views.unsigned_abs(), Duration::microseconds(microseconds), time),
         None => Totals::default(),

@@ -30,6 +30,7 @@ impl ConnectionConfig {
             return Err(BadUrl("expected postgres://user:password@host:port/database".into()));
         }
         let (base, query) = split_at_query(url);
+        let base = encode_at_signs(base, query)?;
         let mut parameters: Vec<_> = query.split(['?', '&']).filter(|part| !part.is_empty()).collect();
         let ssl_mode = take_parameter(&mut parameters, "sslmode=");
         let ssl_root_cert = take_parameter(&mut parameters, "sslrootcert=");
@@ -61,6 +62,21 @@ fn split_at_query(url: &str) -> (&str, &str) {
         Some(distance) => url.split_at(credentials_end + distance),
         None => (url, ""),
     }
+}
+
+/// The driver ends the password at the first `@`. It would take the rest for a host, which errors then print.
+fn encode_at_signs(base: &str, query: &str) -> Result<String, BadUrl> {
+    let ambiguous =
+        || BadUrl("the URL has an @ that may belong to the password; write that one as %40".into());
+    // Only a parameter's value may have an `@`.
+    if query.split('=').next().is_some_and(|name| name.contains('@')) {
+        return Err(ambiguous());
+    }
+    let Some((credentials, address)) = base.rsplit_once('@') else { return Ok(base.into()) };
+    if credentials.split_once('@').is_some_and(|(_, rest)| rest.contains('/')) {
+        return Err(ambiguous());
+    }
+    Ok(format!("{}@{address}", credentials.replace('@', "%40")))
 }
 
 /// Removes every parameter that starts with `prefix`, and returns the decoded value of the last one.
@@ -107,6 +123,13 @@ mod tests {
     }
 
     #[test]
+    fn a_password_may_contain_an_at_sign() {
+        let config = ConnectionConfig::parse("postgres://me:Kq7@Zebra9@host/db").unwrap().config;
+        assert_eq!(config.get_password(), Some(&b"Kq7@Zebra9"[..]));
+        assert_eq!(config.get_hosts(), [tokio_postgres::config::Host::Tcp("host".into())]);
+    }
+
+    #[test]
     fn an_at_sign_in_a_parameter_does_not_hide_the_ssl_mode() {
         let url = "postgres://host/db?sslmode=require&user=me@example.com";
         let config = ConnectionConfig::parse(url).unwrap().config;
@@ -118,6 +141,8 @@ mod tests {
     fn a_bad_url_is_explained_without_its_password() {
         for (url, expected) in [
             ("Host=db;Password=hunter2", "expected postgres://"),
+            ("postgres://me:a@hunter2/b@db/db", "%40"),
+            ("postgres://me:a@hunter2?b@db/db", "%40"),
             ("postgres://me:hunter2@db:port/db", "port or parameter"),
             ("postgres://me:hunter2@db/db?sslmode=strict", "sslmode is one of"),
             ("postgres://me:hunter2@db/db?sslmode=verify-ca&sslrootcert=/no/such.pem", "/no/such.pem"),

@@ -28,6 +28,8 @@ pub enum Usage {
 pub(crate) enum Workload {
     ReadRequest,
     WriteRequest,
+    /// The export of a person, which reads many pages in one transaction.
+    Export,
     /// One step of a worker.
     Step,
     /// Work without a time limit. Its connection is closed afterwards, which releases its advisory locks
@@ -39,7 +41,7 @@ impl Workload {
     pub(super) fn connect_timeout(self) -> Duration {
         match self {
             Self::ReadRequest | Self::WriteRequest => Duration::from_secs(4),
-            Self::Step | Self::Maintenance => Duration::from_secs(30),
+            Self::Export | Self::Step | Self::Maintenance => Duration::from_secs(30),
         }
     }
 
@@ -49,7 +51,7 @@ impl Workload {
             // A request must be answered within five seconds.
             Self::ReadRequest | Self::WriteRequest => Some(Duration::from_secs(4)),
             // After a minute, Kafka removes a consumer that does not poll from its group.
-            Self::Step => Some(Duration::from_secs(30)),
+            Self::Export | Self::Step => Some(Duration::from_secs(30)),
             Self::Maintenance => None,
         }
     }
@@ -95,6 +97,7 @@ impl Shares {
 pub(crate) struct Budget {
     requests: Arc<Semaphore>,
     writes: Arc<Semaphore>,
+    exports: Arc<Semaphore>,
     background: Arc<Semaphore>,
 }
 
@@ -104,6 +107,7 @@ impl Budget {
         Ok(Self {
             requests: Semaphore::new(shares.requests).into(),
             writes: Semaphore::new(shares.writes).into(),
+            exports: Semaphore::new(1).into(),
             background: Semaphore::new(shares.background).into(),
         })
     }
@@ -112,6 +116,7 @@ impl Budget {
         let semaphores: &[&Arc<Semaphore>] = match workload {
             Workload::ReadRequest => &[&self.requests],
             Workload::WriteRequest => &[&self.writes, &self.requests],
+            Workload::Export => &[&self.exports, &self.requests],
             Workload::Step => &[&self.background],
             Workload::Maintenance => &[],
         };

@@ -15,28 +15,37 @@ use kernel::explain;
 use tokio::sync::watch;
 use tokio::time::timeout;
 use tokio_postgres::config::{Host, LoadBalanceHosts};
+use tokio_postgres::error::SqlState;
 use tokio_postgres::{Config, SimpleQueryMessage};
 
-use super::release::WATCH_IN_SESSION;
 use super::{ConnectionConfig, Usage};
-use crate::Pooler;
 
 const DEFAULT_PORT: u16 = 5432;
 
+const IDENTIFY: &str = "
+    BEGIN ISOLATION LEVEL READ COMMITTED;
+    SELECT current_setting('transaction_read_only'), pg_postmaster_start_time(),
+           current_setting('transaction_timeout', true) IS NOT NULL;
+    COMMIT";
 /// Statements outside a transaction would otherwise get the database's default isolation level.
-const SET_ISOLATION: &str = "SET default_transaction_isolation = 'read committed';";
-const IDENTIFY: &str = "SELECT current_setting('transaction_read_only'), pg_postmaster_start_time();";
+const ISOLATION: &str = "default_transaction_isolation = 'read committed'";
+/// PostgreSQL 17 has this timeout. Our short transactions have deadlines of their own, and the long ones must finish.
+const NO_TRANSACTION_TIMEOUT: &str = "transaction_timeout = 0";
+/// With this, the server ends a statement when its connection is closed.
+const WATCH_CONNECTION: &str = "client_connection_check_interval = '100ms'";
 
 pub(crate) struct Connection {
     pub(super) client: ClientWrapper,
     /// When its server was started. That tells one primary from the next.
     pub(super) server: String,
     is_read_only: bool,
+    /// Behind a transaction pooler, a setting does not stay with us. So each transaction begins with these statements.
+    pub(super) transaction_settings: String,
 }
 
 pub(crate) struct Connector {
-    pub(super) address: ConnectionConfig,
-    pooler: Option<Pooler>,
+    address: ConnectionConfig,
+    has_transaction_pooler: bool,
     accepts_standby: bool,
     /// The index of the host that worked last, or of the one after the host that failed last.
     first_host: AtomicUsize,
@@ -80,12 +89,12 @@ struct Attempts {
 }
 
 impl Connector {
-    pub(crate) fn new(address: ConnectionConfig, pooler: Option<Pooler>, usage: Usage) -> Self {
+    pub(crate) fn new(address: ConnectionConfig, has_transaction_pooler: bool, usage: Usage) -> Self {
         let is_random = address.config.get_load_balance_hosts() == LoadBalanceHosts::Random;
         let first_host = if is_random { rand::random_range(0..address.config.get_hosts().len()) } else { 0 };
         Self {
             address,
-            pooler,
+            has_transaction_pooler,
             accepts_standby: usage == Usage::ReadingCommand,
             first_host: first_host.into(),
             current_server: watch::Sender::default(),
@@ -135,20 +144,34 @@ impl Connector {
         // If the driver's task fails, the next statement on this connection reports that.
         let client = ClientWrapper::new(client, tokio::spawn(async { _ = driver.await }));
 
-        let settings = match self.pooler {
-            None => SET_ISOLATION,
-            Some(Pooler::Session) => &format!("{SET_ISOLATION} {WATCH_IN_SESSION}"),
-            // A setting would not stay with us, so each transaction makes its own.
-            Some(Pooler::Transaction) => "",
-        };
-        let script = format!("BEGIN ISOLATION LEVEL READ COMMITTED; {settings} {IDENTIFY} COMMIT");
-        for message in client.simple_query(&script).await? {
-            if let SimpleQueryMessage::Row(row) = message {
-                let server = row.get(1).unwrap_or_default().to_owned();
-                return Ok(Connection { client, server, is_read_only: row.get(0) == Some("on") });
+        let identity = client.simple_query(IDENTIFY).await?.into_iter().find_map(|message| match message {
+            SimpleQueryMessage::Row(row) => Some(row),
+            _ => None,
+        });
+        let identity =
+            identity.ok_or_else(|| io::Error::other("it did not say whether it is the primary"))?;
+
+        let mut settings = vec![ISOLATION, WATCH_CONNECTION];
+        if identity.get(2) == Some("t") {
+            settings.push(NO_TRANSACTION_TIMEOUT);
+        }
+        let mut transaction_settings = String::new();
+        for setting in settings {
+            if self.has_transaction_pooler {
+                transaction_settings += &format!("SET LOCAL {setting};");
+            } else if let Err(error) = client.batch_execute(&format!("SET {setting}")).await
+                // A server on Windows cannot watch its connections.
+                && error.code() != Some(&SqlState::INVALID_PARAMETER_VALUE)
+            {
+                return Err(error.into());
             }
         }
-        Err(io::Error::other("it did not say whether it is the primary").into())
+        Ok(Connection {
+            client,
+            server: identity.get(1).unwrap_or_default().to_owned(),
+            is_read_only: identity.get(0) == Some("on"),
+            transaction_settings,
+        })
     }
 }
 

@@ -1,8 +1,10 @@
 use async_trait::async_trait;
-use domain_views::{Bookmark, Counter, CounterReader, Fault, ObjectId, Page, PageRequest, Ranking, Totals};
+use domain_views::{
+    Bookmark, Counter, CounterExport, CounterOrder, CounterReader, ExportedCounter, Fault, ObjectId, Page,
+    PageRequest, Totals,
+};
 use time::OffsetDateTime;
 use tokio_postgres::Row;
-use usecases::views::{CounterExport, ExportedCounter};
 use uuid::Uuid;
 
 use crate::Database;
@@ -40,42 +42,41 @@ impl CounterReader for Database {
         Ok(rows.iter().map(read_counter).collect())
     }
 
-    async fn rank(&self, ranking: Ranking, page: PageRequest) -> Result<Page<Counter>, Fault> {
+    async fn rank(&self, order: CounterOrder, page: PageRequest) -> Result<Page<Counter>, Fault> {
         let limit = page.rows();
         let after_id = page.after.map_or(Uuid::nil(), |bookmark| bookmark.id);
-        let rows = match ranking {
-            Ranking::Recent => {
+        let rows = match order {
+            CounterOrder::Recent => {
                 let after_time = page.after.map(|bookmark| bookmark.at);
                 self.read(RECENT, &[&limit, &after_time, &after_id]).await?
             }
-            Ranking::Views => {
+            CounterOrder::Views => {
                 let after_count = page.after.map(|bookmark| bookmark.number);
                 self.read(MOST_VIEWED, &[&limit, &after_count, &after_id]).await?
-            }
-            Ranking::Id { updated_since } => {
-                let Page { items, next } = self.export(updated_since, page).await?;
-                return Ok(Page { items: column(&items, |exported| exported.counter), next });
             }
         };
         let counters = rows.iter().map(read_counter).collect();
         Ok(page.cut(counters, bookmark))
     }
-}
-
-#[async_trait]
-impl CounterExport for Database {
     async fn export(
         &self,
         updated_since: Option<OffsetDateTime>,
         page: PageRequest,
-    ) -> Result<Page<ExportedCounter>, Fault> {
+    ) -> Result<CounterExport, Fault> {
+        // It must be taken before the first page is read. The bookmark carries it to the later ones.
+        let next_updated_since = match page.after {
+            Some(bookmark) => bookmark.at,
+            None => self.read(include_str!("next_updated_since.sql"), &[&updated_since]).await?[0].get(0),
+        };
         let after_id = page.after.map_or(Uuid::nil(), |bookmark| bookmark.id);
         let rows = self.read(BY_ID, &[&page.rows(), &updated_since, &after_id]).await?;
         let exported = column(&rows, |row| ExportedCounter {
             counter: read_counter(row),
             updated_at: row.get("updated_at"),
         });
-        Ok(page.cut(exported, |exported| bookmark(&exported.counter)))
+        let page =
+            page.cut(exported, |exported| Bookmark { at: next_updated_since, ..bookmark(&exported.counter) });
+        Ok(CounterExport { page, next_updated_since })
     }
 }
 

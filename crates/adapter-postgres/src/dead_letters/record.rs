@@ -1,13 +1,12 @@
-use contracts::Fields;
 use futures_util::future::try_join_all;
 use kernel::Fault;
 use messaging::consuming::{Poison, Record};
-use messaging::dead_letters::{LetterState, mentioned_ids};
+use messaging::dead_letters::LetterState;
 use messaging::publishing::Message;
 
 use crate::columns::column;
 use crate::connection::{Parameters, Session};
-use crate::personal_data::Erasures;
+use crate::personal_data::letters_of_the_erased;
 
 const INSERT: &str = "
     INSERT INTO engagement.dead_letters (consumer, topic, partition, record_offset, record_timestamp,
@@ -28,12 +27,10 @@ pub(crate) async fn record(
     // The first letter is sent alone, so that the statement is prepared only once.
     let (first, rest) = letters.split_at(letters.len().min(1));
     for chunk in std::iter::once(first).chain(rest.chunks(PIPELINE_DEPTH)) {
-        let ids = column(chunk, |(record, _)| mentioned_ids(record));
-        let erasures = Erasures::of(transaction, ids.iter().flatten().copied()).await?;
+        let erased = letters_of_the_erased(transaction, &column(chunk, |&(record, _)| record)).await?;
         let mut kept = Vec::new();
-        for (&(record, poison), ids) in chunk.iter().zip(&ids) {
-            let occurred_at = record.occurred_at(Fields::parse(record.value.as_deref()).ok().as_ref());
-            if ids.iter().any(|&id| erasures.cover(id, occurred_at)) {
+        for (index, &(record, poison)) in chunk.iter().enumerate() {
+            if erased.contains(&index) {
                 insert_erased(transaction, consumer, record, poison).await?;
             } else {
                 kept.push((record, poison));

@@ -1,5 +1,6 @@
 use async_trait::async_trait;
 use domain_feeds::{Action, ActionEntry, ActionFeed};
+use domain_personal_data::WithOrigin;
 use kernel::{Fault, Page, PageRequest};
 use tokio_postgres::Row;
 use uuid::Uuid;
@@ -9,7 +10,7 @@ use crate::Database;
 use crate::columns::{column, sorted};
 use crate::connection::{Parameters, Session};
 use crate::inbox::Apply;
-use crate::personal_data::Erasures;
+use crate::personal_data::Markers;
 
 const INSERT: &str = "
     INSERT INTO user_activity.user_actions
@@ -19,11 +20,12 @@ const INSERT: &str = "
     ON CONFLICT (source_message_id) DO NOTHING";
 
 #[async_trait]
-impl Apply for Action {
+impl Apply for WithOrigin<Action> {
     async fn apply(transaction: &Session, actions: &[Self]) -> Result<usize, Fault> {
-        let erasures = Erasures::of(transaction, actions.iter().map(|action| action.user)).await?;
-        let mut rows = sorted(actions, |action| action.position.message_id);
-        rows.retain(|action| !erasures.cover(action.user, action.position.occurred_at));
+        let markers = Markers::of(transaction, actions.iter().map(|action| action.event.user)).await?;
+        let mut rows = sorted(actions, |action| action.event.position.message_id);
+        rows.retain(|action| !markers.cover(action.event.user, &action.origin));
+        let rows = column(&rows, |action| &action.event);
         let columns: Parameters = &[
             &column(&rows, |action| action.position.message_id),
             &column(&rows, |action| action.position.occurred_at),

@@ -1,5 +1,6 @@
 use async_trait::async_trait;
 use domain_feeds::{Attachment, LeadFeed};
+use domain_personal_data::WithOrigin;
 use kernel::{Fault, Page, PageRequest};
 use uuid::Uuid;
 
@@ -8,7 +9,7 @@ use crate::Database;
 use crate::columns::{column, sorted};
 use crate::connection::{Parameters, Session};
 use crate::inbox::Apply;
-use crate::personal_data::Erasures;
+use crate::personal_data::Markers;
 
 const INSERT: &str = "
     INSERT INTO crm.selection_attachments
@@ -22,14 +23,13 @@ const PAGE: &str = "
     ORDER BY occurred_at DESC, version DESC, source_message_id DESC LIMIT $6";
 
 #[async_trait]
-impl Apply for Attachment {
+impl Apply for WithOrigin<Attachment> {
     async fn apply(transaction: &Session, attachments: &[Self]) -> Result<usize, Fault> {
-        let people = |attachment: &Self| [attachment.agent, attachment.investor];
-        let erasures = Erasures::of(transaction, attachments.iter().flat_map(people)).await?;
-        let mut rows = sorted(attachments, |attachment| attachment.position.message_id);
-        rows.retain(|row| {
-            !people(row).into_iter().any(|person| erasures.cover(person, row.position.occurred_at))
-        });
+        let people = |attachment: &Self| [attachment.event.agent, attachment.event.investor];
+        let markers = Markers::of(transaction, attachments.iter().flat_map(people)).await?;
+        let mut rows = sorted(attachments, |attachment| attachment.event.position.message_id);
+        rows.retain(|row| !people(row).into_iter().any(|person| markers.cover(person, &row.origin)));
+        let rows = column(&rows, |attachment| &attachment.event);
         let columns: Parameters = &[
             &column(&rows, |attachment| attachment.position.message_id),
             &column(&rows, |attachment| attachment.position.occurred_at),

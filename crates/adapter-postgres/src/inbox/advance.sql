@@ -8,16 +8,17 @@
 --
 -- A partition that has not moved only gets a new `attended_at`. The offset 0 stands for that.
 WITH batch AS (
-    SELECT * FROM unnest($2::text[], $3::int[], $4::bigint[], $5::bigint[], $6::bigint[], $7::bigint[])
-        AS batch (topic, partition, from_offset, next_offset, last_record_offset, last_record_hash)
+    SELECT * FROM unnest($2::text[], $3::int[], $4::bigint[], $5::bigint[], $6::bigint[], $7::bigint[], $8::bool[])
+        AS batch (topic, partition, from_offset, next_offset, last_record_offset, last_record_hash, log_has_changed)
 ), moved AS (
     INSERT INTO engagement.consumer_offsets
-        AS old (consumer, topic, partition, next_offset, last_record_offset, last_record_hash, attended_at)
+        AS old (consumer, topic, partition, next_offset, last_record_offset, last_record_hash, log_has_changed, attended_at)
     SELECT $1, topic, partition, coalesce(nullif(next_offset, from_offset), 0),
         CASE WHEN next_offset <> from_offset THEN last_record_offset END,
-        CASE WHEN next_offset <> from_offset THEN last_record_hash END, now()
+        CASE WHEN next_offset <> from_offset THEN last_record_hash END, log_has_changed, now()
     FROM batch
     ON CONFLICT (consumer, topic, partition) DO UPDATE SET attended_at = now(),
+        log_has_changed = old.log_has_changed OR excluded.log_has_changed,
         next_offset = coalesce(nullif(excluded.next_offset, 0), old.next_offset),
         last_record_offset = CASE excluded.next_offset WHEN 0 THEN old.last_record_offset ELSE excluded.last_record_offset END,
         last_record_hash = CASE excluded.next_offset WHEN 0 THEN old.last_record_hash ELSE excluded.last_record_hash END

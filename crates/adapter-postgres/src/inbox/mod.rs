@@ -1,12 +1,13 @@
 //! The transaction in which every consumer commits a batch: its offsets, its events and its dead letters.
 
-mod checkpoints;
+mod progress;
 
 use async_trait::async_trait;
 use kernel::Fault;
-use messaging::consuming::{Batch, Checkpoints, Committed, Inbox, OffsetRange, Offsets, Partition};
+use messaging::consuming::{Batch, Committed, Inbox, OffsetRange, Offsets};
+use messaging::dead_letters::LetterState;
 
-pub(crate) use self::checkpoints::{SELECT_CHECKPOINTS, read_checkpoint};
+pub(crate) use self::progress::{SELECT_CHECKPOINTS, read_checkpoint, read_partition};
 use crate::columns::column;
 use crate::connection::{Parameters, Session, USE_INDEXES, Workload};
 use crate::{Database, dead_letters};
@@ -29,10 +30,11 @@ impl<Event: Apply> Inbox<Event> for Database {
     async fn commit(&self, batch: Batch<'_, Event>) -> Result<Committed, Fault> {
         let mut transaction =
             self.transaction_with(Workload::Step, &[KEEP_PLANS, USE_INDEXES].concat()).await?;
-        let ranges_to_search = if batch.may_have_discarded { batch.ranges } else { &[] };
+        let to_search = batch.ranges.iter().filter(|_| batch.may_have_discarded);
+        let to_search = to_search.map(|range| (range.partition.clone(), range.from..range.next)).collect();
         let (behind, discarded) = tokio::try_join!(
             advance_offsets(&transaction, batch.consumer, batch.ranges),
-            dead_letters::discarded_in(&transaction, batch.consumer, ranges_to_search),
+            progress::letters_in(&transaction, batch.consumer, &to_search, &[LetterState::Discarded]),
         )?;
         if !behind.is_empty() {
             return Ok(Committed::Behind(behind));
@@ -46,12 +48,6 @@ impl<Event: Apply> Inbox<Event> for Database {
         }
         transaction.commit().await?;
         Ok(Committed::Applied { new })
-    }
-
-    async fn checkpoints(&self, consumer: &str) -> Result<Checkpoints, Fault> {
-        let session = self.reader(Workload::Step).await?;
-        let rows = session.query(&format!("{SELECT_CHECKPOINTS} WHERE consumer = $1"), &[&consumer]).await?;
-        Ok(rows.iter().map(read_checkpoint).collect())
     }
 }
 
@@ -69,12 +65,8 @@ async fn advance_offsets(
         &column(ranges, |range| range.next),
         &column(ranges, |range| range.last_record.map(|record| record.offset)),
         &column(ranges, |range| range.last_record.map(|record| record.hash)),
+        &column(ranges, |range| range.log_has_changed),
     ];
-    let mut behind = Offsets::new();
-    for row in transaction.query(include_str!("advance.sql"), values).await? {
-        let topic: &str = row.get("topic");
-        let partition = Partition { topic: topic.into(), index: row.get("partition") };
-        behind.insert(partition, row.get("stored_offset"));
-    }
-    Ok(behind)
+    let rows = transaction.query(include_str!("advance.sql"), values).await?;
+    Ok(rows.iter().map(|row| (read_partition(row), row.get("stored_offset"))).collect())
 }

@@ -19,6 +19,7 @@ use crate::Database;
 use crate::columns::column;
 use crate::connection::{Durability, Parameters, Session, Workload};
 
+const TRY_LOCK: &str = "SELECT pg_try_advisory_xact_lock(hashtextextended('pin-engagement relay', 0))";
 /// The server ends the lock's transaction if the relay stops renewing it.
 const LOCK_SETTINGS: &str = "SET LOCAL idle_in_transaction_session_timeout = '5s'";
 /// The statistics of an outbox are always stale: it is empty one moment and huge the next. So the planner
@@ -38,11 +39,10 @@ struct RelayLock {
 impl Outbox for Database {
     async fn try_lock(&self) -> Result<Option<Arc<dyn LockedOutbox>>, Fault> {
         let transaction = self.transaction_with(Workload::Step, LOCK_SETTINGS).await?;
-        let attempt = lock(&transaction).await?;
-        if !attempt.is_locked {
+        if !lock(&transaction).await? {
             return Ok(None);
         }
-        let has_index = AtomicBool::new(attempt.has_index);
+        let has_index = AtomicBool::new(self.outbox_index.is_valid(&QUEUE_INDEX, self).await?);
         Ok(Some(Arc::new(RelayLock { database: self.clone(), transaction: transaction.into(), has_index })))
     }
 
@@ -51,28 +51,15 @@ impl Outbox for Database {
     }
 }
 
-struct LockAttempt {
-    is_locked: bool,
-    has_index: bool,
-}
-
 /// Every release takes this same lock. Taking it again renews it.
 ///
 /// It is a plain query. A prepared statement would keep its snapshot until the next statement, and an index
 /// build would then wait for as long as the relay is busy.
-async fn lock(transaction: &Session) -> Result<LockAttempt, Fault> {
-    let sql = format!(
-        "SELECT pg_try_advisory_xact_lock(hashtextextended('pin-engagement relay', 0)),
-            EXISTS (SELECT FROM pg_index WHERE indexrelid = to_regclass('{}') AND indisvalid)",
-        QUEUE_INDEX.full_name()
-    );
-    let messages = transaction.run(transaction.client().simple_query(&sql)).await?;
-    let is_true = |column: usize| {
-        messages
-            .iter()
-            .any(|message| matches!(message, SimpleQueryMessage::Row(row) if row.get(column) == Some("t")))
-    };
-    Ok(LockAttempt { is_locked: is_true(0), has_index: is_true(1) })
+async fn lock(transaction: &Session) -> Result<bool, Fault> {
+    let messages = transaction.run(transaction.client().simple_query(TRY_LOCK)).await?;
+    Ok(messages
+        .iter()
+        .any(|message| matches!(message, SimpleQueryMessage::Row(row) if row.get(0) == Some("t"))))
 }
 
 impl RelayLock {
@@ -93,7 +80,9 @@ impl LockedOutbox for RelayLock {
     async fn renew(&self) -> Result<(), Fault> {
         let mut transaction = self.transaction.lock().await;
         transaction.restart_deadline();
-        self.has_index.store(lock(&transaction).await?.has_index, Relaxed);
+        lock(&transaction).await?;
+        let has_index = self.database.outbox_index.is_valid(&QUEUE_INDEX, &self.database).await?;
+        self.has_index.store(has_index, Relaxed);
         Ok(())
     }
 

@@ -1,22 +1,69 @@
 //! The dead letters whose record holds a person's id. No index can find them, so every letter is searched.
 
+use std::collections::HashSet;
+
 use contracts::{Fields, scalar};
+use domain_personal_data::{ErasedRows, ExportRow};
 use kernel::Fault;
 use messaging::consuming::Record;
-use messaging::dead_letters::{Letter, mentions};
-use serde_json::{Value, json};
-use usecases::personal_data::ErasureStep;
+use messaging::dead_letters::{Letter, mentioned_ids, mentions};
+use serde_json::json;
+use usecases::personal_data::origin_of;
 use uuid::Uuid;
 
-use super::markers::hash;
+use super::markers::{Markers, hash};
 use crate::connection::Session;
 use crate::dead_letters::page_with_records;
 
 const POSITION: &str = "SELECT letters_checked_until FROM engagement.erasures WHERE person_hash = $1";
 const SET_POSITION: &str = "UPDATE engagement.erasures SET letters_checked_until = $2 WHERE person_hash = $1";
 
+/// The ids of several records are looked up together, until there are this many.
+const IDS_PER_LOOKUP: usize = 20_000;
+
+/// The indexes of those records that hold the id of an erased person, and that this person's marker covers.
+pub(crate) async fn letters_of_the_erased(
+    transaction: &Session,
+    records: &[&Record],
+) -> Result<HashSet<usize>, Fault> {
+    let mut erased = HashSet::new();
+    if !Markers::exist(transaction).await? {
+        return Ok(erased);
+    }
+    let mut candidates = Vec::new();
+    for (index, record) in records.iter().enumerate() {
+        candidates.extend(mentioned_ids(record).into_iter().map(|id| (index, id)));
+        if candidates.len() < IDS_PER_LOOKUP && index + 1 < records.len() {
+            continue;
+        }
+        let markers = Markers::of(transaction, candidates.iter().map(|&(_, id)| id)).await?;
+        for (index, id) in candidates.drain(..) {
+            let origin =
+                || origin_of(records[index], Fields::parse(records[index].value.as_deref()).ok().as_ref());
+            if markers.get(id).is_some_and(|marker| marker.covers(&origin())) {
+                erased.insert(index);
+            }
+        }
+    }
+    Ok(erased)
+}
+
+/// The ids in any letter that have one of these hashes.
+pub(super) async fn find_people(session: &Session, hashes: &HashSet<Uuid>) -> Result<HashSet<Uuid>, Fault> {
+    let mut people = HashSet::new();
+    let mut after = 0;
+    while let page = page_with_records(session, after).await?
+        && let Some((last, _)) = page.last()
+    {
+        after = last.id;
+        let ids = page.iter().flat_map(|(_, record)| mentioned_ids(record));
+        people.extend(ids.filter(|&id| hashes.contains(&hash(id))));
+    }
+    Ok(people)
+}
+
 /// Searches one page. The position is stored, so that a request that runs out of time can be continued.
-pub(super) async fn erase_some(transaction: &Session, person: Uuid) -> Result<ErasureStep, Fault> {
+pub(super) async fn erase_some(transaction: &Session, person: Uuid) -> Result<ErasedRows, Fault> {
     let after = transaction.one(POSITION, &[&hash(person)]).await?.get("letters_checked_until");
     let page = page_with_records(transaction, after).await?;
     let ids: Vec<_> =
@@ -27,7 +74,7 @@ pub(super) async fn erase_some(transaction: &Session, person: Uuid) -> Result<Er
     // After the last page the position returns to zero, for the next erasure of this person.
     let position = page.last().map_or(0, |(letter, _)| letter.id);
     transaction.execute(SET_POSITION, &[&hash(person), &position]).await?;
-    Ok(ErasureStep { erased: ids.len() as u64, has_more: !page.is_empty() })
+    Ok(ErasedRows { count: ids.len() as u64, has_more: !page.is_empty() })
 }
 
 /// Searches the page after `*position`, and moves that past it.
@@ -35,20 +82,20 @@ pub(super) async fn export_some(
     session: &Session,
     person: Uuid,
     position: &mut i64,
-) -> Result<Option<Vec<String>>, Fault> {
+) -> Result<Option<Vec<ExportRow>>, Fault> {
     let page = page_with_records(session, *position).await?;
     let Some((last, _)) = page.last() else { return Ok(None) };
     *position = last.id;
     let own = page.iter().filter(|(_, record)| mentions(record, person));
-    Ok(Some(own.map(|(letter, record)| to_json(letter, record, person).to_string()).collect()))
+    Ok(Some(own.map(|(letter, record)| export_row(letter, record, person)).collect()))
 }
 
-/// The record is included only if it is the person's own. Any other may hold the private data of someone else.
-fn to_json(letter: &Letter, record: &Record, person: Uuid) -> Value {
+fn export_row(letter: &Letter, record: &Record, person: Uuid) -> ExportRow {
     let is_own = Fields::parse(record.value.as_deref()).is_ok_and(|fields| {
         ["UserId", "OwnerId"].into_iter().any(|name| fields.get(name, scalar::id) == Ok(person))
     });
-    let value = record.value.as_deref().filter(|_| is_own).map(String::from_utf8_lossy);
+    let value = record.value.as_deref().map(String::from_utf8_lossy);
     let recorded_at = &json!(letter)["recordedAt"];
-    json!({"id": letter.id, "topic": letter.topic, "code": letter.code, "recordedAt": recorded_at, "value": value})
+    let json = json!({"id": letter.id, "topic": letter.topic, "code": letter.code, "recordedAt": recorded_at, "value": value});
+    ExportRow { is_own, json: json.to_string() }
 }

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use domain_popularity::{
-    Audience, Calendar, Day, DayFigures, ViewChange, Viewer, ViewerDay, WindowFigures, tally,
+    Audience, Calendar, Day, DayFigures, Forgetting, NearbyDays, ViewChange, ViewerLookup, WindowFigures,
+    tally, viewer_lookups,
 };
 use kernel::Fault;
 use time::{Date, OffsetDateTime};
@@ -12,21 +13,34 @@ use uuid::Uuid;
 
 use crate::columns::column;
 use crate::connection::{Parameters, Session};
+use crate::indexes::Index;
+
+pub(crate) const VIEWER_DAYS_INDEX: Index = Index {
+    schema: "popularity",
+    name: "ix_popularity_views_viewer_day",
+    definition: "views (viewer_id, property_object_id, is_counted, day) WHERE viewer_id IS NOT NULL",
+    replaces: Some("ix_popularity_views_viewer"),
+};
 
 /// The objects arrive sorted, so two writers cannot deadlock.
 const LOCK_WINDOWS: &str = "
     INSERT INTO popularity.windows (property_object_id, first_day, audiences) SELECT unnest($1::uuid[]), $2, ''
     ON CONFLICT (property_object_id) DO UPDATE SET is_ranked = false
     RETURNING property_object_id, first_day, audiences";
-const VIEWER_DAYS: &str = "
-    SELECT pair.viewer, pair.object, day, count(*)
-    FROM unnest($1::uuid[], $2::uuid[]) AS pair (viewer, object)
-    JOIN popularity.views ON (viewer_id, property_object_id) = (pair.viewer, pair.object) AND is_counted
-    GROUP BY 1, 2, 3";
+/// Each subquery is one short walk along the index, whatever the planner knows about the table.
+const NEARBY_DAYS: &str = "
+    SELECT ARRAY (SELECT day FROM popularity.views
+                  WHERE viewer_id = lookup.viewer AND property_object_id = lookup.object AND is_counted AND day <= lookup.day
+                  ORDER BY day DESC LIMIT lookup.max_views)
+        || ARRAY (SELECT day FROM popularity.views
+                  WHERE viewer_id = lookup.viewer AND property_object_id = lookup.object AND is_counted AND day > lookup.day
+                  ORDER BY day LIMIT 1)
+    FROM unnest($1::uuid[], $2::uuid[], $3::date[], $4::bigint[]) WITH ORDINALITY AS lookup (viewer, object, day, max_views, position)
+    ORDER BY position";
+
 const WRITE_WINDOWS: &str = "
-    UPDATE popularity.windows SET first_day = new.first_day, audiences = new.audiences
-    FROM unnest($1::uuid[], $2::date[], $3::bytea[]) AS new (object, first_day, audiences)
-    WHERE property_object_id = new.object";
+    INSERT INTO popularity.windows SELECT * FROM unnest($1::uuid[], $2::date[], $3::bytea[])
+    ON CONFLICT (property_object_id) DO UPDATE SET first_day = excluded.first_day, audiences = excluded.audiences";
 const ADD_TO_DAYS: &str = "
     INSERT INTO popularity.days AS stored (property_object_id, day, views, viewers, duration_microseconds)
     SELECT unnest($1::uuid[]), unnest($2::date[]), unnest($3::bigint[]), unnest($4::bigint[]), unnest($5::bigint[])
@@ -43,16 +57,9 @@ pub(super) async fn update(
     changes: &[ViewChange],
 ) -> Result<(), Fault> {
     let today = calendar.day_of(now);
-    let mut objects = BTreeSet::new();
-    let mut viewers_with_objects = BTreeSet::new();
-    let mut adds_old_viewer = false;
-    for (view, sign) in changes.iter().flat_map(ViewChange::signed_views) {
-        objects.insert(view.placement.object);
-        if let Viewer::Known(viewer) = view.viewer {
-            viewers_with_objects.insert((viewer, view.placement.object));
-            adds_old_viewer |= sign > 0 && view.placement.day <= today.last_expired_day();
-        }
-    }
+    let objects = BTreeSet::from_iter(
+        changes.iter().flat_map(ViewChange::signed_views).map(|(view, _)| view.counted_day.object),
+    );
     if objects.is_empty() {
         return Ok(());
     }
@@ -60,28 +67,34 @@ pub(super) async fn update(
     let rows = transaction.query(LOCK_WINDOWS, &[&Vec::from_iter(objects), &(today + -1).date()]).await?;
     let mut windows = rows.iter().map(|row| (row.get(0), read_figures(row).advanced_to(today))).collect();
     // This must come after the lock. Only then does it see the views of every writer that had the lock before.
-    let viewer_days = read_viewer_days(transaction, &Vec::from_iter(viewers_with_objects)).await?;
-    let days = tally(changes, &viewer_days, &mut windows);
+    let answers = look_up(transaction, viewer_lookups(changes)).await?;
+    let days = tally(changes, &answers, &mut windows);
     tokio::try_join!(write_windows(transaction, &windows), add_to_days(transaction, &days))?;
-    if adds_old_viewer {
+    if Forgetting::adds_old_viewer(changes, today) {
         transaction.execute(NOTE_OLD_VIEWER, &[&now]).await?;
     }
     Ok(())
 }
 
-/// This is a hot path, so it reads the columns by position.
-async fn read_viewer_days(transaction: &Session, pairs: &[(Uuid, Uuid)]) -> Result<Vec<ViewerDay>, Fault> {
-    let columns: Parameters = &[&column(pairs, |(viewer, _)| viewer), &column(pairs, |(_, object)| object)];
-    let rows = transaction.query(VIEWER_DAYS, columns).await?;
-    Ok(column(&rows, |row| ViewerDay {
-        viewer: row.get(0),
-        object: row.get(1),
-        day: row.get::<_, Date>(2).into(),
-        views: row.get(3),
-    }))
+async fn look_up(
+    transaction: &Session,
+    lookups: Vec<ViewerLookup>,
+) -> Result<Vec<(ViewerLookup, NearbyDays)>, Fault> {
+    let columns: Parameters = &[
+        &column(&lookups, |lookup| lookup.viewer),
+        &column(&lookups, |lookup| lookup.object),
+        &column(&lookups, |lookup| lookup.day.date()),
+        &column(&lookups, |lookup| lookup.limit),
+    ];
+    let rows = transaction.query(NEARBY_DAYS, columns).await?;
+    let nearby_days = rows.iter().map(|row| row.get::<_, Vec<Date>>(0).into_iter().map(Day::from).collect());
+    Ok(lookups.into_iter().zip(nearby_days).collect())
 }
 
-async fn write_windows(transaction: &Session, windows: &BTreeMap<Uuid, WindowFigures>) -> Result<u64, Fault> {
+pub(super) async fn write_windows(
+    transaction: &Session,
+    windows: &BTreeMap<Uuid, WindowFigures>,
+) -> Result<u64, Fault> {
     let figures = Vec::from_iter(windows.values());
     let first_days = column(&figures, |figures| figures.first_day.date());
     let audiences = column(&figures, |figures| encode_audiences(figures));

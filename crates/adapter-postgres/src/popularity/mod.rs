@@ -3,46 +3,45 @@
 //! A writer first changes rows of `popularity.views`. Then it passes those changes to [`figures::update`],
 //! in the same transaction.
 
+mod calendar;
 mod consume;
-mod erase;
 mod figures;
+mod forget;
 mod queue;
 mod ranking;
 mod read;
-mod retention;
-mod state;
 mod views;
 
 use async_trait::async_trait;
-use domain_popularity::Calendar;
+use domain_popularity::{Calendar, PopularityStore};
 use kernel::Fault;
 use time::OffsetDateTime;
-use usecases::popularity::PopularityStore;
 
-pub(crate) use self::erase::erase_viewer;
+pub(crate) use self::figures::VIEWER_DAYS_INDEX;
+pub(crate) use self::forget::erase_viewer;
 pub(crate) use self::queue::queue_views;
 pub(crate) use self::read::OPEN_VIEWS_INDEX;
 use crate::Database;
 
 #[async_trait]
 impl PopularityStore for Database {
-    async fn adopt_time_zone(&self, calendar: &Calendar) -> Result<Calendar, Fault> {
-        state::adopt_time_zone(self, calendar).await
+    async fn adopt_calendar(&self, calendar: &Calendar) -> Result<Calendar, Fault> {
+        calendar::adopt(self, calendar).await
     }
 
-    async fn change_time_zone(&self, calendar: &Calendar) -> Result<(), Fault> {
-        state::change_time_zone(self, calendar).await
+    async fn change_calendar(&self, calendar: &Calendar, now: OffsetDateTime) -> Result<(), Fault> {
+        calendar::change(self, calendar, now).await
     }
 
-    async fn follow_queue(&self, now: OffsetDateTime) -> Result<bool, Fault> {
-        queue::follow(self, now).await
+    async fn follow_queue(&self, now: OffsetDateTime, limit: usize) -> Result<bool, Fault> {
+        queue::follow(self, now, limit).await
     }
 
-    async fn rank(&self, now: OffsetDateTime) -> Result<bool, Fault> {
-        ranking::step(self, now).await
+    async fn rank(&self, now: OffsetDateTime, limit: usize) -> Result<bool, Fault> {
+        ranking::step(self, now, limit).await
     }
 
-    async fn forget_viewers(&self, now: OffsetDateTime) -> Result<bool, Fault> {
-        retention::step(self, now).await
+    async fn forget_viewers(&self, caught_up_at: OffsetDateTime, limit: usize) -> Result<bool, Fault> {
+        forget::old_viewers(self, caught_up_at, limit).await
     }
 }

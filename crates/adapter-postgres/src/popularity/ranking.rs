@@ -1,26 +1,28 @@
 //! Recomputes the ranking. A run goes through the objects in the order of their ids, in short transactions.
 
-use domain_popularity::{Day, Window, WindowFigures};
+use domain_popularity::{RANKING_LIFETIME, RankingRun, Window, WindowFigures};
 use kernel::Fault;
-use time::{Date, Duration, OffsetDateTime};
+use time::{Date, OffsetDateTime};
 use tokio_postgres::Row;
 use uuid::Uuid;
 
+use super::calendar;
 use super::figures::read_figures;
-use super::state;
 use crate::Database;
 use crate::columns::column;
 use crate::connection::{Parameters, Session, USE_INDEXES, Workload};
-
-const INTERVAL: Duration = Duration::seconds(15);
-const OBJECTS_PER_STEP: usize = 2000;
 
 const TRY_LOCK: &str =
     "SELECT pg_try_advisory_xact_lock(hashtextextended('pin-engagement ranking', 0)) AS is_locked";
 const LATEST_RUN: &str = "SELECT * FROM popularity.rankings ORDER BY computed_at DESC LIMIT 1";
 const SAVE_RUN: &str = "
-    INSERT INTO popularity.rankings VALUES ($1, $2, $3, $4, false)
-    ON CONFLICT (computed_at) DO UPDATE SET last_object_id = $4";
+    INSERT INTO popularity.rankings VALUES ($1, $2, $3, $4, $5)
+    ON CONFLICT (computed_at) DO UPDATE SET last_object_id = $4, is_published = $5";
+/// Deletes the rankings from before $1, and up to $2 of the entries that only they have needed.
+const DELETE_EXPIRED: &str = "
+    WITH rankings AS (DELETE FROM popularity.rankings WHERE computed_at < $1)
+    DELETE FROM popularity.ranking_entries WHERE ctid = ANY (ARRAY (
+        SELECT ctid FROM popularity.ranking_entries WHERE valid_until <= $1 ORDER BY valid_until LIMIT $2))";
 
 macro_rules! lock_objects {
     ($condition:literal) => {
@@ -37,63 +39,40 @@ const MARK_RANKED: &str = "
     WITH emptied AS (DELETE FROM popularity.windows WHERE property_object_id = ANY($1))
     UPDATE popularity.windows SET is_ranked = true WHERE property_object_id = ANY($2) AND NOT is_ranked";
 
-/// A row of `popularity.rankings`.
-struct Run {
-    computed_at: OffsetDateTime,
-    day: Day,
-    ranks_all_objects: bool,
-    last_object: Uuid,
-    is_published: bool,
-}
-
-pub(super) async fn step(database: &Database, now: OffsetDateTime) -> Result<bool, Fault> {
+pub(super) async fn step(database: &Database, now: OffsetDateTime, limit: usize) -> Result<bool, Fault> {
     let mut transaction = database.transaction_with(Workload::Step, USE_INDEXES).await?;
     if !transaction.one(TRY_LOCK, &[]).await?.get::<_, bool>("is_locked") {
         return Ok(false);
     }
-    let Some(calendar) = state::calendar(&transaction).await? else { return Ok(false) };
+    let Some(calendar) = calendar::stored(&transaction).await? else { return Ok(false) };
     let latest = transaction.query(LATEST_RUN, &[]).await?.first().map(read_run);
-    let Some(run) = due_run(latest, now, calendar.day_of(now)) else { return Ok(false) };
-
-    let sql = if run.ranks_all_objects { ALL_OBJECTS } else { CHANGED_OBJECTS };
-    let rows = transaction.query(sql, &[&run.last_object, &(OBJECTS_PER_STEP as i64)]).await?;
-    let objects = column(&rows, |row| (row.get("property_object_id"), read_figures(row)));
-    write_entries(&transaction, &run, &objects).await?;
-
-    let last_object = objects.last().map_or(run.last_object, |(object, _)| *object);
-    transaction
-        .execute(SAVE_RUN, &[&run.computed_at, &run.day.date(), &run.ranks_all_objects, &last_object])
-        .await?;
-    let has_more = objects.len() == OBJECTS_PER_STEP;
-    if !has_more {
-        transaction.execute(include_str!("publish_ranking.sql"), &[&run.computed_at]).await?;
-    }
+    let has_more = match RankingRun::due(latest, now, calendar.day_of(now)) {
+        Some(run) => advance(&transaction, run, limit).await.map(|()| true)?,
+        None => {
+            let expired_until = latest.map(|run| run.computed_at - RANKING_LIFETIME);
+            transaction.execute(DELETE_EXPIRED, &[&expired_until, &(limit as i64)]).await? == limit as u64
+        }
+    };
     transaction.commit().await?;
     Ok(has_more)
 }
 
-/// The run that is unfinished, or else a new one if it is time for it.
-fn due_run(latest: Option<Run>, now: OffsetDateTime, today: Day) -> Option<Run> {
-    let mut new_run = Run {
-        computed_at: now,
-        day: today,
-        ranks_all_objects: true,
-        last_object: Uuid::nil(),
-        is_published: false,
-    };
-    let Some(latest) = latest else { return Some(new_run) };
-    if !latest.is_published {
-        return Some(latest);
-    }
-    new_run.ranks_all_objects = latest.day != today;
-    // The times of the runs must grow, even if the clock was set back.
-    new_run.computed_at = now.max(latest.computed_at + Duration::MICROSECOND);
-    ((now - latest.computed_at).abs() >= INTERVAL).then_some(new_run)
+async fn advance(transaction: &Session, run: RankingRun, limit: usize) -> Result<(), Fault> {
+    let sql = if run.ranks_all_objects { ALL_OBJECTS } else { CHANGED_OBJECTS };
+    let rows = transaction.query(sql, &[&run.last_object, &(limit as i64)]).await?;
+    let objects = column(&rows, |row| (row.get("property_object_id"), read_figures(row)));
+    write_entries(transaction, &run, &objects).await?;
+
+    let last_object = objects.last().map_or(run.last_object, |(object, _)| *object);
+    let is_complete = objects.len() < limit;
+    let values: Parameters =
+        &[&run.computed_at, &run.day.date(), &run.ranks_all_objects, &last_object, &is_complete];
+    transaction.execute(SAVE_RUN, values).await.map(drop)
 }
 
 async fn write_entries(
     transaction: &Session,
-    run: &Run,
+    run: &RankingRun,
     objects: &[(Uuid, WindowFigures)],
 ) -> Result<(), Fault> {
     let mut entries = Vec::new();
@@ -114,8 +93,8 @@ async fn write_entries(
     transaction.execute(MARK_RANKED, &[&emptied, &ranked]).await.map(drop)
 }
 
-fn read_run(row: &Row) -> Run {
-    Run {
+fn read_run(row: &Row) -> RankingRun {
+    RankingRun {
         computed_at: row.get("computed_at"),
         day: row.get::<_, Date>("day").into(),
         ranks_all_objects: row.get("ranks_all_objects"),

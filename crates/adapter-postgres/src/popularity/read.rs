@@ -1,13 +1,15 @@
 use async_trait::async_trait;
-use domain_popularity::{Audience, Calendar, Day, DayFigures, DayRange, Window};
+use domain_popularity::{
+    Audience, Calendar, Day, DayFigures, DayRange, ObjectWindows, PopularityReader, RankedObject,
+    RankingPage, Window,
+};
 use kernel::{Bookmark, Fault, PageRequest};
 use time::{Date, Duration, OffsetDateTime};
 use tokio_postgres::Row;
-use usecases::popularity::{ObjectWindows, PopularityReader, RankedObject, Ranking};
 use uuid::Uuid;
 
+use super::calendar::{TIME_ZONE, read_calendar};
 use super::figures::read_figures;
-use super::state::{TIME_ZONE, read_calendar};
 use crate::Database;
 use crate::columns::column;
 use crate::connection::Parameters;
@@ -53,7 +55,7 @@ impl PopularityReader for Database {
         }))
     }
 
-    async fn ranking(&self, window: Window, page: PageRequest) -> Result<Option<Ranking>, Fault> {
+    async fn ranking(&self, window: Window, page: PageRequest) -> Result<Option<RankingPage>, Fault> {
         let after = unpack(page.after.map_or(i64::MAX, |bookmark| bookmark.number));
         let values: Parameters = &[
             &window.days(),
@@ -70,7 +72,7 @@ impl PopularityReader for Database {
             number: pack(entry.audience),
             id: entry.object,
         };
-        Ok(Some(Ranking {
+        Ok(Some(RankingPage {
             computed_at,
             page: page.cut(rows.iter().filter_map(read_entry).collect(), bookmark),
         }))

@@ -1,23 +1,30 @@
 //! The rows of `popularity.views`, and their source in the adjusted ledger.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use domain_popularity::{Calendar, DatedView, Placement, Viewer};
+use domain_popularity::{CountedDay, DatedView, LedgerView, ViewChange, Viewer};
+use domain_views::AdjustedView;
 use kernel::Fault;
 use time::{Date, Duration};
 use tokio_postgres::Row;
 use uuid::Uuid;
 
-use crate::adjustments::{AdjustedView, select_adjusted_views};
+use crate::adjustments::{read_adjusted_view, select_adjusted_views};
 use crate::columns::{column, group_by_id};
 use crate::connection::{Parameters, Session};
+
+/// The consumer's batches share this lock, because each adds views, or locks the few rows that it changes.
+pub(super) const SHARED_LOCK: &str =
+    "SELECT pg_advisory_xact_lock_shared(hashtextextended('pin-engagement popularity', 0))";
+/// Every other writer of figures takes it alone. So it sees every batch that has read the ledger before a change.
+pub(super) const EXCLUSIVE_LOCK: &str =
+    "SELECT pg_advisory_xact_lock(hashtextextended('pin-engagement popularity', 0))";
 
 macro_rules! view_columns {
     () => {
         "id, property_object_id, duration_microseconds, day, is_counted, viewer_state, viewer_id, latest_day"
     };
 }
-pub(super) use view_columns;
 
 macro_rules! insert_views {
     ($on_conflict:literal) => {
@@ -37,13 +44,11 @@ macro_rules! insert_views {
 }
 
 pub(super) const INSERT_NEW: &str = insert_views!("DO NOTHING");
-pub(super) const UPSERT: &str = insert_views!(
+const UPSERT: &str = insert_views!(
     "DO UPDATE SET (property_object_id, duration_microseconds, day, is_counted, viewer_state, viewer_id, latest_day) = (
         excluded.property_object_id, excluded.duration_microseconds, excluded.day, excluded.is_counted,
         excluded.viewer_state, excluded.viewer_id, excluded.latest_day)"
 );
-const LOCK: &str =
-    concat!("SELECT ", view_columns!(), " FROM popularity.views WHERE id = ANY($1) ORDER BY id FOR UPDATE");
 const FROM_LEDGER: &str = select_adjusted_views!(
     "FROM user_activity.property_object_view_ledger ledger
      LEFT JOIN user_activity.live_adjusted_views adjusted ON view_id = ledger.id AND view_id = ANY($1)
@@ -52,40 +57,67 @@ const FROM_LEDGER: &str = select_adjusted_views!(
 
 pub(super) type Views = BTreeMap<Uuid, DatedView>;
 
-/// Those of the views that the ledger holds. Their viewers are awaited.
+/// Those of the views that the ledger holds.
 pub(super) async fn from_ledger(
     transaction: &Session,
-    calendar: &Calendar,
     ids: &[Uuid],
-) -> Result<Views, Fault> {
+) -> Result<HashMap<Uuid, AdjustedView>, Fault> {
     let rows = transaction.query(FROM_LEDGER, &[&ids]).await?;
-    let dated = group_by_id(&rows).map(AdjustedView::read).map(|AdjustedView { counted, adjusted }| {
-        let view = adjusted.unwrap_or(counted);
-        let day = calendar.day_of(view.last_activity_at);
-        let placement = Placement { object: view.object.uuid(), day, duration: view.duration };
-        let latest_day = calendar.day_of(view.last_activity_at.max(counted.last_activity_at));
-        (
-            view.id.uuid(),
-            DatedView { placement, is_counted: adjusted.is_some(), viewer: Viewer::Awaited, latest_day },
-        )
-    });
-    Ok(dated.collect())
+    Ok(group_by_id(&rows).map(read_adjusted_view).map(|view| (view.counted.id.uuid(), view)).collect())
 }
 
-/// Those of the views that are stored.
-pub(super) async fn lock(transaction: &Session, ids: &[Uuid]) -> Result<Views, Fault> {
-    Ok(transaction.query(LOCK, &[&ids]).await?.iter().map(read_view).collect())
+pub(super) fn ledger_view(&AdjustedView { counted, adjusted }: &AdjustedView) -> LedgerView {
+    let view = adjusted.unwrap_or(counted);
+    LedgerView {
+        object: view.object.uuid(),
+        duration: view.duration,
+        last_activity_at: view.last_activity_at,
+        original_time: counted.last_activity_at,
+        is_void: adjusted.is_none(),
+    }
 }
 
-/// `sql` is [`INSERT_NEW`] or [`UPSERT`]. Returns the ids of the rows that it has written.
+/// `clauses` follow `WHERE`, and must lock the rows.
+pub(super) async fn select(
+    transaction: &Session,
+    clauses: &str,
+    values: Parameters<'_>,
+) -> Result<Views, Fault> {
+    let sql = format!("SELECT {} FROM popularity.views WHERE {clauses}", view_columns!());
+    Ok(transaction.query(&sql, values).await?.iter().map(read_view).collect())
+}
+
+/// Those of the views that an event can still change. For any other view, an event is a repeat.
+pub(super) async fn lock_unsettled(transaction: &Session, ids: &[Uuid]) -> Result<Views, Fault> {
+    let clauses = "id = ANY($1) AND (viewer_state = 'awaited' OR NOT is_counted) ORDER BY id FOR UPDATE";
+    select(transaction, clauses, &[&ids]).await
+}
+
+/// Applies `change` to views that the transaction has locked, and writes those that it has changed.
+pub(super) async fn change(
+    transaction: &Session,
+    stored: &Views,
+    change: impl Fn(Uuid, DatedView) -> DatedView,
+) -> Result<Vec<ViewChange>, Fault> {
+    let changes =
+        stored.iter().filter_map(|(&id, &view)| Some((id, ViewChange::between(view, change(id, view))?)));
+    let changes = Vec::from_iter(changes);
+    write(transaction, UPSERT, &changes.iter().map(|(id, change)| (*id, change.after)).collect()).await?;
+    Ok(column(&changes, |&(_, change)| change))
+}
+
+/// `sql` is [`INSERT_NEW`] or `UPSERT`. Returns the ids of the rows that it has written.
 pub(super) async fn write(transaction: &Session, sql: &str, views: &Views) -> Result<Vec<Uuid>, Fault> {
+    if views.is_empty() {
+        return Ok(Vec::new());
+    }
     let rows = Vec::from_iter(views.values());
     let viewers = column(&rows, |view| viewer_columns(view.viewer));
     let columns: Parameters = &[
         &Vec::from_iter(views.keys()),
-        &column(&rows, |view| view.placement.object),
-        &column(&rows, |view| view.placement.duration.whole_microseconds() as i64),
-        &column(&rows, |view| view.placement.day.date()),
+        &column(&rows, |view| view.counted_day.object),
+        &column(&rows, |view| view.counted_day.duration.whole_microseconds() as i64),
+        &column(&rows, |view| view.counted_day.day.date()),
         &column(&rows, |view| view.is_counted),
         &column(&viewers, |(state, _)| *state),
         &column(&viewers, |(_, id)| *id),
@@ -104,19 +136,23 @@ fn viewer_columns(viewer: Viewer) -> (&'static str, Option<Uuid>) {
     }
 }
 
-pub(super) fn read_view(row: &Row) -> (Uuid, DatedView) {
-    let viewer = match (row.get("viewer_id"), row.get("viewer_state")) {
+pub(super) fn read_viewer(row: &Row) -> Viewer {
+    match (row.get("viewer_id"), row.get("viewer_state")) {
         (Some(id), _) => Viewer::Known(id),
         (None, "awaited") => Viewer::Awaited,
         (None, "forgotten") => Viewer::Forgotten,
         (None, "erased") => Viewer::Erased,
         (None, _) => Viewer::Anonymous,
-    };
-    let placement = Placement {
+    }
+}
+
+fn read_view(row: &Row) -> (Uuid, DatedView) {
+    let viewer = read_viewer(row);
+    let counted_day = CountedDay {
         object: row.get("property_object_id"),
         day: row.get::<_, Date>("day").into(),
         duration: Duration::microseconds(row.get("duration_microseconds")),
     };
     let latest_day = row.get::<_, Date>("latest_day").into();
-    (row.get("id"), DatedView { placement, is_counted: row.get("is_counted"), viewer, latest_day })
+    (row.get("id"), DatedView { counted_day, is_counted: row.get("is_counted"), viewer, latest_day })
 }

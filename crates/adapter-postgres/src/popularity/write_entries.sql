@@ -5,7 +5,7 @@ WITH new AS (
 ), replaced AS (
     UPDATE popularity.ranking_entries entry SET valid_until = $1 FROM new
     WHERE (entry.property_object_id, entry.window_days) = (new.property_object_id, new.window_days)
-      AND valid_until IS NULL AND (entry.viewers, entry.views) <> (new.viewers, new.views)
+      AND entry.property_object_id = ANY($2) AND valid_until IS NULL AND (entry.viewers, entry.views) <> (new.viewers, new.views)
     RETURNING 1
 )
 INSERT INTO popularity.ranking_entries (property_object_id, window_days, viewers, views, valid_from)

@@ -3,8 +3,7 @@ SELECT
     count(*) FILTER (WHERE old_object IS NULL AND from_topic) AS added_from_topic,
     count(*) FILTER (WHERE NOT from_topic) AS added_from_file,
     count(old_object) AS corrected,
-    (SELECT count(*) FROM user_activity.property_object_view_ledger ledger
-     WHERE NOT EXISTS (SELECT FROM staged WHERE staged.id = ledger.id)) AS only_in_ledger,
+    (SELECT coalesce(sum(views), 0)::bigint FROM views_without_source) AS only_in_ledger,
     -- Exports often drop fractions of a second, so a smaller difference than one second is ignored.
     (SELECT count(*) FROM staged file_row
      LEFT JOIN ledger_changes new USING (id)

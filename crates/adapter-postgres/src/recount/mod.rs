@@ -1,23 +1,31 @@
 //! The database side of an audit and a rebuild. The long statements are in the `.sql` files of this folder.
 
-use std::pin::pin;
-
 use async_trait::async_trait;
-use domain_views::{Correction, Fault, ObjectId, View};
-use tokio_postgres::binary_copy::BinaryCopyInWriter;
-use tokio_postgres::types::Type;
+use domain_views::{Correction, Fault, ObjectId};
 use usecases::recount::{
-    Comparison, CounterComparison, LedgerChanges, RecountKind, RecountSession, RecountStore, Source,
+    Comparison, CounterComparison, LedgerChanges, RecountKind, RecountSession, RecountStore, StagedView,
 };
 
 use crate::Database;
 use crate::comparison::{Comparer, Scope};
-use crate::connection::Parameters;
 use crate::popularity::queue_views;
 
-const COPY_STAGED: &str = "COPY staged FROM STDIN (FORMAT binary)";
-const STAGED_TYPES: &[Type] =
-    &[Type::UUID, Type::UUID, Type::INT8, Type::TIMESTAMPTZ, Type::INT8, Type::BOOL];
+const NOTE_START: &str =
+    "CREATE TEMPORARY TABLE recount_start AS SELECT pg_current_xact_id()::xid AS transaction_id";
+
+/// If the event that has counted may be gone from the topic, the one that we have found may be a repeat.
+const KEEP_DOUBTFUL_ROWS: &str = "
+    DELETE FROM ledger_changes
+    WHERE old_object IS NOT NULL AND (NOT $1 OR old_object IN (SELECT property_object_id FROM views_without_source))";
+
+/// A restored adjustment is not settled while the consumer has yet to count one of its views again.
+const FIND_SETTLED_ADJUSTMENTS: &str = "
+    CREATE TEMPORARY TABLE settled_adjustments AS
+    SELECT id FROM user_activity.view_adjustments adjustment
+    WHERE awaits_recount AND NOT EXISTS (
+        SELECT FROM user_activity.live_adjusted_views
+        WHERE adjustment_id = adjustment.id AND NOT EXISTS (SELECT FROM {views} ledger WHERE ledger.id = view_id))";
+const SETTLE_ADJUSTMENTS: &str = "UPDATE user_activity.view_adjustments SET awaits_recount = false WHERE id IN (TABLE settled_adjustments)";
 /// In `ledger_changes`, `old_object` is NULL for a view that is new to the ledger.
 const LEDGER_AFTER_CHANGES: Scope = Scope {
     views: "(
@@ -35,16 +43,14 @@ const LOST_VIEWS: &str = "
 struct Recount {
     comparer: Comparer,
     kind: RecountKind,
-    /// How many views were copied into the temporary table `staged`.
-    staged_count: i64,
 }
 
 #[async_trait]
 impl RecountStore for Database {
     async fn begin_recount(&self, kind: RecountKind) -> Result<Box<dyn RecountSession>, Fault> {
         let comparer = Comparer::connect(self).await?;
-        comparer.session.script(include_str!("begin.sql")).await?;
-        Ok(Box::new(Recount { comparer, kind, staged_count: 0 }))
+        comparer.session.script(NOTE_START).await?;
+        Ok(Box::new(Recount { comparer, kind }))
     }
 }
 
@@ -54,6 +60,10 @@ impl CounterComparison for Recount {
         self.comparer.try_lock().await
     }
 
+    async fn stage(&mut self, views: &[StagedView]) -> Result<(), Fault> {
+        self.comparer.stage(views).await
+    }
+
     async fn corrections(&mut self, after: Option<ObjectId>) -> Result<Vec<Correction>, Fault> {
         self.comparer.corrections(after).await
     }
@@ -61,40 +71,17 @@ impl CounterComparison for Recount {
 
 #[async_trait]
 impl RecountSession for Recount {
-    async fn stage(&mut self, source: Source, views: &[View]) -> Result<(), Fault> {
-        let session = &self.comparer.session;
-        let first_read_order = self.staged_count;
-        let from_topic = source == Source::Topic;
-        let copy = async {
-            let sink = session.client().copy_in(COPY_STAGED).await?;
-            let mut writer = pin!(BinaryCopyInWriter::new(sink, STAGED_TYPES));
-            for (read_order, view) in (first_read_order..).zip(views) {
-                let values: Parameters = &[
-                    &view.id().uuid(),
-                    &view.object().uuid(),
-                    &(view.duration().whole_microseconds() as i64),
-                    &view.last_activity_at(),
-                    &read_order,
-                    &from_topic,
-                ];
-                writer.as_mut().write(values).await?;
-            }
-            writer.finish().await
-        };
-        let copied = session.run(copy).await?;
-        self.staged_count += copied.cast_signed();
-        Ok(())
-    }
-
-    async fn compare(&mut self) -> Result<Comparison, Fault> {
+    async fn compare(&mut self, is_topic_whole: bool) -> Result<Comparison, Fault> {
         self.comparer.session.begin("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ").await?;
         let mut comparison = Comparison::default();
         let mut scope = Scope::WHOLE_LEDGER;
         if self.kind == RecountKind::Rebuild {
-            comparison.ledger = self.find_ledger_changes().await?;
+            comparison.ledger = self.find_ledger_changes(is_topic_whole).await?;
             scope = LEDGER_AFTER_CHANGES;
         }
         comparison.adjustments = self.comparer.compare(scope).await?;
+        let settled = self.comparer.session.execute(&scope.fill_in(FIND_SETTLED_ADJUSTMENTS), &[]).await?;
+        comparison.restored_adjustments = settled.cast_signed();
         self.comparer.session.commit().await?;
         Ok(comparison)
     }
@@ -106,6 +93,7 @@ impl RecountSession for Recount {
             queue_views(&self.comparer.session, "SELECT id FROM ledger_changes").await?;
         }
         queue_views(&self.comparer.session, LOST_VIEWS).await?;
+        self.comparer.session.script(SETTLE_ADJUSTMENTS).await?;
         self.comparer.lock_counters().await
     }
 
@@ -116,14 +104,17 @@ impl RecountSession for Recount {
 
 impl Recount {
     /// Fills the temporary table `ledger_changes`, and counts its rows by kind.
-    async fn find_ledger_changes(&self) -> Result<LedgerChanges, Fault> {
+    async fn find_ledger_changes(&self, is_topic_whole: bool) -> Result<LedgerChanges, Fault> {
         let session = &self.comparer.session;
         session.script(include_str!("find_ledger_changes.sql")).await?;
+        let conflicts_with_topic =
+            session.execute(KEEP_DOUBTFUL_ROWS, &[&is_topic_whole]).await?.cast_signed();
         let row = session.one(include_str!("count_ledger_changes.sql"), &[]).await?;
         Ok(LedgerChanges {
             added_from_topic: row.get("added_from_topic"),
             added_from_file: row.get("added_from_file"),
             corrected: row.get("corrected"),
+            conflicts_with_topic,
             only_in_ledger: row.get("only_in_ledger"),
             conflicts_with_file: row.get("conflicts_with_file"),
         })

@@ -3,13 +3,15 @@
 //! No call waits for a group to fill. A group is whatever has arrived while the previous ones were running,
 //! so a single caller gets a transaction of its own at once.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use futures_util::FutureExt;
 use kernel::Fault;
 use tokio::sync::oneshot;
 
 use crate::Database;
-use crate::errors::{copy_of, timed_out};
+use crate::errors::{SERVICE, copy_of, timed_out};
 
 const MAX_GROUP_SIZE: usize = 500;
 /// While one group waits for the disk, the next one is prepared.
@@ -61,8 +63,11 @@ impl<Call: GroupedCall> GroupCommit<Call> {
 
 async fn commit_groups<Call: GroupedCall>(state: Arc<Mutex<State<Call>>>, database: Database) {
     while let Some((calls, replies)) = take_group(&state) {
+        // A panic must end only its own group. Otherwise this task would count as running for ever.
+        let committed = AssertUnwindSafe(Call::commit(&database, &calls)).catch_unwind().await;
+        let panicked = |_| Err(Fault::failed(SERVICE, "a row could not be handled", "the log has the panic"));
         // A caller may have given up by now.
-        match Call::commit(&database, &calls).await {
+        match committed.unwrap_or_else(panicked) {
             Ok(outcomes) => {
                 replies.into_iter().zip(outcomes).for_each(|(reply, outcome)| _ = reply.send(Ok(outcome)))
             }

@@ -7,7 +7,7 @@ use adapter_postgres::{ConnectionConfig, Database, IndexBuilder, PoolSettings};
 use anyhow::Context;
 use clap::Args;
 use clap::builder::BoolishValueParser;
-use messaging::topics::{TopicPrefix, with_dead_letter_topics};
+use messaging::topics::TopicPrefix;
 use time::{Duration, OffsetDateTime};
 use usecases::catalogue;
 use uuid::Uuid;
@@ -44,12 +44,13 @@ impl Demo {
         let postgres = local_services::Postgres::start()?;
         let prefix = TopicPrefix::default();
         let usage = Role::database_usage(&Role::all());
-        let pool = PoolSettings { connections: DATABASE_CONNECTIONS, pooler: None, usage };
+        let pool = PoolSettings { connections: DATABASE_CONNECTIONS, has_transaction_pooler: false, usage };
         let database = Database::new(ConnectionConfig::parse(&postgres.url())?, pool, prefix.clone())?;
         database.migrate().await?;
         IndexBuilder(database.clone()).build_all().await?;
 
-        let topics = with_dead_letter_topics(&catalogue::topics(&prefix));
+        let topics =
+            Vec::from_iter(catalogue::wanted_topics(&prefix, None).into_iter().map(|topic| topic.name));
         let broker = InProcessBroker::start(&topics)?;
         let kafka = Kafka::new(&broker.address(), Properties::default())?;
 
@@ -60,6 +61,7 @@ impl Demo {
             serves_demo_page: true,
             database,
             kafka: kafka.clone(),
+            limits: settings.given().limits().into(),
             settings,
         };
         let verifier = TokenVerifier::with_secret(secret.clone(), claims.clone());

@@ -1,7 +1,7 @@
-use adapter_postgres::Usage;
 use clap::Subcommand;
-use domain_popularity::Calendar;
-use usecases::popularity::PopularityStore;
+use domain_popularity::{Calendar, PopularityStore};
+use kernel::TimeZone;
+use messaging::clock::{Clock, SystemClock};
 
 use crate::exit::CommandResult;
 use crate::settings::DatabaseSettings;
@@ -11,7 +11,8 @@ pub(crate) enum Popularity {
     /// Change the time zone in which a day begins. The role popularity then moves every view to its new day
     SetTimeZone {
         /// A name such as Europe/Moscow, or an offset such as +03:00
-        zone: Calendar,
+        #[arg(allow_hyphen_values = true)]
+        zone: TimeZone,
         #[command(flatten)]
         database: DatabaseSettings,
     },
@@ -20,9 +21,10 @@ pub(crate) enum Popularity {
 impl Popularity {
     pub(crate) async fn run(self) -> CommandResult {
         let Self::SetTimeZone { zone, database } = self;
-        database.database(Usage::Command)?.change_time_zone(&zone).await?;
+        let calendar = Calendar { zone: zone.clone() };
+        database.writable_database().await?.change_calendar(&calendar, SystemClock.now()).await?;
         super::print(format!(
-            "Days now begin in {zone}. Set PIN_POPULARITY_TIME_ZONE={zone} for every instance."
+            "Days now begin in {zone}. Where PIN_POPULARITY_TIME_ZONE is set, change it to {zone} or remove it."
         ))
     }
 }

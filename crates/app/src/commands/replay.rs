@@ -1,8 +1,7 @@
-use adapter_postgres::Usage;
 use clap::Args;
-use domain_views::Limits;
+use domain_popularity::PopularityStore;
 use messaging::consuming::{ReplayReport, replay};
-use usecases::popularity::PopularityStore;
+use usecases::settings::CurrentLimits;
 
 use super::Format;
 use crate::consumers;
@@ -30,14 +29,15 @@ impl Replay {
         if self.consumer == consumers::VIEWS {
             return Err(usage_error("--consumer", "counters are not replayed; use `views rebuild`"));
         }
-        let database = self.database.database(Usage::Command)?;
+        let kafka = self.kafka.kafka()?;
+        let database = self.database.writable_database().await?;
         if self.consumer == consumers::POPULARITY {
-            database.adopt_time_zone(&self.popularity.popularity_time_zone).await?;
+            database.adopt_calendar(&self.popularity.calendar().unwrap_or_default()).await?;
         }
-        let consumer = consumers::named(self.consumer, &database, Limits::default());
+        let consumer = consumers::named(self.consumer, &database, &CurrentLimits::default());
         let group = database.prefix().group(consumer.name);
-        let reader = self.kafka.kafka()?.reader(&group)?;
-        let report = replay(&consumer, &*reader, &database, &ProgressReporter::new()).await?;
+        let reader = kafka.reader(&group)?;
+        let report = replay(&consumer, &*reader, &ProgressReporter::new()).await?;
         self.format.print(&report, to_text)
     }
 }

@@ -61,6 +61,7 @@ impl Serve {
             database: self.database.database(Role::database_usage(&roles))?,
             roles,
             kafka: self.kafka.kafka()?,
+            limits: self.settings.given().limits().into(),
             settings: self.settings,
         };
         let mut supervisor = Supervisor::new()?;

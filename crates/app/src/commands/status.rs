@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use adapter_postgres::Usage;
 use clap::Args;
 use messaging::dead_letters::printable;
@@ -25,7 +27,9 @@ pub(crate) struct StatusCommand {
 
 impl StatusCommand {
     pub(crate) async fn run(self) -> CommandResult {
-        let reader = status_reader(&self.database.database(Usage::ReadingCommand)?, &self.kafka.kafka()?)?;
+        let database = self.database.database(Usage::ReadingCommand)?;
+        let kafka = self.kafka.kafka()?;
+        let reader = status_reader(&database, &kafka, Some(Arc::new(kafka.cluster()?)))?;
         let status = reader.read().await;
         self.format.print(&status, to_text)?;
         let is_reachable = status.postgres_error.is_none() && status.kafka_error.is_none();
@@ -64,7 +68,7 @@ fn section(title: &str, body: Option<Vec<String>>) -> Vec<String> {
 }
 
 fn consumer_lines(status: &Status, consumer_lag: &ConsumerLag) -> Vec<String> {
-    let ConsumerLag { consumer, lag, waiting_since, partitions, .. } = consumer_lag;
+    let ConsumerLag { consumer, lag, queued, waiting_since, partitions, .. } = consumer_lag;
     let age = format_duration(status.age(*waiting_since));
     let summary = match (lag, waiting_since) {
         (0, None) => "up to date".into(),
@@ -72,6 +76,9 @@ fn consumer_lines(status: &Status, consumer_lag: &ConsumerLag) -> Vec<String> {
         _ => format!("{lag} behind, the oldest for {age}"),
     };
     let mut lines = vec![format!("{consumer:12}{summary}")];
+    if *queued > 0 {
+        lines.push(format!("{:12}queued in the database: {queued}", ""));
+    }
     for PartitionLag { topic, partition, offset, lag } in partitions {
         if *lag > 0 {
             lines.push(format!("{:12}{topic}[{partition}]: {lag} from offset {offset}", ""));

@@ -4,12 +4,11 @@ use adapter_http::{Api, TokenVerifier};
 use anyhow::Result;
 use messaging::clock::SystemClock;
 use messaging::status::StatusReader;
-use usecases::personal_data::PersonalData;
 use usecases::popularity::Popularity;
 use usecases::selections::Selections;
 use usecases::tracking::Tracker;
 
-use super::Service;
+use super::{Service, personal_data};
 
 impl Service {
     pub(super) fn api(&self, verifier: TokenVerifier, status_reader: &Arc<StatusReader>) -> Result<Api> {
@@ -25,21 +24,16 @@ impl Service {
             cors_origins: http.cors_origins.clone(),
             serves_demo_page: self.serves_demo_page,
             counters: database.clone(),
-            counter_export: database.clone(),
             popularity: Popularity {
                 reader: database.clone(),
                 clock: clock.clone(),
-                default_calendar: self.settings.popularity.popularity_time_zone.clone(),
-                heartbeat_interval: self.settings.limits().heartbeat_interval(),
+                default_calendar: self.settings.popularity.calendar().unwrap_or_default(),
+                limits: self.limits.clone(),
             },
-            tracker: Tracker {
-                store: database.clone(),
-                clock: clock.clone(),
-                limits: self.settings.limits(),
-            },
+            tracker: Tracker { store: database.clone(), clock: clock.clone(), limits: self.limits.clone() },
             user_views: database.clone(),
             feeds: database.clone(),
-            personal_data: PersonalData { store: database.clone(), clock: clock.clone() },
+            personal_data: personal_data(&self.database, Some(&self.kafka))?,
             status_reader: status_reader.clone(),
             dead_letters: database.clone(),
             selections: Selections { store: database, favorites: http.favorites()?, clock },

@@ -14,11 +14,16 @@ use adapter_http::{Listener, TokenVerifier};
 use adapter_kafka::Kafka;
 use adapter_postgres::Database;
 use anyhow::{Context, Result};
-use domain_views::Limits;
+use contracts::{Contract, DecisionCopy};
 use futures_util::FutureExt;
 use messaging::clock::SystemClock;
-use messaging::status::{GaugeRefresher, StatusGauges, StatusReader};
+use messaging::status::{Check, GaugeRefresher, StatusGauges, StatusReader, TopicSafety};
+use messaging::topic_admin::TopicAdmin;
 use tokio_util::sync::CancellationToken;
+use usecases::catalogue;
+use usecases::decisions::LostAdjustments;
+use usecases::personal_data::{PersonalData, PersonalTopics};
+use usecases::settings::CurrentLimits;
 
 pub(crate) use self::roles::Role;
 pub(crate) use self::startup::{Startup, TopicSetup};
@@ -35,6 +40,7 @@ pub(crate) struct Service {
     pub(crate) database: Database,
     pub(crate) kafka: Kafka,
     pub(crate) settings: ServiceSettings,
+    pub(crate) limits: CurrentLimits,
 }
 
 pub(crate) struct ListenAddresses {
@@ -48,6 +54,8 @@ pub(crate) struct ListenAddresses {
 #[derive(Default)]
 struct StartupLatches {
     schema: CancellationToken,
+    /// It follows `schema`.
+    settings: CancellationToken,
     topics: CancellationToken,
 }
 
@@ -58,7 +66,9 @@ impl Service {
         verifier: Option<TokenVerifier>,
         supervisor: &mut Supervisor,
     ) -> Result<ListenAddresses> {
-        let status_reader = Arc::new(status_reader(&self.database, &self.kafka)?);
+        let cluster = Arc::new(self.kafka.cluster()?);
+        let admin = (self.startup.topics != TopicSetup::Skip).then(|| cluster.clone() as Arc<dyn TopicAdmin>);
+        let status_reader = Arc::new(status_reader(&self.database, &self.kafka, admin)?);
         let gauges = Arc::new(StatusGauges::new(status_reader.clone()));
         let api = verifier.map(|verifier| self.api(verifier, &status_reader)).transpose()?;
 
@@ -69,23 +79,23 @@ impl Service {
             addresses.api = Some(api_listener.address());
             supervisor.spawn("api", |stop| api_listener.serve(api.endpoint(), stop).map(Ok));
         }
-        let cluster = Arc::new(self.kafka.cluster()?);
-        let readiness = self.readiness(&cluster, supervisor.health());
+        let latches = StartupLatches::default();
+        let readiness = self.readiness(&cluster, &latches, supervisor.health());
         let admin_routes = adapter_http::admin(readiness, gauges.clone(), supervisor.health());
         supervisor.spawn("admin", |stop| admin_listener.serve(admin_routes, stop).map(Ok));
 
-        let latches = StartupLatches::default();
         self.start_migration(&latches, supervisor);
+        self.start_settings(&latches, supervisor);
         self.start_topic_setup(&cluster, &latches, supervisor);
         supervisor.repeat_abortable("watcher", &[], GaugeRefresher(gauges));
         for role in &self.roles {
             match *role {
                 Role::Api => {}
-                Role::Relay => self.start_relay(&latches, supervisor),
-                Role::Jobs => self.start_jobs(&latches, supervisor),
+                Role::Relay => self.start_relay(&latches, supervisor)?,
+                Role::Jobs => self.start_jobs(&latches, supervisor)?,
                 Role::Consumer(consumers::POPULARITY) => self.start_popularity(&latches, supervisor),
                 Role::Consumer(name) => {
-                    self.start_consumer(name, &[&latches.schema, &latches.topics], supervisor)
+                    self.start_consumer(name, self.lanes, &[&latches.settings, &latches.topics], supervisor)
                 }
             }
         }
@@ -106,9 +116,33 @@ impl Service {
     }
 }
 
-pub(crate) fn status_reader(database: &Database, kafka: &Kafka) -> Result<StatusReader> {
+/// Without `admin`, the settings of the topics are not checked.
+pub(crate) fn status_reader(
+    database: &Database,
+    kafka: &Kafka,
+    admin: Option<Arc<dyn TopicAdmin>>,
+) -> Result<StatusReader> {
+    let prefix = database.prefix();
+    let store = Arc::new(database.clone());
+    let mut checks: Vec<Box<dyn Check>> = vec![Box::new(LostAdjustments(store.clone()))];
+    if let Some(admin) = admin {
+        let permanent_topic = prefix.topic(DecisionCopy::TOPIC);
+        checks.push(Box::new(TopicSafety { admin, topics: catalogue::topics(prefix), permanent_topic }));
+    }
     // The limits only affect decoding, and the status decodes nothing.
-    let all_consumers = consumers::all(database, Limits::default());
-    let topic_reader = kafka.uncommitted_reader(&database.prefix().group(consumers::VIEWS))?;
-    Ok(StatusReader::new(all_consumers, Arc::new(database.clone()), topic_reader, Arc::new(SystemClock)))
+    let all_consumers = consumers::all(database, &CurrentLimits::default());
+    let topic_reader = kafka.uncommitted_reader(&prefix.group(consumers::VIEWS))?;
+    Ok(StatusReader::new(all_consumers, checks, store, topic_reader, Arc::new(SystemClock)))
+}
+
+pub(crate) fn personal_data(database: &Database, kafka: Option<&Kafka>) -> Result<PersonalData> {
+    let prefix = database.prefix();
+    let reader = kafka.map(|kafka| kafka.uncommitted_reader(&prefix.group(consumers::VIEWS))).transpose()?;
+    let mut names = catalogue::topics(prefix);
+    names.retain(|name| *name != prefix.topic(DecisionCopy::TOPIC));
+    Ok(PersonalData {
+        store: Arc::new(database.clone()),
+        clock: Arc::new(SystemClock),
+        topics: reader.map(|reader| PersonalTopics { reader, names }),
+    })
 }

@@ -7,9 +7,10 @@ use adapter_postgres::Database;
 use async_trait::async_trait;
 use kernel::explain;
 use messaging::health::{Failure, Health};
+use tokio_util::sync::CancellationToken;
 use usecases::catalogue;
 
-use super::{Role, Service};
+use super::{Role, Service, StartupLatches};
 
 /// A worker that has been failing for this long is stuck.
 const STUCK_AFTER: Duration = Duration::from_secs(3);
@@ -19,6 +20,7 @@ const OPTIONAL_WORKERS: [&str; 2] = ["topics", "indexes"];
 struct Dependencies {
     database: Database,
     health: Health,
+    has_settings: CancellationToken,
     serves_api: bool,
     /// It is `None` if this instance is ready even without Kafka.
     kafka: Option<KafkaProbe>,
@@ -33,7 +35,12 @@ struct KafkaProbe {
 impl Service {
     /// An instance that serves the API does not check Kafka, and only warns about a stuck worker. The API
     /// works without them, so the instance must stay in its load balancer.
-    pub(super) fn readiness(&self, cluster: &Arc<Cluster>, health: Health) -> Arc<dyn Readiness> {
+    pub(super) fn readiness(
+        &self,
+        cluster: &Arc<Cluster>,
+        latches: &StartupLatches,
+        health: Health,
+    ) -> Arc<dyn Readiness> {
         let serves_api = self.roles.contains(&Role::Api);
         let uses_kafka = self.roles.iter().any(|role| role.needs_kafka());
         let kafka = if uses_kafka && !serves_api {
@@ -42,7 +49,13 @@ impl Service {
         } else {
             None
         };
-        Arc::new(Dependencies { database: self.database.clone(), health, serves_api, kafka })
+        Arc::new(Dependencies {
+            database: self.database.clone(),
+            health,
+            has_settings: latches.settings.clone(),
+            serves_api,
+            kafka,
+        })
     }
 }
 
@@ -50,6 +63,9 @@ impl Service {
 impl Readiness for Dependencies {
     async fn check(&self) -> Result<Vec<String>, String> {
         self.database.check().await.map_err(|fault| explain(&fault))?;
+        if !self.has_settings.is_cancelled() {
+            return Err("the settings have not been read from the database yet".into());
+        }
         if let Some(KafkaProbe { cluster, topic }) = &self.kafka {
             cluster.check(topic).await.map_err(|fault| explain(&fault))?;
         }

@@ -17,7 +17,9 @@ pub(crate) enum Role {
 
 static ALL: LazyLock<Vec<Role>> = LazyLock::new(|| {
     let mut roles = vec![Role::Api, Role::Relay, Role::Jobs];
-    roles.extend(consumers::names().map(Role::Consumer));
+    // The role `relay` reads back the decisions that it sends.
+    roles
+        .extend(consumers::names().filter(|&name| name != usecases::decisions::CONSUMER).map(Role::Consumer));
     roles
 });
 

@@ -1,6 +1,6 @@
-//! The two start-up steps: applying the migrations and setting up the topics.
+//! The start-up steps: applying the migrations, agreeing on the settings, and setting up the topics.
 //!
-//! Both run in the background, so the process starts even while PostgreSQL or Kafka is unreachable.
+//! They run in the background, so the process starts even while PostgreSQL or Kafka is unreachable.
 
 use std::sync::Arc;
 
@@ -11,6 +11,7 @@ use messaging::topic_admin::PrepareTopics;
 use messaging::worker::backoff;
 use time::Duration;
 use usecases::catalogue;
+use usecases::settings::SettingsSync;
 
 use super::{Service, StartupLatches};
 use crate::supervisor::Supervisor;
@@ -49,6 +50,13 @@ impl Service {
         });
     }
 
+    pub(super) fn start_settings(&self, latches: &StartupLatches, supervisor: &mut Supervisor) {
+        let store = Arc::new(self.database.clone());
+        let sync =
+            SettingsSync::new(store, self.settings.given(), self.limits.clone(), latches.settings.clone());
+        supervisor.repeat_abortable("settings", &[&latches.schema], sync);
+    }
+
     pub(super) fn start_topic_setup(
         &self,
         cluster: &Arc<Cluster>,
@@ -61,9 +69,8 @@ impl Service {
         }
         let worker = PrepareTopics {
             admin: cluster.clone(),
-            topics: catalogue::topics(self.database.prefix()),
+            topics: catalogue::wanted_topics(self.database.prefix(), self.startup.topic_retention),
             create: self.startup.topics == TopicSetup::Create,
-            retention: self.startup.topic_retention,
             attempted: latches.topics.clone(),
         };
         supervisor.repeat("topics", &[], || Ok(worker));

@@ -2,47 +2,67 @@
 
 use std::sync::Arc;
 
+use anyhow::Result;
+use messaging::batch_size::BatchJob;
 use messaging::clock::SystemClock;
-use messaging::consuming::Lane;
+use messaging::consuming::{CatchUp, Lane};
 use messaging::publishing::Relay;
 use tokio_util::sync::CancellationToken;
-use usecases::popularity::{Ranker, ViewerRetention};
-use usecases::tracking::{Closer, Retention};
+use usecases::decisions::{self, AdjustmentKeeper};
+use usecases::personal_data::MarkerKeeper;
+use usecases::popularity::{Ranker, ViewerCleaner};
+use usecases::tracking::{Closer, RawViewCleaner};
 
-use super::{Service, StartupLatches};
-use crate::consumers;
+use super::{Service, StartupLatches, personal_data};
+use crate::consumers::{self, POPULARITY};
 use crate::supervisor::Supervisor;
 
 impl Service {
-    pub(super) fn start_relay(&self, latches: &StartupLatches, supervisor: &mut Supervisor) {
-        let outbox = Arc::new(self.database.clone());
+    pub(super) fn start_relay(&self, latches: &StartupLatches, supervisor: &mut Supervisor) -> Result<()> {
+        let store = Arc::new(self.database.clone());
+        let started = [&latches.schema, &latches.topics];
+        let markers = MarkerKeeper {
+            markers: store.clone(),
+            personal_data: personal_data(&self.database, Some(&self.kafka))?,
+        };
+        supervisor.repeat_abortable("erasures", &started, markers.into_worker());
+        supervisor.repeat_abortable("adjustments", &started, AdjustmentKeeper(store.clone()).into_worker());
+        self.start_consumer(decisions::CONSUMER, 1, &started, supervisor);
+
         let kafka = self.kafka.clone();
-        supervisor.repeat("relay", &[&latches.schema, &latches.topics], move || {
-            Ok(Relay::new(outbox, kafka.publisher()?, Arc::new(SystemClock)))
+        supervisor.repeat("relay", &started, move || {
+            Ok(Relay::new(store, kafka.publisher()?, Arc::new(SystemClock)))
         });
+        Ok(())
     }
 
-    pub(super) fn start_jobs(&self, latches: &StartupLatches, supervisor: &mut Supervisor) {
+    pub(super) fn start_jobs(&self, latches: &StartupLatches, supervisor: &mut Supervisor) -> Result<()> {
         let store = Arc::new(self.database.clone());
         let clock = Arc::new(SystemClock);
-        let closer = Closer::new(store.clone(), clock.clone(), self.settings.limits());
-        let ranker = Ranker(store.clone(), clock.clone());
-        let viewer_retention = ViewerRetention(store.clone(), clock.clone());
-        let retention = Retention::new(store, clock, self.settings.tracking.view_retention_months);
-        supervisor.repeat("closer", &[&latches.schema], || Ok(closer));
-        supervisor.repeat("retention", &[&latches.schema], || Ok(retention));
-        supervisor.repeat("ranking", &[&latches.schema], || Ok(ranker));
-        supervisor.repeat("viewer-retention", &[&latches.schema], || Ok(viewer_retention));
+        let popularity = consumers::named(POPULARITY, &self.database, &self.limits);
+        let catch_up =
+            CatchUp::new(popularity, self.kafka.reader(&self.database.prefix().group(POPULARITY))?);
+
+        let closer = Closer { store: store.clone(), clock: clock.clone(), limits: self.limits.clone() };
+        let ranker = Ranker { store: store.clone(), clock: clock.clone() };
+        let viewer_cleaner = ViewerCleaner { store: store.clone(), clock: clock.clone(), catch_up };
+        let raw_view_cleaner = RawViewCleaner { store, clock, limits: self.limits.clone() };
+        supervisor.repeat("closer", &[&latches.settings], || Ok(closer.into_worker()));
+        supervisor.repeat("retention", &[&latches.settings], || Ok(raw_view_cleaner.into_worker()));
+        supervisor.repeat("ranking", &[&latches.settings], || Ok(ranker.into_worker()));
+        supervisor.repeat("viewer-retention", &[&latches.settings], || Ok(viewer_cleaner.into_worker()));
+        Ok(())
     }
 
     pub(super) fn start_consumer(
         &self,
         name: &'static str,
+        lanes: u8,
         latches: &[&CancellationToken],
         supervisor: &mut Supervisor,
     ) {
-        let consumer = consumers::named(name, &self.database, self.settings.limits());
-        for _ in 0..self.lanes {
+        let consumer = consumers::named(name, &self.database, &self.limits);
+        for _ in 0..lanes {
             let consumer = consumer.clone();
             let kafka = self.kafka.clone();
             let group = self.database.prefix().group(name);

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use adapter_kafka::{Kafka, Properties};
-use adapter_postgres::{ConnectionConfig, Database, PoolSettings, Pooler, Usage};
+use adapter_postgres::{ConnectionConfig, Database, PoolSettings, Usage};
 use anyhow::{Result, anyhow};
 use clap::{Arg, Args, ValueEnum, value_parser};
 use messaging::topics::TopicPrefix;
@@ -45,17 +45,19 @@ enum PoolerMode {
 
 impl DatabaseSettings {
     pub(crate) fn database(&self, usage: Usage) -> Result<Database> {
-        let pooler = match self.database_pooler {
-            PoolerMode::None => None,
-            PoolerMode::Session => Some(Pooler::Session),
-            PoolerMode::Transaction => Some(Pooler::Transaction),
+        let settings = PoolSettings {
+            connections: self.database_connections.into(),
+            has_transaction_pooler: self.database_pooler == PoolerMode::Transaction,
+            usage,
         };
-        let settings = PoolSettings { connections: self.database_connections.into(), pooler, usage };
         self.connect("PIN_DATABASE_URL", &self.database_url, settings)
     }
 
-    pub(crate) fn topic_prefix(&self) -> &TopicPrefix {
-        &self.topic_prefix
+    /// For a command that writes, or that would write without `--dry-run`.
+    pub(crate) async fn writable_database(&self) -> Result<Database> {
+        let database = self.database(Usage::Command)?;
+        database.require_same_schema().await?;
+        Ok(database)
     }
 
     /// For migrations and index builds. They work through a pooler, but bypass it if they can.
@@ -64,20 +66,21 @@ impl DatabaseSettings {
         let Some(direct_url) = direct_url else { return self.database(Usage::Command) };
         let settings = PoolSettings {
             connections: self.database_connections.into(),
-            pooler: None,
+            has_transaction_pooler: false,
             usage: Usage::Command,
         };
         self.connect("PIN_DATABASE_DIRECT_URL", direct_url, settings)
     }
 
     /// For a command that keeps temporary tables and a lock from one transaction to the next.
-    pub(crate) fn session_database(&self) -> Result<Database> {
+    pub(crate) async fn session_database(&self) -> Result<Database> {
         let database = self.maintenance_database()?;
         if database.is_behind_transaction_pooler() {
             let problem = "this command keeps temporary tables and a lock in one database session, which a pooler \
                 in transaction mode cannot give. Set this to a URL that bypasses the pooler";
             return Err(usage_error("PIN_DATABASE_DIRECT_URL", problem));
         }
+        database.require_same_schema().await?;
         Ok(database)
     }
 
@@ -119,6 +122,10 @@ impl KafkaSettings {
     /// For `mut_args` of a command that needs Kafka only for a part of its work.
     pub(crate) fn optional(argument: Arg) -> Arg {
         if argument.get_id() == "kafka_brokers" { argument.required(false) } else { argument }
+    }
+
+    pub(crate) fn kafka_if_set(&self) -> Result<Option<Kafka>> {
+        self.kafka_brokers.as_ref().map(|_| self.kafka()).transpose()
     }
 
     pub(crate) fn kafka(&self) -> Result<Kafka> {

@@ -1,38 +1,36 @@
 use adapter_http::{AnonymousAccess, HeaderName};
 use clap::builder::BoolishValueParser;
 use clap::{Args, value_parser};
-use time::Duration;
+use usecases::settings::{self, Settings};
 
 #[derive(Args)]
 #[command(next_help_heading = "Tracking")]
 pub(crate) struct TrackingSettings {
-    /// A view is ended after this long without a heartbeat. Give the roles api and jobs the same value
+    /// A view is ended after this long without a heartbeat. The default is the stored value, or else 120
     #[arg(
         long,
         env = "PIN_VIEW_IDLE_SECONDS",
-        default_value_t = 120,
         value_name = "SECONDS",
         value_parser = value_parser!(u32).range(1..)
     )]
-    view_idle_seconds: u32,
-    /// The maximum time that the gap between two heartbeats adds to a view's duration
+    view_idle_seconds: Option<u32>,
+    /// The maximum time that the gap between two heartbeats adds to a view's duration. The default is the stored
+    /// value, or else 30
     #[arg(
         long,
         env = "PIN_VIEW_MAX_GAP_SECONDS",
-        default_value_t = 30,
         value_name = "SECONDS",
         value_parser = value_parser!(u32).range(1..)
     )]
-    view_max_gap_seconds: u32,
-    /// How long raw views are kept. Counters are kept for ever
+    view_max_gap_seconds: Option<u32>,
+    /// How long raw views are kept. The default is the stored value, or else 12
     #[arg(
         long,
         env = "PIN_VIEW_RETENTION_MONTHS",
-        default_value_t = 12,
         value_name = "MONTHS",
         value_parser = value_parser!(u16).range(1..=1200)
     )]
-    pub(crate) view_retention_months: u16,
+    view_retention_months: Option<u16>,
     /// Allow visitors without a token to open views
     #[arg(long, env = "PIN_ANONYMOUS_VIEWS", value_parser = BoolishValueParser::new())]
     anonymous_views: bool,
@@ -52,12 +50,11 @@ fn parse_proxy_header(name: &str) -> Result<HeaderName, &'static str> {
 }
 
 impl TrackingSettings {
-    pub(crate) fn max_idle(&self) -> Duration {
-        Duration::seconds(self.view_idle_seconds.into())
-    }
-
-    pub(crate) fn max_gap(&self) -> Duration {
-        Duration::seconds(self.view_max_gap_seconds.into())
+    pub(super) fn given(&self) -> Settings {
+        Settings::default()
+            .with(settings::MAX_IDLE, self.view_idle_seconds)
+            .with(settings::MAX_GAP, self.view_max_gap_seconds)
+            .with(settings::RETENTION_MONTHS, self.view_retention_months)
     }
 
     pub(crate) fn anonymous(&self) -> Option<AnonymousAccess> {

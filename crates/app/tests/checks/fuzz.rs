@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use adapter_files::{ExportReader, ReadOptions, TimeZone};
+use adapter_files::{ExportReader, ReadOptions};
 use adapter_http::Origin;
 use adapter_kafka::Properties;
 use adapter_postgres::ConnectionConfig;
 use contracts::Fields;
 use domain_views::{Limits, View};
+use kernel::TimeZone;
 use messaging::consuming::{Decoder, Poison};
 use messaging::topics::TopicPrefix;
 use proptest::collection::vec;
@@ -16,6 +17,7 @@ use proptest::sample::select;
 use testkit::fuzz::{UUID, bytes, check_parser, token, tokens};
 use testkit::samples::{START, empty_record};
 use usecases::feeds::{ActionDecoder, AttachmentDecoder, FunnelDecoder};
+use usecases::settings::CurrentLimits;
 use usecases::views::ViewDecoder;
 
 /// A field's name, and a regular expression for its values.
@@ -79,7 +81,7 @@ fn check_decoder(decoder: impl Decoder, fields: &[Field]) {
 
 #[test]
 fn fuzz_events() {
-    check_decoder(ViewDecoder { limits: Limits::default(), clock: Arc::new(START) }, VIEW_FIELDS);
+    check_decoder(ViewDecoder { limits: CurrentLimits::default(), clock: Arc::new(START) }, VIEW_FIELDS);
     check_decoder(ActionDecoder, SELECTION_FIELDS);
     check_decoder(AttachmentDecoder, SELECTION_FIELDS);
     check_decoder(FunnelDecoder, SELECTION_FIELDS);

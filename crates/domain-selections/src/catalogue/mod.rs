@@ -13,7 +13,6 @@ use crate::EventKind;
 
 /// An event that is published, or that was proposed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Entry {
     /// The name of the event, such as `item-added`.
     pub name: &'static str,
@@ -68,7 +67,6 @@ pub enum Need {
 
 /// Something that can be done to a selection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 #[expect(missing_docs, reason = "`route` says what each is")]
 pub enum Operation {
     Create,

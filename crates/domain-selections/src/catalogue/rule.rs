@@ -4,7 +4,6 @@ use super::{Consumer, Need};
 
 /// Whether an event gets a topic, and why.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Decision {
     /// Whether the event gets a topic.
     pub publish: bool,

@@ -25,9 +25,7 @@ fn steps() -> impl Strategy<Value = Vec<i64>> {
 }
 
 fn five_minute_limit() -> Limits {
-    let mut limits = Limits::default();
-    limits.max_duration = Duration::minutes(5);
-    limits
+    Limits { max_duration: Duration::minutes(5), ..Limits::default() }
 }
 
 proptest! {
@@ -88,8 +86,7 @@ proptest! {
 
 #[test]
 fn each_gap_adds_its_length_up_to_max_gap_until_the_view_reaches_max_duration() {
-    let mut limits = Limits::default();
-    limits.max_duration = Duration::MINUTE;
+    let limits = Limits { max_duration: Duration::MINUTE, ..Limits::default() };
     let seen: Vec<_> = heartbeats(vec![15_000, 100_000, -5_000, 6_500, 20_000], limits)
         .into_iter()
         .map(|(_, view)| (view.duration.as_seconds_f64(), view.is_spent(&limits)))

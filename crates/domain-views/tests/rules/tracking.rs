@@ -23,9 +23,7 @@ struct Step {
 }
 
 fn limits() -> Limits {
-    let mut limits = Limits::default();
-    limits.max_duration = Duration::MINUTE;
-    limits
+    Limits { max_duration: Duration::MINUTE, ..Limits::default() }
 }
 
 fn from(caller: Option<UserId>) -> Heartbeat {
@@ -141,9 +139,7 @@ proptest! {
 
     #[test]
     fn one_lost_heartbeat_loses_no_time_and_ends_nothing(max_gap in 1..600_i64, max_idle in 1..600_i64) {
-        let mut limits = Limits::default();
-        limits.max_gap = Duration::seconds(max_gap);
-        limits.max_idle = Duration::seconds(max_idle);
+        let limits = Limits { max_gap: Duration::seconds(max_gap), max_idle: Duration::seconds(max_idle), ..Limits::default() };
         let gap = limits.heartbeat_interval() * 2_u8;
         let view = open(1, None).close_if_idle(NOW + gap, &limits).heartbeat(from(None), NOW + gap, &limits);
         prop_assert_eq!(view.map(|view| view.engagement.duration), Ok(gap));

@@ -25,6 +25,8 @@ struct PartitionState {
     /// Whether the next two fields have been read from the database.
     is_loaded: bool,
     last_record: Option<Fingerprint>,
+    /// Whether the database has yet to learn that the log has changed.
+    log_has_changed: bool,
     /// The database has seen the records before this offset, so they are not lost if Kafka deletes them.
     seen_until: i64,
     /// While it runs, new records need no check of the log.
@@ -49,6 +51,7 @@ impl Assignment {
                 position,
                 is_loaded: false,
                 last_record: None,
+                log_has_changed: false,
                 seen_until: 0,
                 uninterrupted: Timer::EXPIRED,
                 idle_check: Timer::EXPIRED,
@@ -103,6 +106,7 @@ impl Assignment {
         if let Some(state) = self.partitions.get_mut(partition) {
             state.position = 0;
             state.last_record = None;
+            state.log_has_changed = true;
             state.seen_until = first_offset;
         }
     }
@@ -188,9 +192,21 @@ impl Assignment {
             let Some(next) = moved_to.or_else(|| Some(from.max(idle_end(partition)?))) else { continue };
             let last_delivered = delivery.records.iter().rfind(|record| record.partition == *partition);
             let last_record = last_delivered.map(Fingerprint::of).or(state.last_record);
-            ranges.push(OffsetRange { partition: partition.clone(), from, next, last_record });
+            ranges.push(OffsetRange {
+                partition: partition.clone(),
+                from,
+                next,
+                last_record,
+                log_has_changed: state.log_has_changed,
+            });
         }
         ranges
+    }
+
+    pub(super) fn note_commit(&mut self, ranges: &[OffsetRange]) {
+        for range in ranges {
+            self.partitions.entry(range.partition.clone()).and_modify(|state| state.log_has_changed = false);
+        }
     }
 
     /// `polled_at` is when the range's records were delivered.

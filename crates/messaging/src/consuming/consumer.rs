@@ -3,7 +3,9 @@ use std::sync::Arc;
 use kernel::Fault;
 use time::Duration;
 
-use super::{BatchHandler, BatchOutcome, Handled, OffsetRange, Record};
+use super::{BatchHandler, BatchOutcome, Checkpoints, ConsumerProgress, Handled, OffsetRange, Record};
+
+use crate::dead_letters::RecordId;
 
 /// Everything that differs from one consumer to the next. Each has its own group, offsets, dedupe keys
 /// and dead letters.
@@ -15,11 +17,12 @@ pub struct Consumer {
     pub topics: Vec<Arc<str>>,
     /// It promises to apply an event within this time after the change.
     pub freshness: Duration,
-    /// The name of a consumer with the same topics. This one gets a record only after that one has handled it.
+    /// The name of a consumer with the same topics. This one gets a record only after that one has applied it.
     pub follows: Option<&'static str>,
     pub batches: Batches,
     /// Its decoder and its store, as [`handler`](super::handler) joins them.
     pub handler: Arc<dyn BatchHandler>,
+    pub progress: Arc<dyn ConsumerProgress>,
 }
 
 /// How much a lane holds in memory under a backlog.
@@ -40,6 +43,19 @@ impl Batches {
 }
 
 impl Consumer {
+    pub async fn checkpoints(&self) -> Result<Checkpoints, Fault> {
+        self.progress.checkpoints(self.name).await
+    }
+
+    /// Removes the records whose dead letter is open or discarded. A follower has no letters of its own, and
+    /// goes by those of its upstream.
+    pub(super) async fn remove_dead_letters(&self, records: &mut Vec<Record>) -> Result<(), Fault> {
+        if !records.is_empty() {
+            let unapplied = self.progress.unapplied_among(self.follows.unwrap_or(self.name), records).await?;
+            records.retain(|record| unapplied.is_empty() || !unapplied.contains(&RecordId::of(record)));
+        }
+        Ok(())
+    }
     /// Applies each record or makes it a dead letter, and moves the stored offsets over `ranges`.
     pub async fn handle(&self, records: &[Record], ranges: &[OffsetRange]) -> Result<BatchOutcome, Fault> {
         self.handler.handle(self.name, records, ranges).await

@@ -15,8 +15,10 @@ use super::{Partition, PartitionRanges, Record, TopicReader};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Checkpoint {
     pub next_offset: i64,
-    /// Older releases stored none.
+    /// It is `None` until a record has been applied.
     pub last_record: Option<Fingerprint>,
+    /// Whether the partition has ever lost records that were applied, other than through retention.
+    pub log_has_changed: bool,
 }
 
 pub type Checkpoints = BTreeMap<Partition, Checkpoint>;

@@ -9,7 +9,7 @@ use contracts::Fields;
 use kernel::{Fault, explain};
 use telemetry::METRICS;
 
-use super::{Batch, Checkpoints, Committed, Decoder, Inbox, OffsetRange, Offsets, Poison, Record};
+use super::{Batch, Committed, Decoder, Inbox, OffsetRange, Offsets, Poison, Record};
 use crate::dead_letters::RecordId;
 
 const VERSION_WARNING_INTERVAL: Duration = Duration::from_secs(600);
@@ -28,8 +28,6 @@ pub trait BatchHandler: Send + Sync {
 
     /// How many of the records cannot be decoded. It writes nothing.
     fn count_poison(&self, consumer: &'static str, records: &[Record]) -> usize;
-
-    async fn checkpoints(&self, consumer: &'static str) -> Result<Checkpoints, Fault>;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -96,10 +94,6 @@ impl<D: Decoder> BatchHandler for Handler<D> {
 
     fn count_poison(&self, consumer: &'static str, records: &[Record]) -> usize {
         self.decode(consumer, records, &HashSet::new()).poison.len()
-    }
-
-    async fn checkpoints(&self, consumer: &'static str) -> Result<Checkpoints, Fault> {
-        self.inbox.checkpoints(consumer).await
     }
 }
 

@@ -9,8 +9,9 @@ use async_trait::async_trait;
 use kernel::Fault;
 use telemetry::Progress;
 
-use super::{Partition, Record};
-use crate::dead_letters::{DeadLetterIndex, RecordId};
+use super::{Checkpoints, Consumer, Partition, Record, find_changed_logs};
+
+const LOG_CHECK_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A range of offsets in each of some partitions.
 pub type PartitionRanges = BTreeMap<Partition, Range<i64>>;
@@ -45,13 +46,13 @@ pub trait RecordStream: Send {
     async fn next(&mut self) -> Result<Option<Vec<Record>>, Fault>;
 }
 
-/// Reads one topic from its start to its present end.
+/// Reads one of a consumer's topics from its start to its present end. It skips the records whose dead letter is open
+/// or discarded.
 pub struct TopicHistory<'a> {
+    consumer: &'a Consumer,
     reader: &'a dyn TopicReader,
     topic: Arc<str>,
     stream: Box<dyn RecordStream>,
-    /// The consumer whose dead letters are skipped.
-    skipping: Option<(&'a str, &'a dyn DeadLetterIndex)>,
     progress: &'a dyn Progress,
     /// How many records were read, the skipped ones included.
     pub read: u64,
@@ -62,6 +63,7 @@ pub struct TopicHistory<'a> {
 
 impl<'a> TopicHistory<'a> {
     pub async fn open(
+        consumer: &'a Consumer,
         reader: &'a dyn TopicReader,
         topic: Arc<str>,
         progress: &'a dyn Progress,
@@ -70,13 +72,18 @@ impl<'a> TopicHistory<'a> {
         let total_offsets = watermarks.values().map(|range| range.end.abs_diff(range.start)).sum();
         progress.stage("Reading the topic", Some(total_offsets));
         let stream = reader.read(watermarks)?;
-        Ok(Self { reader, topic, stream, skipping: None, progress, read: 0, skipped: 0, deleted: 0 })
+        Ok(Self { consumer, reader, topic, stream, progress, read: 0, skipped: 0, deleted: 0 })
     }
 
-    /// Skips the records that are open or discarded dead letters of this consumer.
-    #[must_use]
-    pub fn without_dead_letters(self, consumer: &'a str, letters: &'a dyn DeadLetterIndex) -> Self {
-        Self { skipping: Some((consumer, letters)), ..self }
+    /// Whether the topic still holds every record that the consumer has applied. Ask after the last batch.
+    pub async fn is_whole(&self, checkpoints: &Checkpoints) -> Result<bool, Fault> {
+        if self.deleted > 0 || checkpoints.values().any(|checkpoint| checkpoint.log_has_changed) {
+            return Ok(false);
+        }
+        let last_records = checkpoints
+            .iter()
+            .filter_map(|(partition, stored)| Some((partition.clone(), stored.last_record?)));
+        Ok(find_changed_logs(self.reader, last_records.collect(), LOG_CHECK_TIMEOUT).await?.is_empty())
     }
 
     pub async fn next(&mut self) -> Result<Option<Vec<Record>>, Fault> {
@@ -87,10 +94,7 @@ impl<'a> TopicHistory<'a> {
             return Ok(None);
         };
         let read = records.len();
-        if let Some((consumer, letters)) = self.skipping {
-            let unapplied = letters.unapplied_among(consumer, &records).await?;
-            records.retain(|record| unapplied.is_empty() || !unapplied.contains(&RecordId::of(record)));
-        }
+        self.consumer.remove_dead_letters(&mut records).await?;
         self.read += read as u64;
         self.skipped += (read - records.len()) as u64;
         self.progress.advance(read as u64);

@@ -85,7 +85,7 @@ impl Lane {
     ) -> Self {
         let upstream = consumer.follows.map(|name| Upstream {
             name,
-            store: consumer.handler.clone(),
+            progress: consumer.progress.clone(),
             reader: reader.clone(),
             verified: BTreeSet::new(),
         });
@@ -146,7 +146,7 @@ impl Lane {
             return Ok(Achieved::Nothing);
         }
         if !self.assignment.is_loaded() {
-            self.assignment.load(&self.consumer.handler.checkpoints(self.consumer.name).await?);
+            self.assignment.load(&self.consumer.checkpoints().await?);
         }
         if self.start_over_in_changed_logs(delivery, now).await? {
             self.recheck_upstream_offsets();
@@ -154,6 +154,7 @@ impl Lane {
         }
         if let Some(upstream) = &mut self.upstream {
             upstream.hold_back(delivery, &self.assignment).await?;
+            self.consumer.remove_dead_letters(&mut delivery.records).await?;
         }
         self.commit(delivery, now).await
     }
@@ -208,6 +209,7 @@ impl Lane {
                 return Ok(Achieved::CheckedOffsets);
             }
         };
+        self.assignment.note_commit(&ranges);
         ranges.retain(|range| range.from != range.next);
         self.subscription
             .acknowledge(&ranges.iter().map(|range| (range.partition.clone(), range.next)).collect());
@@ -276,7 +278,7 @@ mod tests {
     use super::*;
     use crate::consuming::handler::MockBatchHandler;
     use crate::consuming::history::MockTopicReader;
-    use crate::consuming::ports::MockSubscription;
+    use crate::consuming::ports::{MockConsumerProgress, MockSubscription};
     use crate::consuming::{Batches, Handled, Partition};
 
     fn partition() -> Partition {
@@ -308,7 +310,6 @@ mod tests {
         subscription.expect_seek().with(eq(partition()), eq(10)).once().in_sequence(order).return_const(());
         subscription.expect_poll().once().in_sequence(order).return_once(|_| Ok(Polled::Delivered(delivery)));
         let mut handler = MockBatchHandler::new();
-        handler.expect_checkpoints().returning(|_| Ok(BTreeMap::new()));
         handler
             .expect_handle()
             .withf(|_, _, ranges| matches!(ranges, [OffsetRange { from: 10, next: 11, .. }]))
@@ -319,7 +320,10 @@ mod tests {
     }
 
     async fn run(subscription: MockSubscription, handler: MockBatchHandler) -> Result<Next, Fault> {
+        let mut progress = MockConsumerProgress::new();
+        progress.expect_checkpoints().returning(|_| Ok(BTreeMap::new()));
         let consumer = Consumer {
+            progress: Arc::new(progress),
             name: "views",
             topics: vec![],
             freshness: time::Duration::MINUTE,

@@ -36,6 +36,7 @@ impl LaneReport {
             let seconds = began.elapsed().as_secs_f64();
             METRICS.batch_seconds.get_or_create(&[("consumer", consumer)]).observe(seconds);
         }
+        // A letter's detail quotes its record, and a log cannot be erased.
         if let Some((&index, first)) = poison.first_key_value() {
             tracing::error!(
                 consumer,
@@ -43,8 +44,7 @@ impl LaneReport {
                 partition = %records[index].partition,
                 offset = records[index].offset,
                 code = first.code,
-                detail = first.detail,
-                "records became dead letters; this is the first of them"
+                "records became dead letters; this is the first of them, and `dlq list` has the details"
             );
         }
         self.trace_batch(records, began);

@@ -6,6 +6,7 @@
 //! offsets move.
 
 mod assignment;
+mod catch_up;
 mod consumer;
 mod decoder;
 mod fingerprint;
@@ -18,6 +19,7 @@ mod record;
 mod replay;
 mod upstream;
 
+pub use catch_up::CatchUp;
 pub use consumer::{Batches, Consumer};
 pub use decoder::{Decoder, Poison};
 pub(crate) use fingerprint::find_changed_logs;
@@ -25,6 +27,6 @@ pub use fingerprint::{Checkpoint, Checkpoints, Fingerprint};
 pub use handler::{BatchHandler, BatchOutcome, Handled, handler};
 pub use history::{PartitionRanges, RecordStream, TopicHistory, TopicReader, TopicSurvey};
 pub use lane::Lane;
-pub use ports::{Batch, Committed, Delivery, Inbox, OffsetRange, Polled, Subscription};
+pub use ports::{Batch, Committed, ConsumerProgress, Delivery, Inbox, OffsetRange, Polled, Subscription};
 pub use record::{Header, Offsets, Partition, Record};
 pub use replay::{ReplayReport, replay};

@@ -1,4 +1,4 @@
-//! The two ports of a consumer: records come from a [`Subscription`] and go to an [`Inbox`].
+//! The ports of a consumer: records come from a [`Subscription`] and go to an [`Inbox`].
 
 use std::collections::HashSet;
 
@@ -57,8 +57,16 @@ pub trait Inbox<Event>: Send + Sync {
     ///
     /// A repeated call changes nothing, so a call with an unknown outcome can be made again.
     async fn commit(&self, batch: Batch<'_, Event>) -> Result<Committed, Fault>;
+}
 
+/// What the database knows about the records that consumers have read.
+#[cfg_attr(test, mockall::automock)]
+#[async_trait]
+pub trait ConsumerProgress: Send + Sync {
     async fn checkpoints(&self, consumer: &str) -> Result<Checkpoints, Fault>;
+
+    /// Those of `records` that are open or discarded letters of `consumer`.
+    async fn unapplied_among(&self, consumer: &str, records: &[Record]) -> Result<HashSet<RecordId>, Fault>;
 }
 
 pub struct Batch<'a, Event> {
@@ -80,6 +88,8 @@ pub struct OffsetRange {
     pub next: i64,
     /// The last record before `next`, if it is known.
     pub last_record: Option<Fingerprint>,
+    /// Whether the partition has lost records that were applied.
+    pub log_has_changed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,7 +2,6 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use contracts::{Fields, scalar};
 use time::{Duration, OffsetDateTime};
 
 /// A partition of a topic. The topic's name includes the prefix.
@@ -47,12 +46,10 @@ impl Record {
         length(&self.key) + length(&self.value) + self.headers.iter().map(header_size).sum::<usize>()
     }
 
-    /// When its event happened: `OccurredAt` if `fields` has that, and otherwise Kafka's timestamp.
-    pub fn occurred_at(&self, fields: Option<&Fields<'_>>) -> OffsetDateTime {
-        let stated = fields.and_then(|fields| fields.get("OccurredAt", scalar::time).ok());
-        stated.unwrap_or_else(|| {
-            OffsetDateTime::UNIX_EPOCH.saturating_add(Duration::milliseconds(self.timestamp))
-        })
+    /// Kafka's timestamp.
+    pub fn sent_at(&self) -> Option<OffsetDateTime> {
+        let since_epoch = Duration::milliseconds(self.timestamp);
+        OffsetDateTime::UNIX_EPOCH.checked_add(since_epoch).filter(|_| self.timestamp >= 0)
     }
 
     /// The value of a header, if the record has it and it is UTF-8.

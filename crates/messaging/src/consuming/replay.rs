@@ -3,7 +3,6 @@ use serde::Serialize;
 use telemetry::Progress;
 
 use super::{Consumer, TopicHistory, TopicReader};
-use crate::dead_letters::DeadLetterIndex;
 
 #[derive(Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,13 +23,11 @@ pub struct ReplayReport {
 pub async fn replay(
     consumer: &Consumer,
     reader: &dyn TopicReader,
-    letters: &dyn DeadLetterIndex,
     progress: &dyn Progress,
 ) -> Result<ReplayReport, Fault> {
     let mut report = ReplayReport::default();
     for topic in &consumer.topics {
-        let history = TopicHistory::open(reader, topic.clone(), progress).await?;
-        let mut history = history.without_dead_letters(consumer.name, letters);
+        let mut history = TopicHistory::open(consumer, reader, topic.clone(), progress).await?;
         while let Some(records) = history.next().await? {
             let handled = consumer.handle_without_offsets(&records).await?;
             report.applied += handled.applied as u64;

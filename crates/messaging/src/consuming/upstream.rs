@@ -7,7 +7,7 @@ use std::time::Duration;
 use kernel::Fault;
 
 use super::assignment::Assignment;
-use super::{BatchHandler, Delivery, Offsets, Partition, TopicReader, find_changed_logs};
+use super::{ConsumerProgress, Delivery, Offsets, Partition, TopicReader, find_changed_logs};
 
 /// The upstream usually commits the same records a moment later. Waiting is cheaper than fetching them again.
 const WAIT_MILLISECONDS: [u64; 5] = [25, 50, 100, 300, 500];
@@ -15,8 +15,7 @@ const LOG_CHECK_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) struct Upstream {
     pub(super) name: &'static str,
-    /// It reads the upstream's stored offsets.
-    pub(super) store: Arc<dyn BatchHandler>,
+    pub(super) progress: Arc<dyn ConsumerProgress>,
     pub(super) reader: Arc<dyn TopicReader>,
     /// The partitions whose stored offset is known to belong to the log that Kafka has now.
     pub(super) verified: BTreeSet<Partition>,
@@ -58,7 +57,7 @@ impl Upstream {
 
     /// Lowers each offset to the upstream's.
     async fn limit(&mut self, wanted: &Offsets) -> Result<Offsets, Fault> {
-        let mut checkpoints = self.store.checkpoints(self.name).await?;
+        let mut checkpoints = self.progress.checkpoints(self.name).await?;
         checkpoints.retain(|partition, _| wanted.contains_key(partition));
 
         let unverified = checkpoints.iter().filter(|(partition, _)| !self.verified.contains(partition));

@@ -1,5 +1,3 @@
-use std::collections::HashSet;
-
 use async_trait::async_trait;
 use kernel::Fault;
 use serde::Serialize;
@@ -98,11 +96,4 @@ impl RecordId {
     pub fn of(record: &Record) -> Self {
         Self { partition: record.partition.clone(), offset: record.offset, timestamp: record.timestamp }
     }
-}
-
-/// Tells a replay or a rebuild which records to skip.
-#[async_trait]
-pub trait DeadLetterIndex: Send + Sync {
-    /// Those of `records` that are open or discarded letters of `consumer`.
-    async fn unapplied_among(&self, consumer: &str, records: &[Record]) -> Result<HashSet<RecordId>, Fault>;
 }

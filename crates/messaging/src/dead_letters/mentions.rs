@@ -1,7 +1,6 @@
 //! Finds the ids in a record that may be malformed in any way. An erasure uses this to find a person's letters.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use uuid::Uuid;
@@ -9,8 +8,9 @@ use uuid::Uuid;
 use crate::consuming::Record;
 
 const ID_DIGITS: usize = 32;
-/// In a longer run of hexadecimal digits, we look for ids only at every 32nd digit and at the end.
-const MAX_SEARCHED_RUN: usize = 256;
+/// An id may also begin in the middle of other digits or bytes. That gives about one candidate for each byte, so
+/// only this many of them are tried in one record.
+const MAX_EMBEDDED_IDS: usize = 4000;
 
 /// Whether the key, the value or a header holds `id`, as text in any spelling or as 16 bytes.
 pub fn mentions(record: &Record, id: Uuid) -> bool {
@@ -21,22 +21,38 @@ pub fn mentions(record: &Record, id: Uuid) -> bool {
     })
 }
 
-/// Everything in the record that looks like an id. Sixteen bytes count only if they are a whole key, value or header.
-pub fn mentioned_ids(record: &Record) -> BTreeSet<Uuid> {
-    let mut ids = BTreeSet::new();
+/// Everything in the record that looks like an id. Apart from [`MAX_EMBEDDED_IDS`], there is at most one for every
+/// 16 bytes.
+pub fn mentioned_ids(record: &Record) -> Vec<Uuid> {
+    let mut ids = Vec::new();
+    let mut embedded = Vec::new();
     for part in parts(record) {
-        if let Ok(bytes) = (*part).try_into() {
+        let room = |embedded: &Vec<_>| MAX_EMBEDDED_IDS - embedded.len();
+        if part.len() == 16 || str::from_utf8(&part).is_err() {
+            let windows = part.windows(16).filter_map(|window| window.try_into().ok());
             // .NET writes the first three groups of a GUID in little-endian order.
-            ids.extend([Uuid::from_bytes(bytes), Uuid::from_bytes_le(bytes)]);
+            let binary = windows.flat_map(|bytes| [Uuid::from_bytes(bytes), Uuid::from_bytes_le(bytes)]);
+            embedded.extend(binary.take(room(&embedded)));
         }
-        for run in normalize(&part).split(' ').filter(|run| run.len() >= ID_DIGITS) {
-            let step = if run.len() > MAX_SEARCHED_RUN { ID_DIGITS } else { 1 };
-            let last_start = run.len() - ID_DIGITS;
-            let starts = (0..last_start).step_by(step).chain([last_start]);
-            ids.extend(starts.filter_map(|start| Uuid::try_parse(&run[start..start + ID_DIGITS]).ok()));
+
+        let text = Vec::from_iter(unescaped(&part).filter(|&byte| byte != 0));
+        let hyphenated = text.windows(36).filter(|window| window[8] == b'-' && window[23] == b'-');
+        ids.extend(hyphenated.filter_map(parse_id));
+        for run in text.split(|byte| !byte.is_ascii_hexdigit()).filter(|run| run.len() >= ID_DIGITS) {
+            ids.extend(
+                run.chunks_exact(ID_DIGITS).chain(run.rchunks(ID_DIGITS).take(1)).filter_map(parse_id),
+            );
+            embedded.extend(run.windows(ID_DIGITS).take(room(&embedded)).filter_map(parse_id));
         }
     }
+    ids.append(&mut embedded);
+    ids.sort_unstable();
+    ids.dedup();
     ids
+}
+
+fn parse_id(text: &[u8]) -> Option<Uuid> {
+    Uuid::try_parse_ascii(text).ok()
 }
 
 fn parts(record: &Record) -> impl Iterator<Item = Cow<'_, [u8]>> {
@@ -90,8 +106,18 @@ mod tests {
     }
 
     #[test]
+    fn a_large_record_of_digits_gives_few_ids_and_the_real_one_at_its_end_is_among_them() {
+        let runs = (1..3500_u128).map(|seed| format!("{:032x}", seed.pow(9)).repeat(8) + " ");
+        let record = record_with_header(runs.chain([ID.to_string()]).collect::<String>().into());
+        let ids = mentioned_ids(&record);
+        assert!(ids.contains(&ID) && ids.len() < 10_000, "{}", ids.len());
+    }
+
+    #[test]
     fn an_id_is_found_in_every_spelling_and_another_id_is_not() {
-        let spellings: [Vec<u8>; 7] = [
+        let spellings: [Vec<u8>; 9] = [
+            format!("bad{}face", ID.simple()).into(),
+            [b"\xff\x02", &ID.to_bytes_le()[..], b"\x01"].concat(),
             format!(r#"{{"UserId":"{ID:X}""#).into(),
             format!("{{{}}}", ID.simple()).into(),
             format!("user-id-{ID}-{}-feed", Uuid::from_u128(1)).into(),

@@ -61,8 +61,10 @@ impl Resolver<'_> {
     ) -> Result<(), Fault> {
         let mut poison = consumer.handle_without_offsets(records).await?.poison;
         // A follower has passed these records while they were not applied.
+        let applied = records.iter().enumerate().filter(|(index, _)| !poison.contains_key(index));
+        let applied = Vec::from_iter(applied.map(|(_, record)| record.clone()));
         for follower in all_consumers.iter().filter(|other| other.follows == Some(consumer.name)) {
-            follower.handle_without_offsets(records).await?;
+            follower.handle_without_offsets(&applied).await?;
         }
         let mut accepted = Vec::new();
         let mut failed = Vec::new();

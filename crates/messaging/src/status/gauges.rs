@@ -64,16 +64,18 @@ impl StatusGauges {
         let topics = status.topics.as_ref();
         let outbox = status.outbox.as_ref();
         let dependencies = [("postgres", &status.postgres_error), ("kafka", &status.kafka_error)];
-        vec![
+        let mut gauges = vec![
             Gauge::labelled(
                 "dependency_up",
                 "Whether the service answered this instance",
                 "service",
                 dependencies.map(|(service, error)| (service, error.is_none().into())),
             ),
-            self.per_consumer("consumer_lag_records", "Offsets that are not read yet", |consumer| {
-                Some(lag_of(&status, consumer)?.lag)
-            }),
+            self.per_consumer(
+                "consumer_lag_records",
+                "Offsets that are not read yet, and queued work",
+                |consumer| Some(lag_of(&status, consumer)?.lag),
+            ),
             self.per_consumer(
                 "consumer_lag_seconds",
                 "Age of the oldest event that is not applied yet, on Kafka or in the outbox",
@@ -108,7 +110,9 @@ impl StatusGauges {
                 "Partitions that can be neither written nor read",
                 topics.map(|topics| topics.without_leader.len() as i64),
             ),
-        ]
+        ];
+        gauges.extend(status.findings.gauges);
+        gauges
     }
 
     fn per_consumer(

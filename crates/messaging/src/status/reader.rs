@@ -6,10 +6,13 @@ use kernel::{Fault, explain};
 use time::{Duration, OffsetDateTime};
 
 use super::report::{oldest_waiting, topic_problems};
-use super::{ConsumerLag, DatabaseState, LetterCount, OutboxStatus, PartitionLag, Status};
+use super::{
+    Check, ConsumerLag, DatabaseState, Findings, LetterCount, OutboxStatus, PartitionLag, QueuedWork, Status,
+};
 use crate::clock::Clock;
 use crate::consuming::{
-    Checkpoints, Consumer, Partition, PartitionRanges, Record, TopicReader, TopicSurvey, find_changed_logs,
+    Checkpoints, Consumer, Partition, PartitionRanges, RecordStream, TopicReader, TopicSurvey,
+    find_changed_logs,
 };
 
 const CACHE_TIME: Duration = Duration::SECOND;
@@ -34,6 +37,9 @@ pub trait BacklogStore: Send + Sync {
         within: std::time::Duration,
     ) -> Result<BTreeSet<(String, Partition)>, Fault>;
 
+    /// The queues that are not empty, by the name of their consumer.
+    async fn queues(&self) -> Result<BTreeMap<String, QueuedWork>, Fault>;
+
     async fn outbox(&self) -> Result<OutboxStatus, Fault>;
 
     async fn open_letters(&self) -> Result<Vec<LetterCount>, Fault>;
@@ -42,12 +48,14 @@ pub trait BacklogStore: Send + Sync {
 struct StoredProgress {
     checkpoints: BTreeMap<String, Checkpoints>,
     recently_polled: BTreeSet<(String, Partition)>,
+    queues: BTreeMap<String, QueuedWork>,
 }
 
 /// Reads the status from PostgreSQL and Kafka. It does not ask the roles themselves, so a role that is
 /// stuck or not running shows as lag.
 pub struct StatusReader {
     consumers: Vec<Consumer>,
+    checks: Vec<Box<dyn Check>>,
     backlog: Arc<dyn BacklogStore>,
     topic_reader: Arc<dyn TopicReader>,
     clock: Arc<dyn Clock>,
@@ -57,11 +65,12 @@ pub struct StatusReader {
 impl StatusReader {
     pub fn new(
         consumers: Vec<Consumer>,
+        checks: Vec<Box<dyn Check>>,
         backlog: Arc<dyn BacklogStore>,
         topic_reader: Arc<dyn TopicReader>,
         clock: Arc<dyn Clock>,
     ) -> Self {
-        Self { consumers, backlog, topic_reader, clock, cached: None.into() }
+        Self { consumers, checks, backlog, topic_reader, clock, cached: None.into() }
     }
 
     pub fn consumers(&self) -> &[Consumer] {
@@ -79,6 +88,15 @@ impl StatusReader {
 
     /// How many offsets one consumer has not read yet. It fails if any of its partitions cannot be seen.
     pub async fn lag_of(&self, name: &str) -> Result<i64, Fault> {
+        Ok(self.unread_by(name).await?.values().map(|range| (range.end - range.start).max(0)).sum())
+    }
+
+    /// The records that a consumer with one topic has not read yet.
+    pub async fn unread_records(&self, name: &str) -> Result<Box<dyn RecordStream>, Fault> {
+        self.topic_reader.read(self.unread_by(name).await?)
+    }
+
+    async fn unread_by(&self, name: &str) -> Result<PartitionRanges, Fault> {
         let checkpoints = self.backlog.checkpoints().await?.remove(name).unwrap_or_default();
         let consumer = self.consumers.iter().find(|consumer| consumer.name == name);
         let consumer = consumer.expect("the reader knows every consumer");
@@ -86,8 +104,7 @@ impl StatusReader {
         if let Some(problem) = topic_problems(&survey).pop() {
             return Err(Fault::unavailable("the topic", problem));
         }
-        let unread = self.unread(consumer, checkpoints, &survey).await?;
-        Ok(unread.values().map(|range| (range.end - range.start).max(0)).sum())
+        self.unread(consumer, checkpoints, &survey).await
     }
 
     async fn measure(&self) -> Status {
@@ -110,19 +127,40 @@ impl StatusReader {
             problems: Vec::new(),
             database: state.ok(),
             topics: None,
+            findings: Findings::default(),
         };
         if let Err(fault) = self.measure_kafka(progress.ok(), &mut status).await {
             status.kafka_error = Some(explain(&fault));
+        }
+        if status.postgres_error.is_none() {
+            status.findings = self.run_checks(status.kafka_error.is_none()).await;
         }
         status.at = self.clock.now();
         status.with_problems()
     }
 
+    async fn run_checks(&self, has_kafka: bool) -> Findings {
+        let mut all = Findings::default();
+        for check in self.checks.iter().filter(|check| has_kafka || !check.needs_kafka()) {
+            match check.run(self.clock.now()).await {
+                Ok(findings) => {
+                    all.problems.extend(findings.problems);
+                    all.gauges.extend(findings.gauges);
+                }
+                Err(fault) => all.problems.push(explain(&fault)),
+            }
+        }
+        all
+    }
+
     async fn read_progress(&self) -> Result<StoredProgress, Fault> {
-        // Both fail until the schema exists. With `try_join`, the first error would cancel the other query.
-        let (checkpoints, recently_polled) =
-            tokio::join!(self.backlog.checkpoints(), self.backlog.recently_polled(MAX_ABSENCE));
-        Ok(StoredProgress { checkpoints: checkpoints?, recently_polled: recently_polled? })
+        // All fail until the schema exists. With `try_join`, the first error would cost the others their connection.
+        let (checkpoints, recently_polled, queues) = tokio::join!(
+            self.backlog.checkpoints(),
+            self.backlog.recently_polled(MAX_ABSENCE),
+            self.backlog.queues()
+        );
+        Ok(StoredProgress { checkpoints: checkpoints?, recently_polled: recently_polled?, queues: queues? })
     }
 
     /// Kafka is asked even when the offsets are unknown, so that the status says whether it answers.
@@ -134,12 +172,12 @@ impl StatusReader {
         let topics: BTreeSet<_> =
             self.consumers.iter().flat_map(|consumer| consumer.topics.clone()).collect();
         let survey = status.topics.insert(self.topic_reader.survey(&Vec::from_iter(topics)).await?);
-        let Some(StoredProgress { mut checkpoints, recently_polled }) = progress else { return Ok(()) };
+        let Some(progress) = progress else { return Ok(()) };
         let mut lags = Vec::new();
         for consumer in &self.consumers {
-            let checkpoints = checkpoints.remove(consumer.name).unwrap_or_default();
+            let checkpoints = progress.checkpoints.get(consumer.name).cloned().unwrap_or_default();
             let unread = self.unread(consumer, checkpoints, survey).await?;
-            lags.push(self.lag(consumer, unread, &recently_polled, status.outbox.as_ref()).await?);
+            lags.push(self.lag(consumer, unread, &progress, status.outbox.as_ref()).await?);
         }
         status.consumers = Some(lags);
         Ok(())
@@ -178,18 +216,25 @@ impl StatusReader {
         &self,
         consumer: &Consumer,
         unread: PartitionRanges,
-        recently_polled: &BTreeSet<(String, Partition)>,
+        progress: &StoredProgress,
         outbox: Option<&OutboxStatus>,
     ) -> Result<ConsumerLag, Fault> {
         let first_records = self.topic_reader.first_records(&unread, KAFKA_TIMEOUT).await?;
-        let oldest_millis =
-            first_records.iter().map(|record| record.timestamp).filter(|&millis| millis >= 0).min();
+        let queue = progress.queues.get(consumer.name);
+        let queued_since = queue.map(|queue| queue.since);
         let oldest_on_kafka =
-            oldest_millis.and_then(|millis| OffsetDateTime::from_unix_timestamp(millis / 1000).ok());
-        let has_no_reader = |record: &Record| {
-            (self.clock.now() - record.occurred_at(None)).abs() > MAX_UNATTENDED_WAIT
-                && !recently_polled.contains(&(consumer.name.into(), record.partition.clone()))
+            first_records.iter().filter_map(|record| Some(record.sent_at()?.truncate_to_second()));
+        let oldest = oldest_on_kafka.chain(queued_since).min();
+
+        let has_waited = |since: OffsetDateTime| (self.clock.now() - since).abs() > MAX_UNATTENDED_WAIT;
+        let is_polled = |partition: &Partition| {
+            progress.recently_polled.contains(&(consumer.name.into(), partition.clone()))
         };
+        let has_unread_partition = first_records
+            .iter()
+            .any(|record| record.sent_at().is_none_or(has_waited) && !is_polled(&record.partition));
+        let has_unread_queue = queued_since.is_some_and(has_waited) && !unread.keys().any(is_polled);
+        let queued = queue.map_or(0, |queue| queue.count);
         let partitions: Vec<_> = unread
             .into_iter()
             .map(|(partition, range)| PartitionLag {
@@ -201,10 +246,11 @@ impl StatusReader {
             .collect();
         Ok(ConsumerLag {
             consumer: consumer.name,
-            lag: partitions.iter().map(|partition| partition.lag).sum(),
-            waiting_since: oldest_waiting(consumer, oldest_on_kafka, outbox),
+            lag: queued + partitions.iter().map(|partition| partition.lag).sum::<i64>(),
+            queued,
+            waiting_since: oldest_waiting(consumer, oldest, outbox),
             promised_seconds: consumer.freshness.whole_seconds(),
-            unattended: first_records.iter().any(has_no_reader),
+            unattended: has_unread_partition || has_unread_queue,
             partitions,
         })
     }

@@ -4,6 +4,7 @@ use serde::Serialize;
 use time::serde::rfc3339;
 use time::{Duration, OffsetDateTime};
 
+use super::Findings;
 use crate::consuming::{Consumer, TopicSurvey};
 
 /// An outbox row that is older than this is a problem.
@@ -26,6 +27,8 @@ pub struct Status {
     pub database: Option<DatabaseState>,
     #[serde(skip)]
     pub topics: Option<TopicSurvey>,
+    #[serde(skip)]
+    pub findings: Findings,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -39,9 +42,11 @@ pub struct DatabaseState {
 #[serde(rename_all = "camelCase")]
 pub struct ConsumerLag {
     pub consumer: &'static str,
-    /// The number of offsets that it has not read yet.
+    /// The number of offsets that it has not read yet, plus `queued`.
     pub lag: i64,
-    /// When its oldest waiting event was created. That event is on Kafka or still in the outbox.
+    /// How many items wait for it in the database, such as the views of a void.
+    pub queued: i64,
+    /// Since when its oldest work has waited: on Kafka, in the outbox or in its queue.
     #[serde(with = "rfc3339::option")]
     pub waiting_since: Option<OffsetDateTime>,
     /// How long an event is allowed to wait.
@@ -85,6 +90,13 @@ pub struct RefusedRow {
     pub reason: String,
 }
 
+/// The work that waits for a consumer in the database.
+#[derive(Clone, Copy, Debug)]
+pub struct QueuedWork {
+    pub count: i64,
+    pub since: OffsetDateTime,
+}
+
 /// The number of open dead letters with one consumer and one code.
 #[derive(Clone, Debug, Serialize)]
 pub struct LetterCount {
@@ -124,6 +136,7 @@ impl Status {
         problems.extend(self.topics.iter().flat_map(topic_problems));
         problems.extend(self.consumers.iter().flatten().filter_map(|lag| self.consumer_problem(lag)));
         problems.extend(self.outbox.as_ref().and_then(|outbox| self.outbox_problem(outbox)));
+        problems.extend(self.findings.problems.iter().cloned());
         let open_letters: i64 = self.dead_letters.iter().flatten().map(|letters| letters.count).sum();
         if open_letters > 0 {
             problems.push(format!("Open dead letters: {open_letters}. `dlq list` shows them."));

@@ -2,7 +2,8 @@ use std::cmp::Reverse;
 
 use async_trait::async_trait;
 use domain_views::{
-    Bookmark, Counter, CounterReader, Fault, ObjectId, Page, PageRequest, Ranking, View, distinct, fold,
+    Bookmark, Counter, CounterExport, CounterOrder, CounterReader, ExportedCounter, Fault, ObjectId, Page,
+    PageRequest, View, distinct, fold,
 };
 use time::OffsetDateTime;
 
@@ -38,22 +39,34 @@ impl CounterReader for MemoryDatabase {
         .await
     }
 
-    /// This store does not record when a counter changed, so it ignores `updated_since`.
-    async fn rank(&self, ranking: Ranking, page: PageRequest) -> Result<Page<Counter>, Fault> {
-        let bookmark = |Counter { object, totals }: &Counter| Bookmark {
-            at: totals.last_viewed_at.unwrap_or(OffsetDateTime::UNIX_EPOCH),
-            number: totals.views.cast_signed(),
-            id: object.uuid(),
-        };
-        let key = |Bookmark { at, number, id }| match ranking {
-            Ranking::Recent => (Reverse(at.unix_timestamp_nanos()), id),
-            Ranking::Views => (Reverse(number.into()), id),
-            Ranking::Id { .. } => (Reverse(0), id),
+    async fn rank(&self, order: CounterOrder, page: PageRequest) -> Result<Page<Counter>, Fault> {
+        let key = |Bookmark { at, number, id }| match order {
+            CounterOrder::Recent => (Reverse(at.unix_timestamp_nanos()), id),
+            CounterOrder::Views => (Reverse(number.into()), id),
         };
         let mut counters: Vec<_> = self.transaction(|state| state.all_counters().collect()).await?;
-        counters.retain(|counter| counter.totals.views > 0 || matches!(ranking, Ranking::Id { .. }));
-        counters.retain(|counter| Some(key(bookmark(counter))) > page.after.map(key));
+        counters
+            .retain(|counter| counter.totals.views > 0 && Some(key(bookmark(counter))) > page.after.map(key));
         counters.sort_by_key(|counter| key(bookmark(counter)));
         Ok(page.cut(counters, bookmark))
     }
+
+    /// This store does not record when a counter changed, so every pass is a complete one.
+    async fn export(
+        &self,
+        _since: Option<OffsetDateTime>,
+        page: PageRequest,
+    ) -> Result<CounterExport, Fault> {
+        let updated_at = OffsetDateTime::UNIX_EPOCH;
+        let mut counters: Vec<_> = self.transaction(|state| state.all_counters().collect()).await?;
+        counters.retain(|counter| Some(counter.object.uuid()) > page.after.map(|after| after.id));
+        let exported = counters.into_iter().map(|counter| ExportedCounter { counter, updated_at }).collect();
+        let page = page.cut(exported, |exported| bookmark(&exported.counter));
+        Ok(CounterExport { page, next_updated_since: updated_at })
+    }
+}
+
+fn bookmark(Counter { object, totals }: &Counter) -> Bookmark {
+    let at = totals.last_viewed_at.unwrap_or(OffsetDateTime::UNIX_EPOCH);
+    Bookmark { at, number: totals.views.cast_signed(), id: object.uuid() }
 }

@@ -3,16 +3,17 @@ use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use async_trait::async_trait;
 use domain_feeds::Action;
+use domain_personal_data::WithOrigin;
 use domain_views::{ObjectId, Totals, TrackedView, View, ViewId};
 use kernel::Fault;
 use messaging::consuming::{
-    Batch, Checkpoint, Checkpoints, Committed, Inbox, Offsets, Partition, Poison, Record,
+    Batch, Checkpoint, Checkpoints, Committed, ConsumerProgress, Inbox, Offsets, Partition, Poison, Record,
 };
-use messaging::dead_letters::{DeadLetterIndex, RecordId};
+use messaging::dead_letters::RecordId;
 use messaging::publishing::OutboxRow;
 use uuid::Uuid;
 
-use super::{FaultInjector, StoredAdjustment};
+use super::FaultInjector;
 
 /// Everything that the database holds. A clone of it is a backup.
 #[derive(Clone, Debug, Default)]
@@ -21,8 +22,6 @@ pub struct State {
     pub letters: BTreeMap<(&'static str, Partition, i64), Poison>,
     pub ledger: BTreeMap<ViewId, View>,
     pub counters: BTreeMap<ObjectId, Totals>,
-    /// The one at index 0 has the id 1.
-    pub adjustments: Vec<StoredAdjustment>,
     pub actions: BTreeMap<Uuid, Action>,
     pub raw_views: BTreeMap<ViewId, TrackedView>,
     pub outbox: BTreeMap<i64, OutboxRow>,
@@ -35,8 +34,7 @@ pub struct MemoryDatabase {
     state: Arc<Mutex<State>>,
     pub(super) faults: FaultInjector,
     /// Open sessions hold a weak reference to this. A restore replaces it, which ends those sessions.
-    pub(super) server: Arc<Mutex<Arc<()>>>,
-    recount_lock: Arc<Mutex<Weak<()>>>,
+    server: Arc<Mutex<Arc<()>>>,
 }
 
 impl MemoryDatabase {
@@ -50,11 +48,7 @@ impl MemoryDatabase {
     }
 
     pub(super) fn session(&self) -> Session {
-        Session {
-            database: self.clone(),
-            lock_token: Arc::default(),
-            server: Arc::downgrade(&self.server.lock().unwrap()),
-        }
+        Session { database: self.clone(), server: Arc::downgrade(&self.server.lock().unwrap()) }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -71,20 +65,9 @@ impl MemoryDatabase {
 pub(super) struct Session {
     pub(super) database: MemoryDatabase,
     server: Weak<()>,
-    /// While this session has the recount's lock, the database holds a weak reference to this.
-    lock_token: Arc<()>,
 }
 
 impl Session {
-    pub(super) fn try_recount_lock(&self) -> bool {
-        let mut holder = self.database.recount_lock.lock().unwrap();
-        let is_free = holder.strong_count() == 0;
-        if is_free {
-            *holder = Arc::downgrade(&self.lock_token);
-        }
-        is_free
-    }
-
     pub(super) async fn transaction<T>(&self, work: impl FnOnce(&mut State) -> T) -> Result<T, Fault> {
         let done = self.database.transaction(|state| self.server.upgrade().map(|_| work(state))).await?;
         done.ok_or_else(|| Fault::unavailable("the simulated database", "it was restored"))
@@ -92,7 +75,14 @@ impl Session {
 }
 
 #[async_trait]
-impl DeadLetterIndex for MemoryDatabase {
+impl ConsumerProgress for MemoryDatabase {
+    async fn checkpoints(&self, consumer: &str) -> Result<Checkpoints, Fault> {
+        self.transaction(|state| {
+            let own = state.offsets.iter().filter(|((owner, _), _)| *owner == consumer);
+            own.map(|((_, partition), &checkpoint)| (partition.clone(), checkpoint)).collect()
+        })
+        .await
+    }
     async fn unapplied_among(&self, consumer: &str, records: &[Record]) -> Result<HashSet<RecordId>, Fault> {
         self.transaction(|state| {
             let has_letter = |record: &&Record| {
@@ -104,10 +94,10 @@ impl DeadLetterIndex for MemoryDatabase {
     }
 }
 
-impl Apply for Action {
+impl Apply for WithOrigin<Action> {
     fn apply(state: &mut State, actions: &[Self]) -> usize {
         let before = state.actions.len();
-        for action in actions {
+        for WithOrigin { event: action, .. } in actions {
             state.actions.entry(action.position.message_id).or_insert_with(|| action.clone());
         }
         state.actions.len() - before
@@ -137,7 +127,11 @@ impl<Event: Apply> Inbox<Event> for MemoryDatabase {
             }
             let moved = ranges.iter().filter(|range| range.next != range.from);
             for range in moved {
-                let checkpoint = Checkpoint { next_offset: range.next, last_record: range.last_record };
+                let checkpoint = Checkpoint {
+                    next_offset: range.next,
+                    last_record: range.last_record,
+                    log_has_changed: range.log_has_changed,
+                };
                 state.offsets.insert((consumer, range.partition.clone()), checkpoint);
             }
             for &(record, poison) in letters {
@@ -147,14 +141,6 @@ impl<Event: Apply> Inbox<Event> for MemoryDatabase {
                     .or_insert_with(|| poison.clone());
             }
             Committed::Applied { new: Event::apply(state, events) }
-        })
-        .await
-    }
-
-    async fn checkpoints(&self, consumer: &str) -> Result<Checkpoints, Fault> {
-        self.transaction(|state| {
-            let own = state.offsets.iter().filter(|((owner, _), _)| *owner == consumer);
-            own.map(|((_, partition), &checkpoint)| (partition.clone(), checkpoint)).collect()
         })
         .await
     }

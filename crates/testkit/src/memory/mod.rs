@@ -1,17 +1,14 @@
 //! The ports in memory. With a [`FaultInjector`] that has faults, they misbehave as the real services can.
 
-mod adjustments;
 mod broker;
 mod counters;
 mod database;
 mod faults;
 mod outbox;
 mod publisher;
-mod recount;
 mod subscription;
 mod tracking;
 
-pub use adjustments::StoredAdjustment;
 pub use broker::{Cluster, MemoryBroker};
 pub use database::{MemoryDatabase, State};
 pub use faults::{FaultInjector, yield_once};

@@ -22,10 +22,4 @@ impl Backend {
     async fn clear_counters(&self) {
         self.store.restore(State::default());
     }
-
-    async fn lose_ledger_and_counters(&self) {
-        let mut state = self.store.state();
-        state.ledger.clear();
-        state.counters.clear();
-    }
 }

@@ -2,24 +2,21 @@
 
 use std::pin::Pin;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use contracts::selections::Updated;
 use contracts::{Contract, ViewEnded};
 use domain_selections::{Details, PublicCode, Selection, State};
-use domain_views::{AdjustmentId, Consent, Heartbeat, Limits};
+use domain_views::Heartbeat;
+use messaging::batch_size::BatchJob;
 use messaging::consuming::{Batches, Consumer, Lane, handler};
 use messaging::publishing::Relay;
 use messaging::topics::TopicPrefix;
 use messaging::worker::Worker;
 use serde_json::json;
-use telemetry::NoProgress;
 use testkit::memory::yield_once;
-use testkit::samples::{START, adjuster, file, id, opening_total, totals, view};
+use testkit::samples::{START, id};
 use time::Duration;
-use usecases::adjustments::{AdjustmentError, Void};
 use usecases::feeds::ActionDecoder;
-use usecases::recount::{Rebuild, RecountOptions, Verdict};
 use usecases::selections::event_message;
 use usecases::tracking::{Closer, OpenView, Tracker};
 use usecases::views::ViewDecoder;
@@ -37,9 +34,6 @@ pub(crate) enum Role {
     Actions(usize),
     Relay,
     Closer,
-    Rebuild,
-    /// An operator who makes or undoes an adjustment.
-    Operator,
     Browser,
 }
 
@@ -51,10 +45,8 @@ impl World {
             Role::Views(member) => self.lane(self.views_consumer(), member),
             Role::Actions(member) => self.lane(self.actions_consumer(), member),
             Role::Relay => forever(Relay::new(store, Arc::new(self.broker.clone()), clock)),
-            Role::Closer => forever(Closer::new(store, clock, Limits::default())),
-            Role::Rebuild => Box::pin(self.rebuild()),
-            Role::Operator => Box::pin(self.adjust()),
-            Role::Browser => Box::pin(self.browse(Tracker { store, clock, limits: Limits::default() })),
+            Role::Closer => forever(Closer { store, clock, limits: Default::default() }.into_worker()),
+            Role::Browser => Box::pin(self.browse(Tracker { store, clock, limits: Default::default() })),
         }
     }
 
@@ -71,6 +63,7 @@ impl World {
             freshness: Duration::MINUTE,
             follows: None,
             batches: Batches::Small,
+            progress: Arc::new(self.database.clone()),
             handler,
         }
     }
@@ -83,49 +76,13 @@ impl World {
             freshness: Duration::MINUTE,
             follows: None,
             batches: Batches::Small,
+            progress: Arc::new(self.database.clone()),
             handler,
         }
     }
 
     fn decoder(&self) -> ViewDecoder {
-        ViewDecoder { limits: Limits::default(), clock: self.clock.clone() }
-    }
-
-    async fn rebuild(&self) {
-        let rebuild = Rebuild {
-            store: &self.database,
-            consumer: &self.views_consumer(),
-            decoder: self.decoder(),
-            reader: &self.broker,
-            dead_letters: &self.database,
-            progress: &NoProgress,
-        };
-        let options = RecountOptions { write: true, consent: Consent::Increases, max_listed: 0 };
-        if let Ok(report) = rebuild.run(None, options).await {
-            assert_ne!(report.verdict, Verdict::Refused, "nothing was lost, so nothing needs lowering");
-            self.rebuilds.fetch_add(usize::from(report.verdict == Verdict::Corrected), Relaxed);
-        }
-    }
-
-    async fn adjust(&self) {
-        let adjuster = adjuster(&self.database);
-        let pick = |range| self.faults.pick(range) as u128;
-        let object = pick(1..4);
-        let result = match pick(0..6) {
-            0 => adjuster.void(Void { objects: vec![id(object)], ..Void::default() }).await,
-            1 | 2 => {
-                let views = (1..20).step_by(self.faults.pick(1..4));
-                let amended =
-                    views.map(|number| view(number, object, pick(0..50) as i64, pick(0..900) as i64));
-                adjuster.amend(file(amended.collect())).await
-            }
-            3 => {
-                let total = opening_total(object, totals(pick(1..9) as u64, 70, pick(0..900) as i64));
-                adjuster.import_totals(file(vec![total])).await
-            }
-            _ => adjuster.undo(AdjustmentId(pick(1..3) as i64)).await,
-        };
-        assert!(!matches!(result, Err(AdjustmentError::Drift { .. })), "the counters have drifted");
+        ViewDecoder { limits: Default::default(), clock: self.clock.clone() }
     }
 
     /// Makes one tracking call about one of a few views, whether that view is unknown, open or closed.

@@ -1,9 +1,8 @@
-//! What must be true at the end. It is calculated from the bytes on the broker and the stored adjustments,
-//! with none of the service's code.
+//! What must be true at the end. It is calculated from the bytes on the broker, with none of the service's code.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use domain_views::{Totals, ViewAdjustment};
+use domain_views::Totals;
 use messaging::publishing::OutgoingRecord;
 use serde_json::Value;
 use testkit::memory::{Cluster, State};
@@ -81,24 +80,11 @@ fn each_view_counts_once(state: &State, views: &[&Value]) {
 
     let counters = state.counters.iter().map(|(object, totals)| (object.to_string(), Sum::of(totals)));
     let counters = BTreeMap::from_iter(counters.filter(|(_, sum)| *sum != Sum::default()));
-    assert_eq!(counters, adjusted_sums(state, counted), "the counters are not the adjusted sum of the topic");
+    assert_eq!(counters, sums(counted), "the counters are not the sum of the topic");
 }
 
-/// Plays the live adjustments in their order. A view that is taken out cannot be amended any more.
-fn adjusted_sums(state: &State, mut views: BTreeMap<String, CountedView>) -> BTreeMap<String, Sum> {
-    let mut sums = BTreeMap::new();
-    for adjustment in state.adjustments.iter().filter(|adjustment| !adjustment.is_undone) {
-        sums.extend(adjustment.totals.iter().map(|(object, totals)| (object.to_string(), Sum::of(totals))));
-        for (id, change) in &adjustment.views {
-            let was_counted = views.remove(&id.to_string()).is_some();
-            if was_counted && let ViewAdjustment::Amend(view) = change {
-                let object = view.object.to_string();
-                let seconds = view.duration.whole_seconds();
-                views
-                    .insert(id.to_string(), CountedView { object, seconds, ended_at: view.last_activity_at });
-            }
-        }
-    }
+fn sums(views: BTreeMap<String, CountedView>) -> BTreeMap<String, Sum> {
+    let mut sums = BTreeMap::<String, Sum>::new();
     for view in views.into_values() {
         let sum = sums.entry(view.object).or_default();
         sum.views += 1;

@@ -1,8 +1,8 @@
 //! Runs one schedule.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicI64, AtomicUsize};
 use std::task::{Context, Waker};
 
 use contracts::selections::Updated;
@@ -21,9 +21,9 @@ const STEPS_WITH_FAULTS: usize = 600;
 const MAX_STEPS_TO_CATCH_UP: usize = 20_000;
 
 /// The first [`WORKERS`] actors run for ever. Each of the others does one thing, and is then started again.
-const ROLES: [Role; 11] = {
+const ROLES: [Role; 9] = {
     use Role::*;
-    [Views(0), Views(1), Actions(0), Actions(1), Relay, Relay, Closer, Rebuild, Operator, Browser, Browser]
+    [Views(0), Views(1), Actions(0), Actions(1), Relay, Relay, Closer, Browser, Browser]
 };
 const WORKERS: usize = 7;
 
@@ -49,18 +49,13 @@ pub(crate) struct World {
     pub(crate) clock: Arc<SimulatedClock>,
     pub(crate) database: MemoryDatabase,
     pub(crate) broker: MemoryBroker,
-    /// How many rebuilds corrected a counter.
-    pub(crate) rebuilds: AtomicUsize,
 }
 
 /// Evidence that the schedules reach the hard cases.
 #[derive(Default)]
 pub(crate) struct Coverage {
     pub(crate) resends: usize,
-    pub(crate) rebuilds: usize,
     pub(crate) refusals_with_followers: usize,
-    pub(crate) adjusted_views: usize,
-    pub(crate) undone: usize,
 }
 
 pub(crate) fn run(seed: u64) -> Coverage {
@@ -69,7 +64,6 @@ pub(crate) fn run(seed: u64) -> Coverage {
         clock: Arc::default(),
         database: MemoryDatabase::new(faults.clone()),
         broker: MemoryBroker::new(&[ViewEnded::TOPIC, Updated::TOPIC], faults.clone()),
-        rebuilds: AtomicUsize::new(0),
         faults,
     };
     let with_restores = seed.is_multiple_of(2);
@@ -78,14 +72,7 @@ pub(crate) fn run(seed: u64) -> Coverage {
     world.catch_up(&mut actors[..WORKERS]);
     let resends = model::check(&world.database.state(), &world.broker.cluster(), with_restores);
     let refusals_with_followers = world.broker.cluster().refusals_with_followers;
-    let adjustments = world.database.state().adjustments.clone();
-    Coverage {
-        resends,
-        rebuilds: world.rebuilds.load(Relaxed),
-        refusals_with_followers,
-        adjusted_views: adjustments.iter().map(|adjustment| adjustment.views.len()).sum(),
-        undone: adjustments.iter().filter(|adjustment| adjustment.is_undone).count(),
-    }
+    Coverage { resends, refusals_with_followers }
 }
 
 /// Returns whether the actor has finished.

@@ -1,6 +1,6 @@
 //! The steps that every adjustment and undoing takes.
 
-use domain_views::{AdjustmentId, Consent};
+use domain_views::{AdjustmentId, Consent, ObjectId};
 use kernel::Fault;
 use serde::Serialize;
 use telemetry::Progress;
@@ -38,16 +38,45 @@ pub struct AdjustmentReport {
     pub viewer_search: Option<ViewerSearch>,
 }
 
+/// A number of objects, and the first few of them.
+#[derive(Debug, Default)]
+pub struct NamedObjects {
+    pub(super) count: u64,
+    examples: Vec<String>,
+}
+
+impl NamedObjects {
+    pub(super) fn add(&mut self, object: ObjectId) {
+        self.count += 1;
+        if self.examples.len() < MAX_NAMED_OBJECTS {
+            self.examples.push(object.to_string());
+        }
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum AdjustmentError {
     #[error("adjustment {0} does not exist, or is already undone; nothing was changed")]
     NotLive(i64),
     #[error(
-        "{count} of the counters that this would change differ from the ledger already, such as {examples}. \
-         Nothing was changed. Run `views audit`, and remove the drift first. Totals that were written by hand \
-         belong in `views import-totals`"
+        "{} of the counters that this would change differ from the ledger already, such as {}. Nothing was changed. \
+         Run `views audit`, and remove the drift first. To replace totals that were written by hand, run \
+         `views import-totals --take-over`",
+        .0.count, .0.examples.join(", ")
     )]
-    Drift { count: u64, examples: String },
+    Drift(NamedObjects),
+    #[error(
+        "{} of the objects have views in the ledger from before their lastViewedAt, such as {}. Nothing was changed. \
+         If the totals include those views, add `--overlap included`. If they do not, add `--overlap separate`",
+        .0.count, .0.examples.join(", ")
+    )]
+    Overlap(NamedObjects),
+    #[error(
+        "{} of the totals have fewer views than the ledger has from before their lastViewedAt, so they cannot include \
+         those, such as {}. Nothing was changed",
+        .0.count, .0.examples.join(", ")
+    )]
+    TotalTooSmall(NamedObjects),
     #[error(transparent)]
     Recount(#[from] RecountError),
     #[error(transparent)]
@@ -91,8 +120,7 @@ impl Adjuster<'_> {
         if selected.count == 0 {
             return Ok(report);
         }
-        // An import is the cure for totals that were written by hand, so it may meet drift.
-        if !matches!(decision, Decision::ImportTotals) {
+        if !matches!(decision, Decision::ImportTotals { takes_over_drift: true }) {
             refuse_drift(&mut *session).await?;
         }
 
@@ -123,6 +151,6 @@ async fn refuse_drift(session: &mut dyn AdjustmentSession) -> Result<(), Adjustm
     if drift.differing == 0 {
         return Ok(());
     }
-    let objects: Vec<_> = drift.listed.into_iter().map(|counter| counter.property_object_id).collect();
-    Err(AdjustmentError::Drift { count: drift.differing, examples: objects.join(", ") })
+    let examples = drift.listed.into_iter().map(|counter| counter.property_object_id).collect();
+    Err(AdjustmentError::Drift(NamedObjects { count: drift.differing, examples }))
 }

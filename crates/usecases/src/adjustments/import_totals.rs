@@ -1,6 +1,7 @@
-use domain_views::OpeningTotal;
+use domain_views::{ImportConsent, OpeningTotal, OverlapChoice};
 
-use super::{Adjuster, AdjustmentError, AdjustmentReport, Conflict, Decision};
+use super::decide::NamedObjects;
+use super::{Adjuster, AdjustmentError, AdjustmentReport, AdjustmentSession, Conflict, Decision};
 use crate::files::{BadFile, FileRows};
 
 impl Adjuster<'_> {
@@ -8,6 +9,7 @@ impl Adjuster<'_> {
     pub async fn import_totals(
         &self,
         mut file: FileRows<OpeningTotal>,
+        consent: ImportConsent,
     ) -> Result<AdjustmentReport, AdjustmentError> {
         let mut session = self.begin().await?;
         while let Some(rows) = file.next_rows(self.progress)? {
@@ -17,6 +19,37 @@ impl Adjuster<'_> {
             let problem = format!("line {line}: the object stands twice, here and on line {first_line}");
             return Err(BadFile::new(&file.name, &problem).into());
         }
-        self.decide(session, Decision::ImportTotals).await
+        if consent.overlap != Some(OverlapChoice::Separate) {
+            remove_overlaps(&mut *session, consent.overlap).await?;
+        }
+        self.decide(session, Decision::ImportTotals { takes_over_drift: consent.takes_over_drift }).await
+    }
+}
+
+/// Takes the views that both systems have counted out of the staged totals, if the operator has said so.
+async fn remove_overlaps(
+    session: &mut dyn AdjustmentSession,
+    choice: Option<OverlapChoice>,
+) -> Result<(), AdjustmentError> {
+    let mut refused = NamedObjects::default();
+    let mut after = None;
+    loop {
+        let overlaps = session.overlaps(after).await?;
+        let Some(last) = overlaps.last() else { break };
+        after = Some(last.imported.object);
+
+        let mut remainders = Vec::new();
+        for overlap in overlaps {
+            match choice.and(overlap.remainder()) {
+                Some(remainder) => remainders.push(remainder),
+                None => refused.add(overlap.imported.object),
+            }
+        }
+        session.replace_totals(&remainders).await?;
+    }
+    match choice {
+        _ if refused.count == 0 => Ok(()),
+        None => Err(AdjustmentError::Overlap(refused)),
+        Some(_) => Err(AdjustmentError::TotalTooSmall(refused)),
     }
 }

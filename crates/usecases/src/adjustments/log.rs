@@ -23,6 +23,8 @@ pub struct Adjustment {
     pub undone_by: Option<String>,
     #[serde(with = "rfc3339::option")]
     pub undone_at: Option<OffsetDateTime>,
+    /// A restore had lost it or its undoing, and the counters do not show that yet.
+    pub awaits_recount: bool,
     /// The number of its views or opening totals.
     pub selected: i64,
     /// This and the next two fields are its effect when it was made.

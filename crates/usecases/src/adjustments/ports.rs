@@ -1,5 +1,5 @@
 use async_trait::async_trait;
-use domain_views::{AdjustmentId, ObjectId, OpeningTotal, SessionId, UserId, View, ViewId};
+use domain_views::{AdjustmentId, Counter, ObjectId, OpeningTotal, Overlap, SessionId, UserId, View, ViewId};
 use kernel::Fault;
 use time::OffsetDateTime;
 
@@ -17,7 +17,9 @@ pub enum Decision {
     /// Amends the staged views.
     Amend,
     /// Imports the staged totals.
-    ImportTotals,
+    ImportTotals {
+        takes_over_drift: bool,
+    },
     Undo(AdjustmentId),
 }
 
@@ -81,12 +83,18 @@ pub trait AdjustmentSession: CounterComparison {
     /// Adds ids to the list with this number.
     async fn stage_ids(&mut self, list: u8, ids: &[ViewId]) -> Result<(), Fault>;
 
-    /// Adds the ids of these viewers' raw views to the list with this number.
-    async fn stage_raw_views(&mut self, list: u8, viewers: &Viewers) -> Result<(), Fault>;
+    /// Adds these viewers' views to the list with this number: their raw views, and the staged views whose first
+    /// event that equals the ledger's row has [`Source::Viewer`](crate::recount::Source::Viewer).
+    async fn stage_views_of(&mut self, list: u8, viewers: &Viewers) -> Result<(), Fault>;
 
     async fn stage_amendments(&mut self, rows: &[FileRow<View>]) -> Result<(), Fault>;
 
     async fn stage_totals(&mut self, rows: &[FileRow<OpeningTotal>]) -> Result<(), Fault>;
+
+    /// One page of the staged totals that overlap with the ledger, ordered by object. It is empty after the last one.
+    async fn overlaps(&mut self, after: Option<ObjectId>) -> Result<Vec<Overlap>, Fault>;
+
+    async fn replace_totals(&mut self, totals: &[Counter]) -> Result<(), Fault>;
 
     /// Finds an object that was staged twice, or a view that was staged with different values.
     async fn find_conflict(&mut self) -> Result<Option<Conflict>, Fault>;

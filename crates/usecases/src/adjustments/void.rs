@@ -1,15 +1,12 @@
-use std::sync::Arc;
-
 use contracts::{Fields, scalar};
 use domain_views::{ObjectId, ViewId};
-use kernel::Fault;
-use messaging::consuming::{Record, TopicHistory, TopicReader};
 use serde::Serialize;
 use time::OffsetDateTime;
 use uuid::Uuid;
 
-use super::{Adjuster, AdjustmentError, AdjustmentReport, AdjustmentSession, Decision, ViewFilter, Viewers};
+use super::{Adjuster, AdjustmentError, AdjustmentReport, Decision, ViewFilter, Viewers};
 use crate::files::FileRows;
+use crate::recount::{Source, ViewTopic};
 
 /// Which views to void. A view must meet every condition that is set.
 #[derive(Default)]
@@ -25,8 +22,7 @@ pub struct Void<'a> {
 /// The ledger has no users or sessions, so we look for their views on the topic and among the raw views.
 pub struct ViewersOnTopic<'a> {
     pub viewers: Viewers,
-    pub reader: &'a dyn TopicReader,
-    pub topic: Arc<str>,
+    pub topic: ViewTopic<'a>,
 }
 
 #[derive(Debug, Serialize)]
@@ -52,36 +48,24 @@ impl Adjuster<'_> {
             }
         }
         let mut viewer_search = None;
-        if let Some(ViewersOnTopic { viewers, reader, topic }) = void.viewers {
-            let history = TopicHistory::open(reader, topic, self.progress).await?;
-            viewer_search =
-                Some(stage_views_of(&viewers, history, &mut *session, filter.add_id_list()).await?);
+        if let Some(ViewersOnTopic { viewers, topic }) = void.viewers {
+            let read =
+                topic.stage(&mut *session, |fields| source_of(&viewers, fields), self.progress).await?;
+            session.stage_views_of(filter.add_id_list(), &viewers).await?;
+            viewer_search = Some(ViewerSearch {
+                topic_records: read.topic_records,
+                deleted_from_topic: read.deleted_from_topic,
+            });
         }
         let report = self.decide(session, Decision::Void(filter)).await?;
         Ok(AdjustmentReport { viewer_search, ..report })
     }
 }
 
-async fn stage_views_of(
-    viewers: &Viewers,
-    mut history: TopicHistory<'_>,
-    session: &mut dyn AdjustmentSession,
-    list: u8,
-) -> Result<ViewerSearch, Fault> {
-    while let Some(records) = history.next().await? {
-        let ids: Vec<_> = records.iter().filter_map(|record| view_of(viewers, record)).collect();
-        session.stage_ids(list, &ids).await?;
-    }
-    session.stage_raw_views(list, viewers).await?;
-    Ok(ViewerSearch { topic_records: history.read, deleted_from_topic: history.deleted })
-}
-
-/// The id of the record's view, if it is a view of these viewers.
-fn view_of(viewers: &Viewers, record: &Record) -> Option<ViewId> {
-    let fields = Fields::parse(record.value.as_deref()).ok()?;
-    let is_selected =
-        is_among(&fields, "UserId", &viewers.users) && is_among(&fields, "SessionId", &viewers.sessions);
-    is_selected.then(|| fields.get("PropertyObjectViewId", scalar::id).ok())?.map(ViewId::from)
+fn source_of(viewers: &Viewers, fields: &Fields<'_>) -> Source {
+    let names_them =
+        is_among(fields, "UserId", &viewers.users) && is_among(fields, "SessionId", &viewers.sessions);
+    if names_them { Source::Viewer } else { Source::Topic }
 }
 
 fn is_among<Id: From<Uuid> + PartialEq>(fields: &Fields<'_>, name: &str, ids: &[Id]) -> bool {

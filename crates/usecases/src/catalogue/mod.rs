@@ -1,13 +1,15 @@
-//! Describes every event of the service: those in the catalogue of selections, and view-ended.
+//! Describes every event of the service: those in the catalogue of selections, view-ended and decision-copied.
 
 mod asyncapi;
 
 use std::sync::Arc;
 
-use contracts::{Contract, Schema, ViewEnded};
+use contracts::{Contract, DecisionCopy, Schema, ViewEnded};
 use domain_selections::catalogue::{self, Consumer, Entry, Need, Status, minimality};
-use messaging::topics::TopicPrefix;
+use messaging::topic_admin::WantedTopic;
+use messaging::topics::{TopicPrefix, dead_letter_topic};
 use serde::Serialize;
+use time::Duration;
 
 pub use self::asyncapi::asyncapi;
 
@@ -36,7 +38,7 @@ pub struct LiveConsumer {
 }
 
 pub fn events() -> Vec<EventDescription> {
-    catalogue::ALL.iter().map(selection_event).chain([view_ended()]).collect()
+    catalogue::ALL.iter().map(selection_event).chain([view_ended(), decision_copied()]).collect()
 }
 
 /// Finds an event by its name, its topic or its type. The name may begin with `selection-`.
@@ -51,6 +53,19 @@ pub fn find(name: &str) -> Option<EventDescription> {
 /// The topics of the published events.
 pub fn topics(prefix: &TopicPrefix) -> Vec<Arc<str>> {
     events().into_iter().filter(|event| event.published).map(|event| prefix.topic(event.topic)).collect()
+}
+
+/// Those topics, each with the topic for the copies of its dead letters. `retention` limits how long personal data
+/// stays on Kafka. The copies of decisions hold none, and must never expire.
+pub fn wanted_topics(prefix: &TopicPrefix, retention: Option<Duration>) -> Vec<WantedTopic> {
+    let mut wanted = Vec::new();
+    for name in topics(prefix) {
+        let is_permanent = name == prefix.topic(DecisionCopy::TOPIC);
+        let dead_letters = WantedTopic { name: dead_letter_topic(&name), retention, is_replayed: false };
+        wanted.push(WantedTopic { name, retention: retention.filter(|_| !is_permanent), is_replayed: true });
+        wanted.extend((!is_permanent).then_some(dead_letters));
+    }
+    wanted
 }
 
 fn selection_event(entry: &Entry) -> EventDescription {
@@ -84,6 +99,23 @@ fn view_ended() -> EventDescription {
         operations: vec!["POST /api/user-activity/property-object-views/{id}/close", "the closer job"],
         notes: &["These events may arrive in any order, even if they have the same key."],
         ..describe("view-ended", ViewEnded::TOPIC, "PropertyObjectId", &consumers)
+    }
+}
+
+fn decision_copied() -> EventDescription {
+    let need = Need::Event {
+        because: "must bring erasures and adjustments back after the database was restored",
+        dedupe_keys: &["PersonHash", "MadeAt"],
+    };
+    EventDescription {
+        operations: vec!["an erasure", "an adjustment"],
+        notes: &["The topic must keep its records for ever. They name no user."],
+        ..describe(
+            "decision-copied",
+            DecisionCopy::TOPIC,
+            "The all-zero id",
+            &[Consumer { context: "engagement", need }],
+        )
     }
 }
 

@@ -1,15 +1,17 @@
 use contracts::{Fields, scalar};
 use domain_feeds::{Attachment, UnknownAction};
+use domain_personal_data::WithOrigin;
 use messaging::consuming::{Decoder, Poison, Record};
 
 use super::read_position;
+use crate::personal_data::origin_of;
 
 pub struct AttachmentDecoder;
 
 impl Decoder for AttachmentDecoder {
-    type Event = Attachment;
+    type Event = WithOrigin<Attachment>;
 
-    fn decode(&self, _record: &Record, fields: &Fields<'_>) -> Result<Attachment, Poison> {
+    fn decode(&self, record: &Record, fields: &Fields<'_>) -> Result<Self::Event, Poison> {
         let attachment = Attachment {
             position: read_position(fields)?,
             agent: fields.get("OwnerId", scalar::id)?,
@@ -18,8 +20,9 @@ impl Decoder for AttachmentDecoder {
             name: fields.text("Name")?,
         };
         let action = fields.get("Action", |action| Ok(action.to_owned()))?;
-        attachment
+        let event = attachment
             .admit(&action)
-            .map_err(|unknown| Poison { code: UnknownAction::CODE, detail: unknown.to_string() })
+            .map_err(|unknown| Poison { code: UnknownAction::CODE, detail: unknown.to_string() })?;
+        Ok(WithOrigin { event, origin: origin_of(record, Some(fields)) })
     }
 }

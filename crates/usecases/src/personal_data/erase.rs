@@ -1,62 +1,58 @@
 use std::collections::BTreeMap;
 
+use domain_personal_data::{DataCategory, ErasureStep, erasure_plan};
 use kernel::Fault;
-use serde::Serialize;
-use strum::VariantArray;
+use messaging::clock::Clock;
 use uuid::Uuid;
 
-use super::{Part, PersonalData};
+use super::PersonalData;
 
-/// Erasing them emits events, which the marker must cover.
-const PARTS_BEFORE_MARKER: &[Part] = &[Part::Shares, Part::Selections, Part::Snapshots, Part::OpenViews];
-
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ErasureReport {
-    pub dry_run: bool,
-    /// The number of rows in each part. It leaves out what an earlier, interrupted erasure has removed.
-    pub removed: BTreeMap<Part, u64>,
-}
+/// The number of rows in each category. It leaves out what an earlier, interrupted erasure has removed.
+pub type ErasureReport = BTreeMap<DataCategory, u64>;
 
 impl PersonalData {
     /// It can be interrupted at any point. A repeat then goes on where it stopped.
     pub async fn erase(&self, person: Uuid) -> Result<ErasureReport, Fault> {
-        let mut removed = BTreeMap::new();
-        self.erase_parts(person, PARTS_BEFORE_MARKER, &mut removed).await?;
-        // From here on, no consumer can bring a row back. The first parts are erased again, because a request may
-        // have added to them just before the marker.
-        self.store.mark(person, self.clock.now()).await?;
-        self.erase_parts(person, Part::VARIANTS, &mut removed).await?;
-        Ok(ErasureReport { dry_run: false, removed })
-    }
-
-    async fn erase_parts(
-        &self,
-        person: Uuid,
-        parts: &[Part],
-        removed: &mut BTreeMap<Part, u64>,
-    ) -> Result<(), Fault> {
-        for &part in parts {
-            let mut has_more = true;
-            while has_more {
-                let step = self.store.erase_some(person, part, self.clock.now()).await?;
-                *removed.entry(part).or_default() += step.erased;
-                has_more = step.has_more;
+        let mut removed = ErasureReport::new();
+        for step in erasure_plan() {
+            match step {
+                ErasureStep::Mark => self.store.mark(person, self.clock.now()).await?,
+                ErasureStep::Erase(category) => {
+                    *removed.entry(category).or_default() +=
+                        self.erase_category(person, category, &*self.clock).await?;
+                }
             }
         }
-        Ok(())
+        self.store.finish(person, self.topic_ends().await.as_ref()).await?;
+        Ok(removed)
+    }
+
+    pub(super) async fn erase_category(
+        &self,
+        person: Uuid,
+        category: DataCategory,
+        clock: &dyn Clock,
+    ) -> Result<u64, Fault> {
+        let mut count = 0;
+        loop {
+            let erased = self.store.erase_some(person, category, clock.now()).await?;
+            count += erased.count;
+            if !erased.has_more {
+                return Ok(count);
+            }
+        }
     }
 
     /// What [`erase`](Self::erase) would remove.
     pub async fn preview_erasure(&self, person: Uuid) -> Result<ErasureReport, Fault> {
         let mut rows = self.store.read(person).await?;
-        let mut removed = BTreeMap::new();
-        for &part in Part::VARIANTS {
-            let count = removed.entry(part).or_default();
-            while let Some(page) = rows.next(part).await? {
+        let mut removed = ErasureReport::new();
+        for &category in DataCategory::ALL {
+            let count = removed.entry(category).or_default();
+            while let Some(page) = rows.next(category).await? {
                 *count += page.len() as u64;
             }
         }
-        Ok(ErasureReport { dry_run: true, removed })
+        Ok(removed)
     }
 }

@@ -1,54 +1,51 @@
+use std::fs::File;
+use std::io::{self, BufWriter, Seek, Write};
+
+use domain_personal_data::{DataCategory, ExportRow};
 use kernel::Fault;
-use strum::VariantArray;
+use serde_json::Value;
 use uuid::Uuid;
 
-use super::{Part, PersonalData, PersonalRows};
-
-/// One JSON document, in pieces. It has `userId`, and an array for each [`Part`].
-pub struct Export {
-    rows: Box<dyn PersonalRows>,
-    /// The parts that are not finished. The first one's array is open.
-    parts: &'static [Part],
-    array_is_empty: bool,
-    /// Text that has not been returned yet.
-    pending: String,
-}
+use super::PersonalData;
 
 impl PersonalData {
-    pub async fn export(&self, person: Uuid) -> Result<Export, Fault> {
-        let pending = format!("{{\n\"userId\": \"{person}\"{}", open_array(Part::VARIANTS[0]));
-        Ok(Export {
-            rows: self.store.read(person).await?,
-            parts: Part::VARIANTS,
-            array_is_empty: true,
-            pending,
-        })
-    }
-}
+    /// One JSON document, with `userId` and an array for each category. It is in a temporary file that has no name,
+    /// so a slow reader holds neither memory nor a connection to the database.
+    pub async fn export(&self, person: Uuid) -> Result<File, Fault> {
+        let mut rows = self.store.read(person).await?;
+        let mut file = BufWriter::new(tempfile::tempfile().map_err(file_fault)?);
+        let mut write = |text: &str| file.write_all(text.as_bytes()).map_err(file_fault);
 
-fn open_array(part: Part) -> String {
-    format!(",\n\"{}\": [", <&str>::from(part))
-}
-
-impl Export {
-    pub async fn next(&mut self) -> Result<Option<String>, Fault> {
-        let Some((&part, later_parts)) = self.parts.split_first() else { return Ok(None) };
-        let mut text = std::mem::take(&mut self.pending);
-        match self.rows.next(part).await? {
-            Some(rows) => {
-                for row in rows {
-                    text += if self.array_is_empty { "\n" } else { ",\n" };
-                    text += &row;
-                    self.array_is_empty = false;
+        write(&format!("{{\n  \"userId\": \"{person}\""))?;
+        for &category in DataCategory::ALL {
+            write(&format!(",\n  \"{}\": [", category.name()))?;
+            let mut separator = "\n    ";
+            while let Some(page) = rows.next(category).await? {
+                for row in page {
+                    write(separator)?;
+                    write(&visible_json(category, row))?;
+                    separator = ",\n    ";
                 }
             }
-            None => {
-                text += "]";
-                text += &later_parts.first().map_or("\n}\n".into(), |&next| open_array(next));
-                self.parts = later_parts;
-                self.array_is_empty = true;
-            }
+            write("]")?;
         }
-        Ok(Some(text))
+        write("\n}\n")?;
+
+        file.rewind().map_err(file_fault)?;
+        file.into_inner().map_err(|error| file_fault(error.into_error()))
     }
+}
+
+fn visible_json(category: DataCategory, row: ExportRow) -> String {
+    let hidden_fields = category.hidden_fields(row.is_own);
+    if hidden_fields.is_empty() {
+        return row.json;
+    }
+    let mut fields: Value = serde_json::from_str(&row.json).unwrap_or_default();
+    hidden_fields.iter().for_each(|&name| fields[name] = Value::Null);
+    fields.to_string()
+}
+
+fn file_fault(error: io::Error) -> Fault {
+    Fault::failed("the file system", "a temporary file could not be written; check TMPDIR", error)
 }

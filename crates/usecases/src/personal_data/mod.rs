@@ -2,17 +2,34 @@
 
 mod erase;
 mod export;
-mod ports;
+mod markers;
 
 use std::sync::Arc;
 
+use contracts::{Fields, scalar};
+use domain_personal_data::{Origin, PersonalDataStore};
 use messaging::clock::Clock;
+use messaging::consuming::Record;
+use time::OffsetDateTime;
 
 pub use erase::ErasureReport;
-pub use export::Export;
-pub use ports::{ErasureStep, Part, PersonalDataStore, PersonalRows};
+pub use markers::{MarkerKeeper, PersonalTopics};
 
+#[derive(Clone)]
 pub struct PersonalData {
     pub store: Arc<dyn PersonalDataStore>,
     pub clock: Arc<dyn Clock>,
+    /// It is `None` for a command that was not told where Kafka is.
+    pub topics: Option<PersonalTopics>,
+}
+
+/// The event's time is the earlier of its `OccurredAt` and Kafka's timestamp.
+pub fn origin_of(record: &Record, fields: Option<&Fields<'_>>) -> Origin {
+    let stated = fields.and_then(|fields| fields.get("OccurredAt", scalar::time).ok());
+    Origin {
+        occurred_at: stated.into_iter().chain(record.sent_at()).min().unwrap_or(OffsetDateTime::UNIX_EPOCH),
+        topic: record.partition.topic.clone(),
+        partition: record.partition.index,
+        offset: record.offset,
+    }
 }

@@ -1,46 +1,56 @@
 use std::sync::Arc;
 
-use contracts::Fields;
-use contracts::scalar::{self, ParseResult};
+use contracts::{Fields, scalar};
+use domain_personal_data::Origin;
+use domain_popularity::{StatedId, Viewer};
+use domain_views::{Limits, View};
 use messaging::clock::Clock;
 use messaging::consuming::{Decoder, Poison, Record};
 use time::OffsetDateTime;
 use uuid::Uuid;
 
-/// Who has made a view.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Sighting {
-    pub view: Uuid,
-    /// The user, or else the session. It is `None` if the event has neither, or one that cannot be read.
-    pub viewer: Option<Uuid>,
-    /// It decides whether an erasure of the viewer covers the event.
-    pub occurred_at: OffsetDateTime,
+use crate::personal_data::origin_of;
+use crate::views::read_view;
+
+/// Who has made a view, according to one event. That holds only if the event is the one that has counted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ViewerOfView {
+    pub view: View,
+    pub viewer: Viewer,
+    pub origin: Origin,
     /// When we read the event. It tells the store which day is today.
     pub read_at: OffsetDateTime,
 }
 
-pub struct SightingDecoder(pub Arc<dyn Clock>);
+pub struct ViewerDecoder(pub Arc<dyn Clock>);
 
-impl Decoder for SightingDecoder {
-    type Event = Sighting;
+impl Decoder for ViewerDecoder {
+    type Event = ViewerOfView;
 
     const MAKES_DEAD_LETTERS: bool = false;
 
-    fn decode(&self, record: &Record, fields: &Fields<'_>) -> Result<Sighting, Poison> {
+    fn decode(&self, record: &Record, fields: &Fields<'_>) -> Result<ViewerOfView, Poison> {
         let Self(clock) = self;
-        let viewer =
-            stated_id(fields, "UserId").or_else(|| stated_id(fields, "SessionId")).and_then(Result::ok);
-        Ok(Sighting {
-            view: fields.get("PropertyObjectViewId", scalar::id)?,
-            viewer,
-            occurred_at: record.occurred_at(Some(fields)),
-            read_at: clock.now(),
+        let now = clock.now();
+        Ok(ViewerOfView {
+            // The counter's clock has judged the time already, and ours may be behind it.
+            view: read_view(fields, &Limits::widest(), now + time::Duration::DAY)?,
+            viewer: Viewer::of(stated_id(fields, "UserId"), stated_id(fields, "SessionId")),
+            origin: origin_of(record, Some(fields)),
+            read_at: now,
         })
     }
 }
 
-/// Returns `None` if the field is missing, null or empty. The all-zero id is how .NET writes one that was never set.
-fn stated_id(fields: &Fields<'_>, name: &str) -> Option<ParseResult<Uuid>> {
-    let is_unset = |text: &str| text.is_empty() || Uuid::try_parse(text) == Ok(Uuid::nil());
-    fields.get(name, |text| Ok((!is_unset(text)).then(|| scalar::id(text)))).ok()?
+/// The all-zero id is how .NET writes one that was never set.
+fn stated_id(fields: &Fields<'_>, name: &str) -> StatedId {
+    let read = |text: &str| {
+        let is_unset = text.is_empty() || Uuid::try_parse(text) == Ok(Uuid::nil());
+        Ok(if is_unset {
+            StatedId::Missing
+        } else {
+            scalar::id(text).map_or(StatedId::Unreadable, StatedId::Id)
+        })
+    };
+    fields.get(name, read).unwrap_or(StatedId::Missing)
 }

@@ -5,11 +5,9 @@
 //! from the ledger again. So the figures never disagree with the counters.
 
 mod decode;
-mod ports;
 mod read;
 mod workers;
 
-pub use decode::{Sighting, SightingDecoder};
-pub use ports::{ObjectWindows, PopularityReader, PopularityStore, RankedObject, Ranking};
+pub use decode::{ViewerDecoder, ViewerOfView};
 pub use read::{ObjectPopularity, Popularity};
-pub use workers::{QueueFollower, Ranker, ViewerRetention};
+pub use workers::{QueueFollower, Ranker, ViewerCleaner};

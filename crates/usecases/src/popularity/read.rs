@@ -1,20 +1,19 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use domain_popularity::{Audience, Calendar, Day, DayFigures, DayRange, Window};
+use domain_popularity::{Audience, Calendar, Day, DayFigures, DayRange, PopularityReader, Window};
 use kernel::Fault;
 use messaging::clock::Clock;
-use time::Duration;
 use uuid::Uuid;
 
-use super::PopularityReader;
+use crate::settings::CurrentLimits;
 
 pub struct Popularity {
     pub reader: Arc<dyn PopularityReader>,
     pub clock: Arc<dyn Clock>,
     /// It is used only until a time zone is stored.
     pub default_calendar: Calendar,
-    pub heartbeat_interval: Duration,
+    pub limits: CurrentLimits,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,7 +28,7 @@ impl Popularity {
     /// One item for each object, in their order. An unknown object has zeros.
     pub async fn of_objects(&self, objects: &[Uuid]) -> Result<Vec<ObjectPopularity>, Fault> {
         let now = self.clock.now();
-        let (calendar, found) = self.reader.windows(objects, now - self.heartbeat_interval * 2_u8).await?;
+        let (calendar, found) = self.reader.windows(objects, now - self.limits.get().presence_time()).await?;
         let today = calendar.as_ref().unwrap_or(&self.default_calendar).day_of(now);
         let by_object: HashMap<_, _> = found.iter().map(|found| (found.object, found)).collect();
         let popularity_of = |&object| {

@@ -13,6 +13,6 @@ pub async fn audit(
     if options.write && !session.try_lock().await? {
         return Err(RecountError::Busy);
     }
-    let (report, _no_ledger_changes) = reconcile(session, options, progress).await?;
+    let (report, _no_ledger_changes) = reconcile(session, false, options, progress).await?;
     Ok(report)
 }

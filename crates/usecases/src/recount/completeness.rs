@@ -19,13 +19,13 @@ pub struct Completeness {
 pub async fn completeness(
     consumer: &str,
     backlog: &dyn BacklogStore,
-    status_reader: Result<StatusReader, String>,
+    status_reader: &Result<StatusReader, String>,
 ) -> Completeness {
     let open_dead_letters =
         backlog.open_letters().await.ok().map(|counts| LetterCount::total_of(consumer, &counts));
     let lag = match status_reader {
         Ok(reader) => reader.lag_of(consumer).await.map_err(|fault| explain(&fault)),
-        Err(reason) => Err(reason),
+        Err(reason) => Err(reason.clone()),
     };
     Completeness { lag: lag.as_ref().ok().copied(), lag_error: lag.err(), open_dead_letters }
 }

@@ -13,14 +13,16 @@ mod ports;
 mod rebuild;
 mod reconcile;
 mod report;
+mod topic;
 
 pub use audit::audit;
 pub use completeness::{Completeness, completeness};
 pub use ports::{
     AdjustmentEffect, Comparison, CounterComparison, LedgerChanges, RecountKind, RecountSession,
-    RecountStore, Source,
+    RecountStore, Source, StagedView,
 };
 pub use rebuild::Rebuild;
 pub(crate) use reconcile::review;
 pub use reconcile::{RecountError, RecountOptions};
 pub use report::{CounterValues, Difference, Differences, Report, Sources, Verdict};
+pub use topic::ViewTopic;

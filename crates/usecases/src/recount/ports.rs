@@ -20,10 +20,20 @@ pub enum RecountKind {
 /// Where a staged view came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
-    /// A view from the topic replaces a ledger row that differs from it.
     Topic,
+    /// An event on the topic that names the user or the session of a void.
+    Viewer,
     /// A view from a file is only added, and only if neither the topic nor the ledger has it.
     File,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StagedView {
+    pub view: View,
+    pub source: Source,
+    /// Of two events of one view, the one with the lower number was sent first. If the numbers are equal, it is
+    /// the one that was staged first.
+    pub sent_order: i64,
 }
 
 /// How the staged views compare with the ledger.
@@ -34,6 +44,9 @@ pub struct LedgerChanges {
     pub added_from_file: i64,
     /// Ledger rows that match none of the topic's events for their view.
     pub corrected: i64,
+    /// The same, where the event that has counted may be gone from the topic. They stay.
+    #[serde(rename = "topicDisagrees")]
+    pub conflicts_with_topic: i64,
     /// Ledger rows that neither source has. They stay.
     #[serde(rename = "kept")]
     pub only_in_ledger: i64,
@@ -63,6 +76,8 @@ pub struct AdjustmentEffect {
 pub struct Comparison {
     pub ledger: LedgerChanges,
     pub adjustments: AdjustmentEffect,
+    /// How many adjustments that a restore had lost are settled by writing this comparison.
+    pub restored_adjustments: i64,
 }
 
 /// What a recount and an adjustment share: both compare counters with the adjusted ledger.
@@ -70,6 +85,8 @@ pub struct Comparison {
 pub trait CounterComparison: Send {
     /// Takes the lock that repairs, rebuilds and adjustments share. Returns `false` if another run holds it.
     async fn try_lock(&mut self) -> Result<bool, Fault>;
+
+    async fn stage(&mut self, views: &[StagedView]) -> Result<(), Fault>;
 
     /// One page of the counters that differed in the last comparison, ordered by object. It is empty after
     /// the last one.
@@ -80,12 +97,12 @@ pub trait CounterComparison: Send {
 /// Call the methods in the order in which they are listed.
 #[async_trait]
 pub trait RecountSession: CounterComparison {
-    /// Adds views to a rebuild. If a source has several views with one id, the one that equals the ledger's
-    /// row counts. If none does, the first one counts.
-    async fn stage(&mut self, source: Source, views: &[View]) -> Result<(), Fault>;
-
     /// Calculates the changes to the ledger and the corrections to the counters, in one snapshot.
-    async fn compare(&mut self) -> Result<Comparison, Fault>;
+    ///
+    /// If the ledger lacks a view, the first of its staged events is added. A ledger row that equals none of its
+    /// events is replaced only if its own event cannot be missing: the topic is whole, has every other view of
+    /// that object, and was read after the row was written.
+    async fn compare(&mut self, is_topic_whole: bool) -> Result<Comparison, Fault>;
 
     /// Changes the ledger and locks the counters that differ. Then it updates the corrections with what
     /// live traffic has added since the snapshot.

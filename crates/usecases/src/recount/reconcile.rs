@@ -33,14 +33,23 @@ pub(crate) struct Review {
 
 pub(super) async fn reconcile(
     mut session: Box<dyn RecountSession>,
+    is_topic_whole: bool,
     options: RecountOptions,
     progress: &dyn Progress,
 ) -> Result<(Report, LedgerChanges), Fault> {
     progress.stage("Recounting", None);
-    let Comparison { ledger: ledger_changes, adjustments } = session.compare().await?;
+    let Comparison { ledger: ledger_changes, adjustments, restored_adjustments } =
+        session.compare(is_topic_whole).await?;
     let finish = |verdict, review: Review| {
         Ok((
-            Report { verdict, counters: review.differences, adjustments, sources: None, completeness: None },
+            Report {
+                verdict,
+                counters: review.differences,
+                adjustments,
+                sources: None,
+                completeness: None,
+                lost_adjustments: 0,
+            },
             ledger_changes,
         ))
     };
@@ -49,7 +58,10 @@ pub(super) async fn reconcile(
     if !in_snapshot.all_allowed {
         return finish(Verdict::Refused, in_snapshot);
     }
-    if in_snapshot.differences.differing == 0 && ledger_changes.rows_to_write() == 0 {
+    if in_snapshot.differences.differing == 0
+        && ledger_changes.rows_to_write() == 0
+        && restored_adjustments == 0
+    {
         return finish(Verdict::Clean, in_snapshot);
     }
     if !options.write {

@@ -9,6 +9,9 @@ pub struct Report {
     pub verdict: Verdict,
     pub counters: Differences,
     pub adjustments: AdjustmentEffect,
+    /// The adjustments that a restore has taken out of the counters. Only an audit looks for them.
+    #[serde(rename = "lostAdjustments")]
+    pub lost_adjustments: i64,
     /// Only an audit has it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub completeness: Option<Completeness>,
@@ -65,6 +68,9 @@ pub struct Sources {
     pub topic_records: u64,
     /// Offsets that Kafka has deleted from the start of the topic.
     pub deleted_from_topic: u64,
+    /// Whether the topic still has every record that the consumer has applied.
+    #[serde(skip)]
+    pub is_topic_whole: bool,
     /// Records that were skipped because they are not valid views.
     pub poison: u64,
     /// Records that were skipped because their dead letter is open or discarded.

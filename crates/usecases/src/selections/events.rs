@@ -32,9 +32,6 @@ pub fn event_message(prefix: &TopicPrefix, event: &Event) -> Message {
             let fields = wire::Shared { investor_id: investor.uuid(), action: wire::Action::Sent, name };
             message(prefix, event, fields)
         }
-        // `Fact` is non-exhaustive, so the compiler cannot check this match. A system test sends every
-        // published kind of event through it.
-        ref other => unreachable!("{other:?} has no wire contract"),
     }
 }
 

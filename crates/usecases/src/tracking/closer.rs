@@ -2,39 +2,30 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use domain_views::{Limits, TrackedView};
+use domain_views::TrackedView;
 use kernel::Fault;
-use messaging::batch_size::BatchSize;
+use messaging::batch_size::BatchJob;
 use messaging::clock::Clock;
-use messaging::worker::{Next, Worker};
 
 use super::RawViews;
+use crate::settings::CurrentLimits;
 
-const MAX_VIEWS_PER_STEP: usize = 1000;
-const INTERVAL: Duration = Duration::from_secs(1);
-
-/// Ends the views whose page has stopped sending heartbeats. Any number of instances may run it.
+/// Ends the views whose page has stopped sending heartbeats.
 pub struct Closer {
-    store: Arc<dyn RawViews>,
-    clock: Arc<dyn Clock>,
-    limits: Limits,
-    batch_size: BatchSize,
-}
-
-impl Closer {
-    pub fn new(store: Arc<dyn RawViews>, clock: Arc<dyn Clock>, limits: Limits) -> Self {
-        Self { store, clock, limits, batch_size: BatchSize::new(MAX_VIEWS_PER_STEP) }
-    }
+    pub store: Arc<dyn RawViews>,
+    pub clock: Arc<dyn Clock>,
+    pub limits: CurrentLimits,
 }
 
 #[async_trait]
-impl Worker for Closer {
-    async fn run_once(&mut self) -> Result<Next, Fault> {
+impl BatchJob for Closer {
+    const MAX_BATCH: usize = 1000;
+    const INTERVAL: Duration = Duration::from_secs(1);
+
+    async fn run_batch(&mut self, limit: usize) -> Result<bool, Fault> {
         let now = self.clock.now();
-        let close = |view: TrackedView| view.close_if_idle(now, &self.limits);
-        let limit = self.batch_size.limit();
-        let closed = self.store.update_inactive(now - self.limits.max_idle, limit, &close).await;
-        self.batch_size.adjust(limit, &closed);
-        Ok(if closed? == limit { Next::Now } else { Next::After(INTERVAL) })
+        let limits = self.limits.get();
+        let close = |view: TrackedView| view.close_if_idle(now, &limits);
+        Ok(self.store.update_inactive(now - limits.max_idle, limit, &close).await? == limit)
     }
 }

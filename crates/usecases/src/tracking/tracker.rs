@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use domain_views::{Heartbeat, Limits, ObjectId, SessionId, TrackedView, UserId, ViewId};
+use domain_views::{Heartbeat, ObjectId, SessionId, TrackedView, UserId, ViewId};
 use kernel::Saved;
 use messaging::clock::Clock;
 use uuid::Uuid;
 
 use super::{RawViews, TrackingError};
+use crate::settings::CurrentLimits;
 
 pub struct OpenView {
     /// A page that chooses the id can safely repeat the call.
@@ -20,7 +21,7 @@ pub struct OpenView {
 pub struct Tracker {
     pub store: Arc<dyn RawViews>,
     pub clock: Arc<dyn Clock>,
-    pub limits: Limits,
+    pub limits: CurrentLimits,
 }
 
 impl Tracker {
@@ -41,13 +42,13 @@ impl Tracker {
 
     pub async fn heartbeat(&self, id: ViewId, heartbeat: Heartbeat) -> Result<(), TrackingError> {
         let clock = self.clock.clone();
-        let limits = self.limits;
+        let limits = self.limits.get();
         self.store.update(id, Box::new(move |view| view.heartbeat(heartbeat, clock.now(), &limits))).await
     }
 
     pub async fn close(&self, id: ViewId, heartbeat: Heartbeat) -> Result<(), TrackingError> {
         let clock = self.clock.clone();
-        let limits = self.limits;
+        let limits = self.limits.get();
         self.store.update(id, Box::new(move |view| view.close(heartbeat, clock.now(), &limits))).await
     }
 }

@@ -6,10 +6,13 @@ use contracts::{Fields, scalar};
 use domain_views::{Limits, ReportedView, View};
 use messaging::clock::Clock;
 use messaging::consuming::{Decoder, Poison, Record};
+use time::OffsetDateTime;
+
+use crate::settings::CurrentLimits;
 
 #[derive(Clone)]
 pub struct ViewDecoder {
-    pub limits: Limits,
+    pub limits: CurrentLimits,
     pub clock: Arc<dyn Clock>,
 }
 
@@ -17,19 +20,17 @@ impl Decoder for ViewDecoder {
     type Event = View;
 
     fn decode(&self, _record: &Record, fields: &Fields<'_>) -> Result<View, Poison> {
-        self.read_view(fields)
+        read_view(fields, &self.limits.get(), self.clock.now())
     }
 }
 
-impl ViewDecoder {
-    pub fn read_view(&self, fields: &Fields<'_>) -> Result<View, Poison> {
-        let report = ReportedView {
-            id: fields.get("PropertyObjectViewId", scalar::id)?.into(),
-            object: fields.get("PropertyObjectId", scalar::id)?.into(),
-            duration: fields.get("DurationSeconds", scalar::seconds)?,
-            last_activity_at: fields.get("LastActivityAt", scalar::time)?,
-        };
-        View::admit(report, &self.limits, self.clock.now())
-            .map_err(|rejection| Poison { code: rejection.code(), detail: rejection.to_string() })
-    }
+pub fn read_view(fields: &Fields<'_>, limits: &Limits, now: OffsetDateTime) -> Result<View, Poison> {
+    let report = ReportedView {
+        id: fields.get("PropertyObjectViewId", scalar::id)?.into(),
+        object: fields.get("PropertyObjectId", scalar::id)?.into(),
+        duration: fields.get("DurationSeconds", scalar::seconds)?,
+        last_activity_at: fields.get("LastActivityAt", scalar::time)?,
+    };
+    View::admit(report, limits, now)
+        .map_err(|rejection| Poison { code: rejection.code(), detail: rejection.to_string() })
 }

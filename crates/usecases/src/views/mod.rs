@@ -3,5 +3,5 @@
 mod decode;
 mod read;
 
-pub use decode::ViewDecoder;
-pub use read::{CounterExport, ExportedCounter, in_requested_order};
+pub use decode::{ViewDecoder, read_view};
+pub use read::in_requested_order;

@@ -29,8 +29,10 @@ pub(super) struct Status {
 #[oai(rename_all = "camelCase")]
 struct ConsumerLag {
     consumer: String,
-    /// How many offsets the consumer still has to read.
+    /// How many offsets the consumer still has to read, plus `queued`.
     lag: i64,
+    /// How many items wait for it in the database, such as the views of a void.
+    queued: i64,
     /// When the oldest unprocessed event was created. That event may be in Kafka or still in the outbox.
     #[oai(nullable)]
     waiting_since: Option<OffsetDateTime>,

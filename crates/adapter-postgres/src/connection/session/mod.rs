@@ -3,8 +3,7 @@
 //! Every statement runs through a [`Session`]. So each statement has a deadline, errors are classified
 //! in one place, and a connection never returns to the pool in the middle of a statement or transaction.
 //!
-//! Every write must be in a transaction. A session that is dropped cancels its statement, and a write that
-//! commits by itself must not be cancelled.
+//! Every write must be in a transaction, so that a session that is dropped leaves nothing half done.
 
 mod open;
 
@@ -22,7 +21,8 @@ use tokio_postgres::{Error, Row};
 
 pub(crate) use self::open::Durability;
 use super::Workload;
-use super::release::{Borrowed, WATCH_IN_TRANSACTION};
+use super::connector::Connection;
+use super::release::Borrowed;
 use crate::Database;
 use crate::errors::{classify, is_unique_violation, timed_out};
 
@@ -135,9 +135,8 @@ impl Session {
     pub(crate) async fn begin(&mut self, settings: &str) -> Result<(), Fault> {
         let is_unlimited = self.database.is_command() || self.workload == Workload::Maintenance;
         let timeout = if is_unlimited { LIFT_TIMEOUT } else { "" };
-        let watch = if self.database.is_behind_transaction_pooler() { WATCH_IN_TRANSACTION } else { "" };
         self.phase = Phase::InTransaction;
-        self.script(&format!("{BEGIN} {timeout} {watch} {settings}")).await
+        self.script(&format!("{BEGIN} {timeout} {} {settings}", self.connection().transaction_settings)).await
     }
 
     pub(crate) async fn commit(&mut self) -> Result<(), Fault> {
@@ -168,7 +167,11 @@ impl Session {
     }
 
     pub(crate) fn client(&self) -> &ClientWrapper {
-        &self.borrowed.as_ref().expect("the connection stays until the session is dropped").connection.client
+        &self.connection().client
+    }
+
+    fn connection(&self) -> &Connection {
+        &self.borrowed.as_ref().expect("the connection stays until the session is dropped").connection
     }
 
     /// Awaits a call to the driver until the session's deadline, and classifies its error.
@@ -207,9 +210,7 @@ impl Drop for Session {
         let is_waiting = self.in_flight.load(Relaxed) > 0;
         if is_waiting && self.phase == Phase::Committing {
             runtime.spawn(borrowed.wait_for_commit(self.database.clone()));
-        } else if is_waiting {
-            runtime.spawn(borrowed.cancel(self.database.clone()));
-        } else if self.workload == Workload::Maintenance || self.found_read_only.load(Relaxed) {
+        } else if is_waiting || self.workload == Workload::Maintenance || self.found_read_only.load(Relaxed) {
             borrowed.close();
         } else if self.phase == Phase::InTransaction {
             runtime.spawn(borrowed.roll_back());

@@ -86,7 +86,7 @@ impl Database {
 
     /// Runs a whole transaction with one query, in a single round trip if no transaction pooler is in between.
     ///
-    /// A durable one cannot be cancelled, because its commit is sent at once. So its `settings` must include
+    /// A durable one cannot be stopped, because its commit is sent at once. So its `settings` must include
     /// a `lock_timeout`.
     pub(crate) async fn query_and_commit(
         &self,
@@ -126,6 +126,10 @@ impl Database {
             committed.map(|()| rows)
         };
         session.run(transaction).await
+    }
+
+    pub(crate) fn serves_api(&self) -> bool {
+        matches!(self.usage, Usage::Service { serves_api: true, .. })
     }
 
     pub(crate) fn is_command(&self) -> bool {

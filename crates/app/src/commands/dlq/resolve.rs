@@ -1,6 +1,6 @@
 //! The commands that change dead letters: `dlq retry`, `dlq discard` and `dlq reopen`.
 
-use adapter_postgres::{Database, Usage};
+use adapter_postgres::Database;
 use anyhow::{Result, ensure};
 use clap::Args;
 use messaging::dead_letters::{DeadLetters, LetterState, Resolver, RetryReport};
@@ -28,9 +28,9 @@ impl ChangeArguments {
     async fn resolve<T>(
         &self,
         state: LetterState,
-        work: impl AsyncFnOnce(Resolver<'_>, &Database) -> Result<T, kernel::Fault>,
+        work: impl AsyncFnOnce(Resolver<'_>, &Database) -> Result<T>,
     ) -> Result<T> {
-        let database = self.letters.database.database(Usage::Command)?;
+        let database = self.letters.database.writable_database().await?;
         // Without this check, a mistyped id would select nothing and the command would report success.
         for &id in &self.letters.ids {
             ensure!(database.find(id).await?.is_some(), "there is no dead letter {id}; nothing was changed");
@@ -42,7 +42,7 @@ impl ChangeArguments {
             dry_run: self.dry_run,
             progress: &ProgressReporter::new(),
         };
-        Ok(work(resolver, &database).await?)
+        work(resolver, &database).await
     }
 
     fn print(&self, report: &impl Serialize, text: &str) -> CommandResult {
@@ -53,7 +53,8 @@ impl ChangeArguments {
 
 pub(super) async fn retry(arguments: ChangeArguments, views: ViewSettings) -> CommandResult {
     let retry = async |resolver: Resolver<'_>, database: &Database| {
-        resolver.retry(&consumers::all(database, views.limits())).await
+        let limits = views.load(database, !arguments.dry_run).await?.limits();
+        Ok(resolver.retry(&consumers::all(database, &limits.into())).await?)
     };
     let report = arguments.resolve(LetterState::Open, retry).await?;
     let RetryReport { retried, still_open } = report;
@@ -71,13 +72,14 @@ pub(super) async fn discard(arguments: ChangeArguments) -> CommandResult {
         confirm("You gave no filter. Discard the open dead letters of every consumer and code?")?;
     }
     let discard =
-        async |resolver: Resolver<'_>, _: &Database| resolver.set_state(LetterState::Discarded).await;
+        async |resolver: Resolver<'_>, _: &Database| Ok(resolver.set_state(LetterState::Discarded).await?);
     let discarded = arguments.resolve(LetterState::Open, discard).await?;
     arguments.print(&json!({"discarded": discarded}), &format!("Discarded and kept: {discarded}."))
 }
 
 pub(super) async fn reopen(arguments: ChangeArguments) -> CommandResult {
-    let reopen = async |resolver: Resolver<'_>, _: &Database| resolver.set_state(LetterState::Open).await;
+    let reopen =
+        async |resolver: Resolver<'_>, _: &Database| Ok(resolver.set_state(LetterState::Open).await?);
     let reopened = arguments.resolve(LetterState::Discarded, reopen).await?;
     arguments.print(&json!({"reopened": reopened}), &format!("Open again: {reopened}."))
 }

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use adapter_postgres::Database;
 use anyhow::Result;
-use clap::Args;
-use domain_views::{AdjustmentId, Limits};
+use clap::{Args, ValueEnum};
+use domain_views::{AdjustmentId, ImportConsent, Limits, OverlapChoice};
 use usecases::adjustments::{Adjuster, AdjustmentError, AdjustmentReport, Note};
 use usecases::recount::Verdict;
 
@@ -34,12 +35,28 @@ pub(crate) struct ImportTotals {
     /// CSV or JSON Lines with propertyObjectId, viewsCount, totalDurationSeconds and lastViewedAt
     #[arg(value_name = "FILE")]
     path: PathBuf,
+
+    /// Let the totals replace what the counters have beyond their ledger, such as totals that were written by hand
+    #[arg(long)]
+    take_over: bool,
+
+    /// Whether the totals include the views that the ledger has from before their lastViewedAt
+    #[arg(long, value_name = "CHOICE")]
+    overlap: Option<Overlap>,
     #[command(flatten)]
     file: FileArguments,
     #[command(flatten)]
     reason: Reason,
     #[command(flatten)]
     arguments: AdjustArguments,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Overlap {
+    /// Both systems have counted those views
+    Included,
+    /// The two systems have seen different views
+    Separate,
 }
 
 #[derive(Args)]
@@ -55,7 +72,7 @@ pub(crate) struct Undo {
 
 #[derive(Args)]
 pub(super) struct Reason {
-    /// Why you make this adjustment. It is kept for ever, so do not name a user in it
+    /// Why you make this adjustment. It is kept for ever
     #[arg(long, value_name = "TEXT", value_parser = parse_text)]
     pub(super) reason: String,
 }
@@ -75,9 +92,13 @@ fn parse_text(text: &str) -> Result<String, &'static str> {
 
 impl Amend {
     pub(super) async fn run(self) -> CommandResult {
-        let file = self.file.open("--facts", &self.facts, self.views.limits())?;
+        let database = self.arguments.write.database.session_database().await?;
+        let file =
+            self.file.open("--facts", &self.facts, self.views.load(&database, false).await?.limits())?;
         self.arguments
-            .run("Views amended", Some(self.reason.reason), async |adjuster| adjuster.amend(file).await)
+            .run(&database, "Views amended", Some(self.reason.reason), async |adjuster| {
+                adjuster.amend(file).await
+            })
             .await
     }
 }
@@ -85,15 +106,22 @@ impl Amend {
 impl ImportTotals {
     pub(super) async fn run(self) -> CommandResult {
         let file = self.file.open("FILE", &self.path, Limits::default())?;
-        let import = async |adjuster: Adjuster<'_>| adjuster.import_totals(file).await;
-        self.arguments.run("Opening totals set", Some(self.reason.reason), import).await
+        let overlap = self.overlap.map(|overlap| match overlap {
+            Overlap::Included => OverlapChoice::Included,
+            Overlap::Separate => OverlapChoice::Separate,
+        });
+        let consent = ImportConsent { takes_over_drift: self.take_over, overlap };
+        let import = async |adjuster: Adjuster<'_>| adjuster.import_totals(file, consent).await;
+        let database = self.arguments.write.database.session_database().await?;
+        self.arguments.run(&database, "Opening totals set", Some(self.reason.reason), import).await
     }
 }
 
 impl Undo {
     pub(super) async fn run(self) -> CommandResult {
         let undo = async |adjuster: Adjuster<'_>| adjuster.undo(AdjustmentId(self.id)).await;
-        self.arguments.run("Views or totals taken back", self.reason, undo).await
+        let database = self.arguments.write.database.session_database().await?;
+        self.arguments.run(&database, "Views or totals taken back", self.reason, undo).await
     }
 }
 
@@ -101,13 +129,14 @@ impl AdjustArguments {
     /// Runs `adjust` and prints its report. `selected_label` says what happens to the selected rows.
     pub(super) async fn run(
         &self,
+        database: &Database,
         selected_label: &str,
         reason: Option<String>,
         adjust: impl AsyncFnOnce(Adjuster<'_>) -> Result<AdjustmentReport, AdjustmentError>,
     ) -> CommandResult {
         let author = self.by.clone().or_else(|| std::env::var("USER").ok());
         let report = adjust(Adjuster {
-            store: &self.write.database.session_database()?,
+            store: database,
             note: Note { reason, author },
             options: self.write.options(),
             progress: &ProgressReporter::new(),

@@ -64,5 +64,8 @@ fn summary(adjustment: &Adjustment) -> String {
             time_to_text(undone_at.truncate_to_second())
         ));
     }
+    if adjustment.awaits_recount {
+        lines.push("    RESTORED from its copy on Kafka. The counters do not show that yet.".into());
+    }
     Vec::from_iter(lines.iter().map(printable)).join("\n")
 }

@@ -3,10 +3,11 @@
 use std::fs::File;
 use std::path::Path;
 
-use adapter_files::{ExportReader, ReadOptions, Row, TimeZone};
+use adapter_files::{ExportReader, ReadOptions, Row};
 use anyhow::Result;
 use clap::Args;
 use domain_views::{Consent, Limits};
+use kernel::TimeZone;
 use messaging::clock::{Clock, SystemClock};
 use usecases::files::{BadFile, FileRows};
 use usecases::recount::RecountOptions;
@@ -44,7 +45,7 @@ impl WriteArguments {
 #[derive(Args)]
 pub(super) struct FileArguments {
     /// The time zone, such as Europe/Moscow, for times that have no UTC offset
-    #[arg(long, value_name = "ZONE")]
+    #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
     pub(super) time_zone: Option<TimeZone>,
 }
 

@@ -1,13 +1,12 @@
 //! `views audit` and `views rebuild`.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use clap::Args;
 use domain_views::Consent;
 use messaging::clock::SystemClock;
-use usecases::recount::{self, Report, Verdict};
-use usecases::views::ViewDecoder;
+use usecases::decisions::count_lost_adjustments;
+use usecases::recount::{self, Report, Verdict, ViewTopic};
 
 use super::arguments::{FileArguments, WriteArguments};
 use super::recount_text::to_text;
@@ -54,34 +53,44 @@ impl Audit {
             options.write = false;
             options.consent = Consent::AnyChange;
         }
-        let database = self.arguments.database.session_database()?;
-        let status_reader = self.kafka.kafka().and_then(|kafka| status_reader(&database, &kafka));
+        let database = self.arguments.database.session_database().await?;
+        let status_reader = self.kafka.kafka().and_then(|kafka| status_reader(&database, &kafka, None));
         let status_reader = status_reader.map_err(|error| kernel::explain(error.as_ref()));
         let progress = ProgressReporter::new();
         let (report, completeness) = tokio::join!(
             recount::audit(&database, options, &progress),
-            recount::completeness(consumers::VIEWS, &database, status_reader),
+            recount::completeness(consumers::VIEWS, &database, &status_reader),
         );
         drop(progress);
-        let report = Report { completeness: Some(completeness), ..report? };
+        let report = report?;
+        let status_reader = status_reader.ok().filter(|_| completeness.lag.is_some());
+        let lost_adjustments = count_lost_adjustments(&database, status_reader.as_ref()).await?;
+        let report = Report { completeness: Some(completeness), lost_adjustments, ..report };
         self.arguments.format.print(&report, to_text)?;
-        success_if(matches!(report.verdict, Verdict::Clean | Verdict::Corrected))
+        success_if(lost_adjustments == 0 && matches!(report.verdict, Verdict::Clean | Verdict::Corrected))
     }
 }
 
 impl Rebuild {
     pub(super) async fn run(self) -> CommandResult {
-        let database = self.arguments.database.session_database()?;
-        let limits = self.views.limits();
-        let facts = self.facts.as_deref().map(|path| self.file.open("--facts", path, limits)).transpose()?;
+        let kafka = self.kafka.kafka()?;
+        let database = self.arguments.database.session_database().await?;
+        let settings = self.views.load(&database, self.arguments.options().write).await?;
+        let limits = settings.limits();
+        let past_limits = if self.views.is_given() { limits } else { settings.loosest_limits() };
+        let facts =
+            self.facts.as_deref().map(|path| self.file.open("--facts", path, past_limits)).transpose()?;
         let group = database.prefix().group(consumers::VIEWS);
-        let reader = self.kafka.kafka()?.reader(&group)?;
+        let reader = kafka.reader(&group)?;
         let rebuild = recount::Rebuild {
             store: &database,
-            consumer: &consumers::named(consumers::VIEWS, &database, limits),
-            decoder: ViewDecoder { limits, clock: Arc::new(SystemClock) },
-            reader: &*reader,
-            dead_letters: &database,
+            topic: ViewTopic {
+                consumer: &consumers::named(consumers::VIEWS, &database, &limits.into()),
+                reader: &*reader,
+                clock: &SystemClock,
+                past_limits,
+                limits,
+            },
             progress: &ProgressReporter::new(),
         };
         let report = rebuild.run(facts, self.arguments.options()).await?;

@@ -1,5 +1,6 @@
 //! The text report of an audit or a rebuild. Its last line tells the operator what to do next.
 
+use usecases::decisions::LOST_ADJUSTMENTS_ADVICE;
 use usecases::recount::{AdjustmentEffect, Completeness, Differences, Report, Sources, Verdict};
 
 use super::counters_text::counter_lines;
@@ -8,7 +9,7 @@ const DRIFT_ADVICE: &str = "Drift found, and nothing was changed. If the ledger 
     `views audit --repair`. If it may have lost rows, run `views rebuild`.";
 
 const REFUSAL_ADVICE: &str = "Refused, and nothing was changed. A counter may include views that are no \
-    longer stored anywhere else. Supply them with `views rebuild --facts FILE` or `views import-totals`, \
+    longer stored anywhere else. Supply them with `views rebuild --facts FILE` or `views import-totals --take-over`, \
     or accept the lower figures with --allow-decrease.";
 
 pub(super) fn to_text(report: &Report) -> String {
@@ -27,6 +28,12 @@ fn conclusion(report: &Report) -> String {
     let Differences { differing, lowered, .. } = &report.counters;
     let counts = format!("Counters that differ: {differing}, of which {lowered} would go down.");
     let is_rebuild = report.sources.is_some();
+    let lost = report.lost_adjustments;
+    if lost > 0 && report.verdict != Verdict::Refused {
+        return format!(
+            "{counts}\nAdjustments that a restore has taken out of the counters: {lost}. {LOST_ADJUSTMENTS_ADVICE}"
+        );
+    }
     match report.verdict {
         Verdict::Clean => "Every counter is right. Nothing was changed.".into(),
         Verdict::Corrected => format!("Done. Counters corrected: {differing}, of which {lowered} went down."),
@@ -74,6 +81,10 @@ fn source_lines(sources: &Sources) -> Vec<String> {
         (ledger.added_from_topic.unsigned_abs(), "Views that the topic adds to the ledger"),
         (ledger.added_from_file.unsigned_abs(), "Views that the file adds to the ledger"),
         (ledger.corrected.unsigned_abs(), "Ledger rows that the topic corrects"),
+        (
+            ledger.conflicts_with_topic.unsigned_abs(),
+            "Ledger rows that differ from the topic, and are kept because their own event may be gone",
+        ),
         (ledger.only_in_ledger.unsigned_abs(), "Ledger rows that no source has, and that are kept"),
         (
             ledger.conflicts_with_file.unsigned_abs(),

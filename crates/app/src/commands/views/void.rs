@@ -2,10 +2,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{ArgGroup, Args};
-use contracts::{Contract, ViewEnded};
 use domain_views::Limits;
+use messaging::clock::SystemClock;
 use time::OffsetDateTime;
 use usecases::adjustments::{Viewers, ViewersOnTopic, Void};
+use usecases::recount::ViewTopic;
+use usecases::settings::CurrentLimits;
 use uuid::Uuid;
 
 use super::adjust::{AdjustArguments, Reason};
@@ -63,17 +65,21 @@ impl VoidCommand {
         }
         let file = self.facts.as_deref().map(|path| self.file.open("--facts", path, Limits::default()));
 
-        let prefix = self.arguments.write.database.topic_prefix();
         let has_viewers = !self.user.is_empty() || !self.session.is_empty();
-        let reader = if has_viewers {
-            Some(self.kafka.kafka()?.reader(&prefix.group(consumers::VIEWS))?)
-        } else {
-            None
-        };
+        let kafka = has_viewers.then(|| self.kafka.kafka()).transpose()?;
+        let database = self.arguments.write.database.session_database().await?;
+        let reader =
+            kafka.map(|kafka| kafka.reader(&database.prefix().group(consumers::VIEWS))).transpose()?;
+        let consumer = &consumers::named(consumers::VIEWS, &database, &CurrentLimits::default());
         let viewers = reader.as_deref().map(|reader| ViewersOnTopic {
             viewers: Viewers { users: typed(&self.user), sessions: typed(&self.session) },
-            reader,
-            topic: prefix.topic(ViewEnded::TOPIC),
+            topic: ViewTopic {
+                consumer,
+                reader,
+                clock: &SystemClock,
+                past_limits: Limits::widest(),
+                limits: Limits::widest(),
+            },
         });
 
         let void = Void {
@@ -85,7 +91,9 @@ impl VoidCommand {
             until,
         };
         self.arguments
-            .run("Views voided", Some(self.reason.reason), async |adjuster| adjuster.void(void).await)
+            .run(&database, "Views voided", Some(self.reason.reason), async |adjuster| {
+                adjuster.void(void).await
+            })
             .await
     }
 

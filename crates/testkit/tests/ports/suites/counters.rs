@@ -1,6 +1,6 @@
 //! Examples for the store of the counters: heavy contention, offsets and paging.
 
-use domain_views::{CounterReader, PageRequest, Ranking, Totals};
+use domain_views::{CounterOrder, CounterReader, PageRequest, Totals};
 use futures_util::future::join_all;
 use messaging::consuming::{Committed, OffsetRange, Offsets};
 use testkit::samples::{object, partition, totals, view};
@@ -37,8 +37,13 @@ async fn inv_lvs_002_concurrent_batches_lose_no_increment() {
 #[tokio::test]
 async fn a_batch_is_rolled_back_if_a_stored_offset_is_lower_than_its_start() {
     let store = &new_store().await;
-    let range =
-        |index, from, next| OffsetRange { partition: partition(index), from, next, last_record: None };
+    let range = |index, from, next| OffsetRange {
+        partition: partition(index),
+        from,
+        next,
+        last_record: None,
+        log_has_changed: false,
+    };
     assert_eq!(commit(store, &[], &[range(0, 0, 10)]).await.unwrap(), Committed::Applied { new: 0 });
 
     let gap = commit(store, &[view(1, 1, 1, 0)], &[range(0, 10, 20), range(1, 5, 6)]).await.unwrap();
@@ -58,11 +63,8 @@ async fn pages_cover_each_ranking_once_with_ties_by_id() {
     for (number, (object, ended_at)) in (1..).zip(objects_and_times) {
         count(store, &[view(number, object, 1, ended_at)]).await;
     }
-    for (ranking, order) in [
-        (Ranking::Recent, [2, 3, 5, 1, 4]),
-        (Ranking::Views, [5, 2, 4, 1, 3]),
-        (Ranking::Id { updated_since: None }, [1, 2, 3, 4, 5]),
-    ] {
+    for (ranking, order) in [(CounterOrder::Recent, [2, 3, 5, 1, 4]), (CounterOrder::Views, [5, 2, 4, 1, 3])]
+    {
         for limit in [1, 2, 5] {
             let mut seen = Vec::new();
             let mut next_request = Some(PageRequest { after: None, limit });

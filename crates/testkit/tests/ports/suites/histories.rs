@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use domain_views::{
-    Counter, CounterReader, Limits, ObjectId, PageRequest, Ranking, ReportedView, Totals, View,
-};
+use domain_views::{Counter, CounterReader, Limits, ObjectId, PageRequest, ReportedView, Totals, View};
 use futures_util::future::{join, join_all};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -100,7 +98,7 @@ async fn observe(store: &Store, round: &Round) -> Observed {
 
 async fn all_counters(store: &Store) -> Vec<Counter> {
     let page = PageRequest { after: None, limit: 100 };
-    store.rank(Ranking::Id { updated_since: None }, page).await.unwrap().items
+    store.export(None, page).await.unwrap().page.items.iter().map(|exported| exported.counter).collect()
 }
 
 /// The totals of an object, which are zero if it has no counter.

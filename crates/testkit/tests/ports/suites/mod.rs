@@ -3,11 +3,9 @@
 //! The module that includes this one supplies the implementation: the type `Store`, a `Backend` that
 //! holds one, and the number of `CASES` for each property.
 
-mod adjustments;
 mod counters;
 mod histories;
 mod invariants;
-mod recount;
 
 use domain_views::{CounterReader, Fault, Totals, View};
 use messaging::consuming::{Batch, Committed, Inbox, OffsetRange};
@@ -15,7 +13,7 @@ use testkit::samples::object;
 
 use super::{Backend, CASES, Store};
 
-async fn new_store() -> Store {
+pub(crate) async fn new_store() -> Store {
     Backend::start().await.store
 }
 

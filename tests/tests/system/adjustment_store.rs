@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use domain_views::{AdjustmentId, Totals, View};
+use adapter_postgres::Database;
+use domain_views::{AdjustmentId, ImportConsent, OverlapChoice, Totals, View};
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
 use testkit::property;
@@ -10,9 +11,12 @@ use testkit::samples::{START, adjuster, file, id, object, opening_total, totals,
 use time::Duration;
 use usecases::adjustments::{AdjustmentError, AdjustmentStore, Decision, Note, ViewFilter, Void};
 
-use super::recount::{begin_rebuild, commit_and_audit};
-use super::{Backend, CASES, Store, count, new_store, stored};
+use crate::postgres_ports::suites::{count, new_store, stored};
+use crate::postgres_ports::{Backend, CASES};
+use crate::recount_store::{begin_rebuild, commit_and_audit};
 
+const SEPARATE: ImportConsent =
+    ImportConsent { takes_over_drift: false, overlap: Some(OverlapChoice::Separate) };
 const OBJECTS: std::ops::Range<u128> = 1..4;
 
 /// The object, the seconds and the time of a view.
@@ -55,7 +59,7 @@ fn imported(views: u64) -> Totals {
     if views == 0 { Totals::default() } else { totals(views, 1000, 5) }
 }
 
-async fn apply(store: &Store, step: &Step) {
+async fn apply(store: &Database, step: &Step) {
     let adjuster = adjuster(store);
     let result = match step {
         Step::Count(views) => {
@@ -76,7 +80,7 @@ async fn apply(store: &Store, step: &Step) {
         Step::Amend(views) => adjuster.amend(file(to_views(views))).await,
         Step::Import(objects) => {
             let rows = objects.iter().map(|(&object, &views)| opening_total(object, imported(views)));
-            adjuster.import_totals(file(rows.collect())).await
+            adjuster.import_totals(file(rows.collect()), SEPARATE).await
         }
     };
     result.unwrap();
@@ -141,7 +145,7 @@ impl Model {
         to_views(&views).iter().map(Totals::of).fold(opening, Totals::plus)
     }
 
-    async fn assert_matches(&self, store: &Store) {
+    async fn assert_matches(&self, store: &Database) {
         for object in OBJECTS {
             assert_eq!(stored(store, object).await, self.counter(object), "object {object}");
         }
@@ -202,7 +206,7 @@ async fn a_file_that_contradicts_itself_is_refused_with_both_lines() {
     assert!(error.starts_with("the file, line 4: the same view is on line 1,"), "{error}");
 
     let rows = [1, 2, 2].map(|object| opening_total(object, totals(1, 1, 0)));
-    let error = adjuster(store).import_totals(file(rows.into())).await.unwrap_err().to_string();
+    let error = adjuster(store).import_totals(file(rows.into()), SEPARATE).await.unwrap_err().to_string();
     assert!(error.starts_with("the file, line 3: the object stands twice, here and on line 2"), "{error}");
     assert_eq!(stored(store, 1).await, totals(1, 1, 0));
 }

@@ -1,29 +1,32 @@
 //! A recount, with live views that arrive at the worst moments.
 
+use adapter_postgres::Database;
 use domain_views::{Correction, Totals, View};
 use testkit::samples::{object, totals, view};
-use usecases::recount::{LedgerChanges, RecountKind, RecountSession, RecountStore, Source};
+use usecases::recount::{LedgerChanges, RecountKind, RecountSession, RecountStore, Source, StagedView};
 
-use super::{Store, count, new_store, stored};
+use crate::postgres_ports::suites::{count, new_store, stored};
 
 /// A rebuild that has taken its snapshot.
 pub(super) async fn begin_rebuild(
-    store: &Store,
+    store: &Database,
     topic: &[View],
     file: &[View],
 ) -> (Box<dyn RecountSession>, LedgerChanges) {
     let mut rebuild = store.begin_recount(RecountKind::Rebuild).await.unwrap();
-    rebuild.stage(Source::File, file).await.unwrap();
-    rebuild.stage(Source::Topic, topic).await.unwrap();
-    let ledger_changes = rebuild.compare().await.unwrap().ledger;
+    for (source, views) in [(Source::File, file), (Source::Topic, topic)] {
+        let staged = views.iter().map(|&view| StagedView { view, source, sent_order: 0 });
+        rebuild.stage(&Vec::from_iter(staged)).await.unwrap();
+    }
+    let ledger_changes = rebuild.compare(true).await.unwrap().ledger;
     (rebuild, ledger_changes)
 }
 
-pub(super) async fn commit_and_audit(store: &Store, mut rebuild: Box<dyn RecountSession>) {
+pub(super) async fn commit_and_audit(store: &Database, mut rebuild: Box<dyn RecountSession>) {
     rebuild.begin_write().await.unwrap();
     rebuild.commit().await.unwrap();
     let mut audit = store.begin_recount(RecountKind::Audit).await.unwrap();
-    audit.compare().await.unwrap();
+    audit.compare(false).await.unwrap();
     assert_eq!(audit.corrections(None).await.unwrap(), []);
 }
 
@@ -43,6 +46,7 @@ async fn the_topic_wins_over_the_ledger_and_the_file_only_adds() {
         added_from_topic: 1,
         added_from_file: 1,
         corrected: 1,
+        conflicts_with_topic: 0,
         only_in_ledger: 1,
         conflicts_with_file: 2,
     };
@@ -52,6 +56,31 @@ async fn the_topic_wins_over_the_ledger_and_the_file_only_adds() {
     commit_and_audit(store, rebuild).await;
     assert_eq!(stored(store, 1).await, totals(6, 63, 7));
     assert_eq!(stored(store, 2).await, Totals::default());
+}
+
+#[tokio::test]
+async fn a_row_stays_if_the_topic_lacks_another_view_of_its_object() {
+    let store = &new_store().await;
+    count(store, &[view(1, 1, 10, 0), view(2, 1, 1, 0)]).await;
+    let (rebuild, ledger_changes) = begin_rebuild(store, &[view(1, 1, 5000, 0)], &[]).await;
+    assert_eq!(
+        ledger_changes,
+        LedgerChanges { conflicts_with_topic: 1, only_in_ledger: 1, ..Default::default() }
+    );
+    commit_and_audit(store, rebuild).await;
+    assert_eq!(stored(store, 1).await, totals(2, 11, 0));
+}
+
+#[tokio::test]
+async fn a_row_that_is_written_while_the_topic_is_read_is_neither_reported_nor_replaced() {
+    let store = &new_store().await;
+    let mut rebuild = store.begin_recount(RecountKind::Rebuild).await.unwrap();
+    rebuild
+        .stage(&[StagedView { view: view(1, 1, 5000, 0), source: Source::Topic, sent_order: 0 }])
+        .await
+        .unwrap();
+    count(store, &[view(1, 1, 10, 0), view(2, 2, 1, 0)]).await;
+    assert_eq!(rebuild.compare(true).await.unwrap().ledger, LedgerChanges::default());
 }
 
 #[tokio::test]

@@ -1,27 +1,28 @@
 use async_trait::async_trait;
-use domain_popularity::{Audience, Calendar, Day, DayFigures, DayRange, Window, WindowFigures};
 use kernel::{Fault, Page, PageRequest};
 use time::OffsetDateTime;
 use uuid::Uuid;
 
-/// The background work. Each method is one transaction, and any number of instances may call it. The last
-/// three do nothing until a time zone is stored, and return whether more work is waiting.
+use crate::{Audience, Calendar, Day, DayFigures, DayRange, Window, WindowFigures};
+
+/// The background work. Each method is one transaction, and any number of instances may call it. Those with a
+/// `limit` do nothing until a calendar is stored, and return whether more work is waiting.
 #[async_trait]
 pub trait PopularityStore: Send + Sync {
-    /// Stores the time zone unless one is stored already, and returns the stored one.
-    async fn adopt_time_zone(&self, calendar: &Calendar) -> Result<Calendar, Fault>;
+    /// Stores the calendar unless one is stored already, and returns the stored one.
+    async fn adopt_calendar(&self, calendar: &Calendar) -> Result<Calendar, Fault>;
 
-    /// Replaces the time zone, and queues every view so that it moves to its new day.
-    async fn change_time_zone(&self, calendar: &Calendar) -> Result<(), Fault>;
+    /// Replaces the calendar, and queues every view so that it moves to its new day.
+    async fn change_calendar(&self, calendar: &Calendar, now: OffsetDateTime) -> Result<(), Fault>;
 
     /// Makes some queued views agree with the adjusted ledger.
-    async fn follow_queue(&self, now: OffsetDateTime) -> Result<bool, Fault>;
+    async fn follow_queue(&self, now: OffsetDateTime, limit: usize) -> Result<bool, Fault>;
 
-    /// Works on the next ranking if it is due, and publishes it when it is complete.
-    async fn rank(&self, now: OffsetDateTime) -> Result<bool, Fault>;
+    /// Works on the ranking that is due, and publishes it when it is complete.
+    async fn rank(&self, now: OffsetDateTime, limit: usize) -> Result<bool, Fault>;
 
-    /// Forgets some of the viewers that no window needs any more.
-    async fn forget_viewers(&self, now: OffsetDateTime) -> Result<bool, Fault>;
+    /// Forgets some of the viewers that [`Forgetting`](crate::Forgetting) lets go.
+    async fn forget_viewers(&self, caught_up_at: OffsetDateTime, limit: usize) -> Result<bool, Fault>;
 }
 
 pub struct ObjectWindows {
@@ -36,7 +37,8 @@ pub struct RankedObject {
     pub audience: Audience,
 }
 
-pub struct Ranking {
+/// It is sorted by viewers, then views, then id.
+pub struct RankingPage {
     pub computed_at: OffsetDateTime,
     pub page: Page<RankedObject>,
 }
@@ -59,5 +61,5 @@ pub trait PopularityReader: Send + Sync {
 
     /// The first page comes from the latest ranking, and each later page from the same one. Returns `None` if
     /// there is no ranking yet, or if the page's ranking has been deleted.
-    async fn ranking(&self, window: Window, page: PageRequest) -> Result<Option<Ranking>, Fault>;
+    async fn ranking(&self, window: Window, page: PageRequest) -> Result<Option<RankingPage>, Fault>;
 }

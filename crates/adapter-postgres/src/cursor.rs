@@ -8,7 +8,7 @@ const ROWS_PER_FETCH: usize = 20_000;
 
 /// Reads the result of a query in pages. The query must be ordered by its first column, which is an id.
 /// Rows with the same id are on the same page.
-pub(super) struct Cursor<'a> {
+pub(crate) struct Cursor<'a> {
     session: &'a Session,
     name: &'static str,
     /// The last rows of the previous fetch. More rows with their id may follow.
@@ -16,12 +16,12 @@ pub(super) struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    pub(super) async fn open(session: &'a Session, name: &'static str, query: &str) -> Result<Self, Fault> {
+    pub(crate) async fn open(session: &'a Session, name: &'static str, query: &str) -> Result<Self, Fault> {
         session.script(&format!("DECLARE {name} NO SCROLL CURSOR FOR {query}")).await?;
         Ok(Self { session, name, held_back: Vec::new() })
     }
 
-    pub(super) async fn next(&mut self) -> Result<Option<Vec<Row>>, Fault> {
+    pub(crate) async fn next(&mut self) -> Result<Option<Vec<Row>>, Fault> {
         let fetched = self.session.query(&format!("FETCH {ROWS_PER_FETCH} FROM {}", self.name), &[]).await?;
         let may_continue = fetched.len() == ROWS_PER_FETCH;
         let mut page = std::mem::take(&mut self.held_back);

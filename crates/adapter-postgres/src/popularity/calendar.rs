@@ -1,0 +1,71 @@
+//! The stored time zone.
+
+use std::collections::BTreeMap;
+
+use domain_popularity::{Calendar, WindowFigures};
+use kernel::{Fault, TimeZone};
+use time::{Date, OffsetDateTime};
+use tokio_postgres::Row;
+
+use super::{figures, queue_views, views};
+use crate::Database;
+use crate::columns::group_by_id;
+use crate::connection::{Session, Workload};
+use crate::cursor::Cursor;
+use crate::errors::SERVICE;
+
+pub(super) const TIME_ZONE: &str = "SELECT time_zone FROM popularity.state";
+const ADOPT: &str =
+    "INSERT INTO popularity.state (time_zone) VALUES ($1) ON CONFLICT (is_only_row) DO NOTHING";
+const CHANGE: &str = "
+    INSERT INTO popularity.state (time_zone) VALUES ($1) ON CONFLICT (is_only_row) DO UPDATE SET time_zone = $1";
+const CLEAR_WINDOWS: &str = "UPDATE popularity.windows SET first_day = $1, audiences = '', is_ranked = false";
+
+/// It is `None` until the role has first run.
+pub(super) async fn stored(session: &Session) -> Result<Option<Calendar>, Fault> {
+    read_calendar(session.query(TIME_ZONE, &[]).await?.first())
+}
+
+pub(super) fn read_calendar(row: Option<&Row>) -> Result<Option<Calendar>, Fault> {
+    let Some(name) = row.and_then(|row| row.get::<_, Option<&str>>("time_zone")) else { return Ok(None) };
+    let zone = TimeZone::restore(name)
+        .map_err(|error| Fault::failed(SERVICE, "the stored time zone is unknown", error))?;
+    Ok(Some(Calendar { zone }))
+}
+
+pub(super) async fn adopt(database: &Database, wanted: &Calendar) -> Result<Calendar, Fault> {
+    let mut transaction = database.transaction(Workload::Step).await?;
+    transaction.execute(ADOPT, &[&wanted.zone.to_string()]).await?;
+    let stored = stored(&transaction).await?;
+    transaction.commit().await?;
+    Ok(stored.unwrap_or_else(|| wanted.clone()))
+}
+
+pub(super) async fn change(
+    database: &Database,
+    calendar: &Calendar,
+    now: OffsetDateTime,
+) -> Result<(), Fault> {
+    let mut transaction = database.transaction_with(Workload::Maintenance, views::EXCLUSIVE_LOCK).await?;
+    transaction.execute(CHANGE, &[&calendar.zone.to_string()]).await?;
+    queue_views(&transaction, "SELECT id FROM popularity.views").await?;
+
+    // The windows are counted afresh for the new today. The views still have their old days, until the queue moves them.
+    let today = calendar.day_of(now);
+    let first_day = WindowFigures::empty(today).first_day;
+    transaction.execute(CLEAR_WINDOWS, &[&first_day.date()]).await?;
+    let recent_views = format!(
+        "SELECT property_object_id, day, viewer_state, viewer_id FROM popularity.views
+         WHERE is_counted AND day > '{}' ORDER BY property_object_id",
+        first_day.last_expired_day().date()
+    );
+    let mut cursor = Cursor::open(&transaction, "recent_views", &recent_views).await?;
+    while let Some(rows) = cursor.next().await? {
+        let count = |rows: &[Row]| {
+            let views = rows.iter().map(|row| (row.get::<_, Date>("day").into(), views::read_viewer(row)));
+            (rows[0].get("property_object_id"), WindowFigures::count(today, views))
+        };
+        figures::write_windows(&transaction, &BTreeMap::from_iter(group_by_id(&rows).map(count))).await?;
+    }
+    transaction.commit().await
+}

@@ -1,0 +1,99 @@
+//! The kinds of row that can name a person.
+
+use strum::{IntoStaticStr, VariantArray};
+
+/// The categories are erased in this order. An export and a report use their names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "camelCase")]
+pub enum DataCategory {
+    /// Those that the person has sent or received.
+    Shares,
+    Selections,
+    /// Those of the person's selections, and those that the person has taken.
+    Snapshots,
+    OpenViews,
+    ClosedViews,
+    Actions,
+    /// Those with the person as agent or as investor.
+    CrmEntries,
+    PopularityViews,
+    /// Those whose record holds the person's id.
+    DeadLetters,
+}
+
+/// What an erasure does to a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Treatment {
+    Delete,
+    /// The selection is deleted in the usual way, so that its event tells the other services. Then the row goes.
+    DeleteSelection,
+    /// The snapshot stays, because other services point to it. It loses its owner, name, description and taker.
+    AnonymizeSnapshot,
+    /// The view ends with an event that names nobody, so that it still counts. Then the row goes.
+    EndView,
+    /// The view leaves the popularity figures. Its row stays, so that it cannot come back.
+    Uncount,
+    /// The letter loses its record. It stays, so that a replay skips that record.
+    EmptyLetter,
+}
+
+struct Entry {
+    treatment: Treatment,
+    /// Whether requests write these rows, and not only consumers.
+    is_written_by_requests: bool,
+    /// The fields of an exported row that only its owner may see.
+    private_fields: &'static [&'static str],
+}
+
+impl DataCategory {
+    pub const ALL: &[Self] = Self::VARIANTS;
+
+    fn entry(self) -> Entry {
+        let from_requests =
+            |treatment| Entry { treatment, is_written_by_requests: true, private_fields: &[] };
+        let from_events = |treatment| Entry { is_written_by_requests: false, ..from_requests(treatment) };
+        match self {
+            Self::Shares | Self::ClosedViews => from_requests(Treatment::Delete),
+            Self::Selections => from_requests(Treatment::DeleteSelection),
+            Self::Snapshots => {
+                Entry { private_fields: &["selection"], ..from_requests(Treatment::AnonymizeSnapshot) }
+            }
+            Self::OpenViews => from_requests(Treatment::EndView),
+            Self::Actions => from_events(Treatment::Delete),
+            Self::CrmEntries => {
+                Entry { private_fields: &["selectionName"], ..from_events(Treatment::Delete) }
+            }
+            Self::PopularityViews => from_events(Treatment::Uncount),
+            Self::DeadLetters => Entry { private_fields: &["value"], ..from_events(Treatment::EmptyLetter) },
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn treatment(self) -> Treatment {
+        self.entry().treatment
+    }
+
+    /// The fields that an export must leave empty. A row may name the person and still belong to someone else, such
+    /// as the entry about a selection that they have received.
+    pub fn hidden_fields(self, is_own_row: bool) -> &'static [&'static str] {
+        if is_own_row { &[] } else { self.entry().private_fields }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErasureStep {
+    Erase(DataCategory),
+    /// Store the marker. From here on, no consumer can bring a row back.
+    Mark,
+}
+
+/// What requests write is erased first, because that emits events, which the marker must cover. It is erased once
+/// more afterwards, because a request may have added a row just before the marker.
+pub fn erasure_plan() -> impl Iterator<Item = ErasureStep> {
+    let all = DataCategory::ALL.iter().copied();
+    let before_marker = all.clone().filter(|category| category.entry().is_written_by_requests);
+    before_marker.map(ErasureStep::Erase).chain([ErasureStep::Mark]).chain(all.map(ErasureStep::Erase))
+}

@@ -1,0 +1,44 @@
+//! Decides which events of an erased person must not be stored.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use time::OffsetDateTime;
+
+/// For each topic, the end offsets of its partitions, in their order.
+pub type TopicEnds = BTreeMap<String, Vec<i64>>;
+
+/// What remains of a person who was erased.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Marker {
+    pub erased_at: OffsetDateTime,
+    /// Where the topics ended after the erasure. It is `None` until Kafka has told us.
+    pub topic_ends: Option<TopicEnds>,
+}
+
+/// When an event happened, according to its producer, and where it is on Kafka.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Origin {
+    pub occurred_at: OffsetDateTime,
+    pub topic: Arc<str>,
+    pub partition: i32,
+    pub offset: i64,
+}
+
+/// An event that names a person.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WithOrigin<Event> {
+    pub event: Event,
+    pub origin: Origin,
+}
+
+impl Marker {
+    /// Whether the event is from before the erasure. Its time catches an event that is sent late or again. Its
+    /// offset catches an event whose producer's clock was ahead.
+    pub fn covers(&self, origin: &Origin) -> bool {
+        let Some(topic_ends) = &self.topic_ends else { return true };
+        let partition_end =
+            topic_ends.get(&*origin.topic).and_then(|ends| ends.get(origin.partition as usize));
+        origin.occurred_at <= self.erased_at || partition_end.is_some_and(|&end| origin.offset < end)
+    }
+}

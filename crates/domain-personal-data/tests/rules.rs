@@ -1,0 +1,60 @@
+//! The order of an erasure, what an export hides, and which events a marker covers.
+
+use domain_personal_data::{DataCategory, ErasureStep, Marker, Origin, TopicEnds, Treatment, erasure_plan};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use time::macros::datetime;
+use time::{Duration, OffsetDateTime};
+
+const ERASED_AT: OffsetDateTime = datetime!(2026-03-01 12:00 UTC);
+const END: i64 = 100;
+
+fn marker() -> Marker {
+    Marker { erased_at: ERASED_AT, topic_ends: Some(TopicEnds::from([("views".into(), vec![0, END])])) }
+}
+
+fn origin(seconds_after_erasure: i64, offset: i64) -> Origin {
+    let occurred_at = ERASED_AT + Duration::seconds(seconds_after_erasure);
+    Origin { occurred_at, topic: "views".into(), partition: 1, offset }
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn an_event_that_was_on_the_topic_is_covered_whatever_its_time(seconds in -99_999..99_999_i64, offset in 0..END) {
+        prop_assert!(marker().covers(&origin(seconds, offset)));
+    }
+
+    #[test]
+    fn a_later_record_is_covered_only_if_its_event_is_old(seconds in -9..9_i64, offset in END..END + 3) {
+        prop_assert_eq!(marker().covers(&origin(seconds, offset)), seconds <= 0);
+    }
+}
+
+#[test]
+fn an_offset_counts_only_in_its_own_partition_and_unknown_ends_cover_everything() {
+    assert!(!marker().covers(&Origin { partition: 0, ..origin(1, 0) }));
+    assert!(!marker().covers(&Origin { partition: 2, ..origin(1, 0) }));
+    assert!(!marker().covers(&Origin { topic: "other".into(), ..origin(1, 0) }));
+    assert!(Marker { topic_ends: None, ..marker() }.covers(&origin(1, END)));
+}
+
+#[test]
+fn what_emits_events_is_erased_before_the_marker_and_everything_after_it() {
+    let plan = Vec::from_iter(erasure_plan());
+    let mark = plan.iter().position(|&step| step == ErasureStep::Mark).unwrap();
+    for &category in DataCategory::ALL {
+        let step = ErasureStep::Erase(category);
+        assert!(plan[mark..].contains(&step), "{category:?}");
+        if matches!(category.treatment(), Treatment::DeleteSelection | Treatment::EndView) {
+            assert!(plan[..mark].contains(&step), "{category:?}");
+        }
+    }
+}
+
+#[test]
+fn an_investor_does_not_get_the_name_of_the_agents_selection() {
+    assert_eq!(DataCategory::CrmEntries.hidden_fields(false), ["selectionName"]);
+    assert!(DataCategory::CrmEntries.hidden_fields(true).is_empty());
+}

@@ -1,0 +1,84 @@
+//! Completes the markers of erased people, and erases those people again after a restore.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use domain_personal_data::{DataCategory, MarkerStore, TopicEnds, UnfinishedMarker};
+use kernel::Fault;
+use messaging::batch_size::BatchJob;
+use messaging::consuming::TopicReader;
+
+use super::PersonalData;
+
+/// A request must not wait long for a broker that is unreachable.
+const SURVEY_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// The topics whose events can name a person.
+#[derive(Clone)]
+pub struct PersonalTopics {
+    pub reader: Arc<dyn TopicReader>,
+    pub names: Vec<Arc<str>>,
+}
+
+impl PersonalData {
+    /// It is `None` if Kafka cannot tell now. [`MarkerKeeper`] then asks again later.
+    pub(super) async fn topic_ends(&self) -> Option<TopicEnds> {
+        let PersonalTopics { reader, names } = self.topics.clone()?;
+        // The survey blocks its task, so it needs one of its own for the timeout to work.
+        let survey = tokio::spawn(async move { reader.survey(&names).await });
+        let survey = tokio::time::timeout(SURVEY_TIMEOUT, survey).await.ok()?.ok()?.ok()?;
+
+        let mut ends = TopicEnds::new();
+        for (partition, range) in survey.ranges {
+            ends.entry(partition.topic.to_string()).or_default().push(range.end);
+        }
+        survey.without_leader.is_empty().then_some(ends)
+    }
+}
+
+pub struct MarkerKeeper {
+    pub markers: Arc<dyn MarkerStore>,
+    pub personal_data: PersonalData,
+}
+
+#[async_trait]
+impl BatchJob for MarkerKeeper {
+    const MAX_BATCH: usize = 5000;
+    const INTERVAL: Duration = Duration::from_secs(1);
+
+    async fn run_batch(&mut self, limit: usize) -> Result<bool, Fault> {
+        let unfinished = self.markers.unfinished_markers(limit).await?;
+        if !unfinished.is_empty() {
+            self.erase_again(&unfinished).await?;
+            self.markers.settle(&unfinished, self.personal_data.topic_ends().await.as_ref()).await?;
+        }
+        Ok(self.markers.copy_markers(limit).await? == limit)
+    }
+}
+
+impl MarkerKeeper {
+    async fn erase_again(&self, markers: &[UnfinishedMarker]) -> Result<(), Fault> {
+        let restored =
+            Vec::from_iter(markers.iter().filter(|marker| marker.is_restored).map(|marker| marker.person));
+        if restored.is_empty() {
+            return Ok(());
+        }
+        for (hash, person) in self.markers.find_people(&restored).await? {
+            let Some(UnfinishedMarker { marker, .. }) = markers.iter().find(|marker| marker.person == hash)
+            else {
+                continue;
+            };
+            // The events of this erasure get the time of the first one, so that the marker stays where it is.
+            for &category in DataCategory::ALL {
+                self.personal_data.erase_category(person, category, &marker.erased_at).await?;
+            }
+            // Before the marker returned, consumers may have stored what the person did after the first erasure.
+            if let Some(topic_ends) = &marker.topic_ends {
+                self.markers.rewind_consumers(topic_ends).await?;
+            }
+        }
+        tracing::warn!(count = restored.len(), "applied erasures again that the database had lost");
+        Ok(())
+    }
+}
