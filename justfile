@@ -60,3 +60,4 @@ record-release:
 contracts:
     cargo run --quiet -- openapi >openapi/openapi.json
     cargo run --quiet -- events asyncapi >openapi/asyncapi.json
+    scripts/all-help "{{ target }}/debug/pin-engagement" >openapi/commands.txt

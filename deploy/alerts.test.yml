@@ -194,3 +194,27 @@ tests:
             exp_annotations:
               summary: A partition has no leader
               runbook: docs/watching.md#pinpartitionoffline
+
+  - name: an unsafe topic and a lost adjustment alert until they are dealt with
+    interval: 1m
+    input_series:
+      - {series: 'pin_topics_unsafe', values: 1 1 1 1 0}
+      - {series: 'pin_adjustments_lost', values: 2 2 2 2 0}
+    alert_rule_test:
+      - alertname: PinTopicUnsafe
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations:
+              summary: A topic can lose records that Kafka has acknowledged
+              runbook: docs/watching.md#pintopicunsafe
+      - alertname: PinAdjustmentsLost
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations:
+              summary: A restore has taken adjustments out of the counters
+              runbook: docs/watching.md#pinadjustmentslost
+      - alertname: PinAdjustmentsLost
+        eval_time: 4m
+        exp_alerts: []

@@ -76,6 +76,20 @@ groups:
         annotations:
           summary: A partition has no leader
           runbook: docs/watching.md#pinpartitionoffline
+      - alert: PinTopicUnsafe
+        expr: max without (instance, pod) (pin_topics_unsafe) > 0
+        for: 2m
+        labels: {severity: ticket}
+        annotations:
+          summary: A topic can lose records that Kafka has acknowledged
+          runbook: docs/watching.md#pintopicunsafe
+      - alert: PinAdjustmentsLost
+        expr: max without (instance, pod) (pin_adjustments_lost) > 0
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: A restore has taken adjustments out of the counters
+          runbook: docs/watching.md#pinadjustmentslost
       - alert: PinDependencyDown
         expr: pin_dependency_up == 0
         for: 2m

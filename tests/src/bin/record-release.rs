@@ -13,9 +13,9 @@ async fn main() {
     assert!(!release.folder.exists(), "{name} is recorded already, and its files never change");
 
     let outcome = scenario::run().await;
-    release.write_stored_data(&outcome.deployment).await;
+    release.write_stored_data(&outcome.deployment);
     release.write_answers(&outcome.deployment, &outcome.api, &outcome.paths).await;
-    release.write_surface(&outcome.surface);
+    outcome.surface.record();
     release.write("migrations.sha256", &migration_checksums());
     println!("Wrote {}", release.folder.display());
 }

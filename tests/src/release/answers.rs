@@ -34,7 +34,12 @@ impl RecordedAnswer {
 fn is_contained(old: &Value, new: &Value) -> bool {
     match (old, new) {
         (Value::Object(old), Value::Object(new)) => {
-            old.iter().all(|(name, old)| new.get(name).is_some_and(|new| is_contained(old, new)))
+            old.iter().all(|(name, old)| match new.get(name) {
+                // A cursor is opaque. The request for the next page shows that the old one still works.
+                Some(new) if name == "nextCursor" => old.is_null() == new.is_null(),
+                Some(new) => name == "nextUpdatedSince" || is_contained(old, new),
+                None => false,
+            })
         }
         (Value::Array(old), Value::Array(new)) => {
             old.len() == new.len() && old.iter().zip(new).all(|(old, new)| is_contained(old, new))

@@ -31,17 +31,10 @@ impl Release {
     /// Every recorded release. There is at least one.
     pub fn all() -> Vec<Self> {
         let entries = std::fs::read_dir(repository_root().join("releases")).unwrap();
-        let releases: Vec<_> = entries.map(|entry| Self { folder: entry.unwrap().path() }).collect();
+        let folders = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir());
+        let releases: Vec<_> = folders.map(|folder| Self { folder }).collect();
         assert!(!releases.is_empty(), "releases/ is empty");
         releases
-    }
-
-    pub fn surface(&self) -> Surface {
-        Surface::parse(&self.read("surface.txt"))
-    }
-
-    pub fn write_surface(&self, surface: &Surface) {
-        self.write("surface.txt", &surface.to_string());
     }
 
     fn read(&self, file: &str) -> String {

@@ -51,7 +51,7 @@ pub async fn run() -> Outcome {
     deployment.create_topic(views::TOPIC).await;
     deployment.create_topic(&selections::topic("shared")).await;
 
-    let mut surface = declared_surface(&deployment).await;
+    let mut surface = Surface::default();
     let mut service = deployment.serve("api,relay,jobs,views,actions,crm,funnel,popularity").await;
     let public_code = use_selections(&service).await;
     track_view(&service, COUNTED_VIEW, true).await;
@@ -75,16 +75,18 @@ pub async fn run() -> Outcome {
     SHARED_SELECTION.set_items(&api, [2, 1, 3]).await.expect_status(200);
     track_view(&api, WAITING_VIEW, true).await;
     track_view(&api, OPEN_VIEW, false).await;
+    assert_every_table_has_rows(&deployment).await;
     Outcome { deployment, api, surface, paths: paths_to_read(&public_code) }
 }
 
-/// The part of the surface that needs no running service.
-async fn declared_surface(deployment: &Deployment) -> Surface {
-    let mut surface = Surface::default();
-    surface.add_routes(&deployment.run("openapi").await.json_with_status(0));
-    surface.add_events(&deployment.run("events asyncapi").await.json_with_status(0));
-    surface.add_commands(&[]);
-    surface
+/// Rows only pass through `lost_adjustments`, on their way back from Kafka.
+async fn assert_every_table_has_rows(deployment: &Deployment) {
+    let query = "SELECT relid::regclass::text FROM pg_stat_user_tables WHERE relname <> 'lost_adjustments'";
+    for row in deployment.connect().await.query(query, &[]).await.unwrap() {
+        let table: String = row.get(0);
+        let rows = deployment.number(&format!("SELECT count(*) FROM {table}")).await;
+        assert!(rows > 0, "extend the scenario, which leaves {table} empty");
+    }
 }
 
 /// Returns the public code of the shared selection.

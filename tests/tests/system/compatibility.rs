@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::json;
 use system_tests::release::scenario::{self, OPEN_VIEW, RAISED_DURATION_LIMIT, USER};
-use system_tests::release::{RecordedAnswer, Release};
+use system_tests::release::{RecordedAnswer, Release, Surface};
 use system_tests::views::{LEDGER, TOPIC, VIEWS_PATH, event};
 use system_tests::{Deployment, repository_root};
 
@@ -21,11 +21,8 @@ fn no_released_migration_has_been_edited() {
 
 #[tokio::test]
 async fn nothing_released_has_disappeared_or_become_stricter() {
-    let today = scenario::run().await.surface;
-    for release in Release::all() {
-        let changes = today.breaking_changes_since(&release.surface());
-        assert!(changes.is_empty(), "since {}:\n{}", release.folder.display(), changes.join("\n"));
-    }
+    let changes = scenario::run().await.surface.breaking_changes_since(&Surface::released());
+    assert!(changes.is_empty(), "{}", changes.join("\n"));
 }
 
 #[tokio::test]

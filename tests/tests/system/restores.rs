@@ -129,7 +129,8 @@ async fn lost_adjustments_are_named_until_a_repair_has_applied_them() {
     deployment.wait_until_counted(2050).await;
     adjust("undo 1").await;
     adjust(&format!("void --object {FLAT}")).await;
-    adjust(&format!("amend --facts {}", file([with(house, "DurationSeconds", 8)]).path().display())).await;
+    let amendments = file([with(house, "DurationSeconds", 8)]);
+    adjust(&format!("amend --facts {}", amendments.path().display())).await;
     let totals = file([
         json!({"propertyObjectId": HOUSE, "viewsCount": 5, "totalDurationSeconds": 50, "lastViewedAt": "2025-01-01T00:00Z"}),
     ]);

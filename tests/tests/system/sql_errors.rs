@@ -39,7 +39,7 @@ async fn a_request_and_a_command_name_a_missing_privilege_and_a_refused_login() 
     let user = deployment.prefix.trim_end_matches('-').to_owned();
     let grants = format!(
         "CREATE USER {user} PASSWORD 'right'; GRANT USAGE ON SCHEMA engagement, user_activity TO {user};
-         GRANT SELECT ON engagement.schema_history TO {user}"
+         GRANT SELECT ON engagement.schema_history TO {user}; GRANT ALL ON engagement.settings TO {user}"
     );
     deployment.sql(&grants).await;
     let mut url = reqwest::Url::parse(&deployment.database_url).unwrap();

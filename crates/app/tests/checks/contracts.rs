@@ -1,4 +1,4 @@
-//! The API documents under `openapi/` are the same as those that the code generates.
+//! The contracts under `openapi/` are the same as those that the code generates.
 
 use serde_json::Value;
 
@@ -22,6 +22,14 @@ fn the_openapi_document_is_up_to_date() {
 #[test]
 fn the_asyncapi_document_is_up_to_date() {
     assert_file_is_up_to_date("events asyncapi", "openapi/asyncapi.json");
+}
+
+#[test]
+fn the_list_of_commands_is_up_to_date() {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/all-help");
+    let help = std::process::Command::new(script).arg(env!("CARGO_BIN_EXE_pin-engagement")).output().unwrap();
+    let is_same = help.stdout == read("openapi/commands.txt").as_bytes();
+    assert!(is_same, "openapi/commands.txt is out of date: run `just contracts` and review the change");
 }
 
 #[test]
