@@ -9,22 +9,22 @@ import random
 import threading
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 from rig import views
 from rig.processes import ROOT, wait_until
 
 from . import checks
+from .decisions import Operator
 from .faults import FAILOVER_FAULTS, FAULTS, Fault
-from .system import INSTANCE_COUNT, System
+from .system import DRAIN_TIMEOUT_SECONDS, INSTANCE_COUNT, System
 from .traffic import Traffic
 
 MAX_THREADS = 16
 CLIENTS_PER_KIND = 2
 MAX_PAUSE_SECONDS = 2
 FAULTS_PER_PROGRESS_LINE = 20
-DRAIN_TIMEOUT_SECONDS = 300
 
 
 def executable_file(argument: str) -> Path:
@@ -73,6 +73,7 @@ def run_traffic_and_faults(system: System, traffic: Traffic, plan: list[Fault], 
         for _ in range(CLIENTS_PER_KIND):
             tasks.append(threads.submit(traffic.track_views))
             tasks.append(threads.submit(traffic.edit_selections))
+        injections = []
         try:
             for count, fault in enumerate(plan, start=1):
                 time.sleep(rng.uniform(0, MAX_PAUSE_SECONDS))
@@ -80,13 +81,14 @@ def run_traffic_and_faults(system: System, traffic: Traffic, plan: list[Fault], 
                 # Faults overlap in time, but this loop waits while another fault is active on the same target.
                 lock = fault.target_lock(system, index)
                 lock.acquire()
-                tasks.append(threads.submit(inject_and_unlock, fault, system, index, lock))
+                injections.append(threads.submit(inject_and_unlock, fault, system, index, lock))
                 if count % FAULTS_PER_PROGRESS_LINE == 0:
                     print(f"{count} faults, {len(traffic.opened_views)} views opened", flush=True)
+            wait(injections)
         finally:
             traffic.stopping.set()
     # If a thread failed, `result` raises its exception.
-    for task in tasks:
+    for task in tasks + injections:
         task.result()
 
 
@@ -104,13 +106,14 @@ def main() -> None:
     options = parse_options()
     print(f"Seed {options.seed}", flush=True)
     rng = random.Random(options.seed)
-    plan = plan_faults(rng, FAILOVER_FAULTS if options.failover else FAULTS, options.faults)
 
     system = System(options.brokers, options.failover, other_binary=options.beside)
     for number, instance in enumerate(system.instances, start=1):
         print(f"Instance {number} runs {instance.binary}", flush=True)
     wait_until("the topics exist", lambda: system.kafka.has_topic(views.TOPIC))
     traffic = Traffic(system, options.seed)
+    operator = Operator(system, traffic)
+    plan = plan_faults(rng, (FAILOVER_FAULTS if options.failover else FAULTS) + operator.faults(), options.faults)
     run_traffic_and_faults(system, traffic, plan, rng)
 
     for instance in system.instances:
@@ -119,8 +122,9 @@ def main() -> None:
     # Without any traffic, the checks below would pass and prove nothing.
     assert traffic.opened_views and traffic.selections
     checks.check_counters(system, traffic)
-    resends = checks.check_events(system, traffic)
-    checks.check_popularity(system)
+    resends = checks.check_events(system, traffic, operator)
+    checks.check_popularity(system, operator)
+    checks.check_erasures(system, operator)
     checks.check_feeds(system, traffic)
     print_summary(plan, traffic, resends)
 

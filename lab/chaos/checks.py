@@ -9,6 +9,7 @@ from rig import views
 from rig.deployment import Instance, selection_topic
 from rig.postgres import query_int
 
+from .decisions import OPEN_VIEWS, OUTBOX_ROWS, Operator
 from .system import System
 from .traffic import Selection, Traffic
 
@@ -29,14 +30,11 @@ class PublishedEvent(NamedTuple):
 
 def has_drained(system: System) -> bool:
     """Returns whether every view has ended, every event is published, and every consumer has caught up."""
-    open_views = query_int(system.database_url, f"SELECT count(*) FROM {views.RAW_VIEWS_TABLE} WHERE closed_at IS NULL")
-    if open_views > 0:
-        return False
-    outbox_rows = query_int(system.database_url, "SELECT count(*) FROM engagement.outbox")
-    if outbox_rows > 0:
+    unfinished_erasures = "SELECT count(*) FROM engagement.erasures WHERE restored_at IS NOT NULL"
+    if any(query_int(system.database_url, query) > 0 for query in (OPEN_VIEWS, unfinished_erasures, OUTBOX_ROWS)):
         return False
     status = system.deployment.command_json("status")
-    return all(consumer["lag"] == 0 for consumer in status["consumers"])
+    return all(consumer["lag"] == 0 and consumer["queued"] == 0 for consumer in status["consumers"])
 
 
 def check_counters(system: System, traffic: Traffic) -> None:
@@ -68,20 +66,29 @@ def check_counters(system: System, traffic: Traffic) -> None:
     assert audit["verdict"] == "clean"
 
 
-def check_popularity(system: System) -> None:
+def check_popularity(system: System, operator: Operator) -> None:
     """Checks each day's views and distinct viewers against the events on the topic."""
+    erased_ids = {person.id for person in operator.erased}
     # For each object and day, this maps each view to its viewer.
     viewers_by_day: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     for record in system.kafka.read_all(views.TOPIC):
         event = json.loads(record.value() or b"")
         view_id = event["PropertyObjectViewId"]
         day = event["LastActivityAt"][: len("2025-01-01")]
-        viewers_by_day[event["PropertyObjectId"], day][view_id] = event["UserId"] or view_id
+        viewers = viewers_by_day[event["PropertyObjectId"], day]
+        if event["UserId"] not in erased_ids and event["SessionId"] not in operator.voided_sessions:
+            viewers[view_id] = event["UserId"] or view_id
 
     for (object_id, day), viewers in viewers_by_day.items():
         path = f"/api/internal/popularity/property-objects/{object_id}/days?from={day}&to={day}"
         [found] = system.current_instance.request_json("GET", path)["items"]
         assert (found["views"], found["viewers"]) == (len(viewers), len(set(viewers.values()))), f"{object_id}: {found}"
+
+
+def check_erasures(system: System, operator: Operator) -> None:
+    dump = system.postgres.dump(system.database_url).decode()
+    for person in operator.erased:
+        assert person.id not in dump and person.id.encode().hex() not in dump, f"{person.id} is back"
 
 
 def _parse_timestamp(utc_time: str) -> int:
@@ -90,10 +97,11 @@ def _parse_timestamp(utc_time: str) -> int:
     return int(datetime.fromisoformat(without_fraction + "+00:00").timestamp())
 
 
-def check_events(system: System, traffic: Traffic) -> int:
+def check_events(system: System, traffic: Traffic, operator: Operator) -> int:
     """Checks that Kafka holds exactly the expected selection events, in order. Returns the number of resends."""
     # For each selection, this holds the first copy of each version.
     events_by_selection: dict[str, dict[int, PublishedEvent]] = defaultdict(dict)
+    erased_ids = {person.id for person in operator.erased}
     resends = 0
     for kind in ACTION_TYPE_BY_KIND:
         # Each kind has its own topic, and Kafka keeps the order only within a topic.
@@ -105,7 +113,9 @@ def check_events(system: System, traffic: Traffic) -> int:
             version = fields["Version"]
             events_by_version = events_by_selection[selection_id]
             if version in events_by_version:
-                assert event == events_by_version[version], "a resend differs"
+                # After a restore, an erasure deletes the selection once more.
+                is_erased_again = kind == "deleted" and selection_id in erased_ids
+                assert event == events_by_version[version] or is_erased_again, "a resend differs"
                 resends += 1
             else:
                 assert version > latest_versions[selection_id], f"{kind} {version} of {selection_id} came late"
@@ -115,7 +125,7 @@ def check_events(system: System, traffic: Traffic) -> int:
     actual = {}
     for selection_id, events_by_version in events_by_selection.items():
         actual[selection_id] = {version: event.kind for version, event in events_by_version.items()}
-    expected = {}
+    expected = {person_id: {1: "created", 2: "deleted"} for person_id in erased_ids}
     for selection in traffic.selections:
         expected[selection.id] = dict(enumerate(selection.events, start=1))
     assert actual == expected, "events were lost or made up"

@@ -34,7 +34,7 @@ TABLES_TO_LOCK = (views.COUNTERS_TABLE, "user_activity.user_actions", "engagemen
 @dataclass(frozen=True)
 class Fault:
     inject: Callable[[System, int], None]
-    target: Literal["instance", "postgres", "kafka"]
+    target: Literal["instance", "postgres", "kafka", "operator"]
     # The plan draws a fault with a higher weight more often.
     weight: int
 
@@ -43,6 +43,8 @@ class Fault:
             return system.kafka_lock
         if self.target == "postgres":
             return system.postgres_lock
+        if self.target == "operator":
+            return system.operator_lock
         return system.instance_locks[index]
 
 

@@ -3,13 +3,16 @@
 import threading
 from pathlib import Path
 
+import psycopg
+
 from rig.deployment import BINARY, NO_RATE_LIMIT, Deployment, Instance
 from rig.kafka import Kafka
 from rig.link import Link
-from rig.postgres import Postgres, with_port
-from rig.processes import temp_dir
+from rig.postgres import Postgres, query_int, with_port
+from rig.processes import temp_dir, wait_until
 
 INSTANCE_COUNT = 3
+DRAIN_TIMEOUT_SECONDS = 300
 # These Kafka consumer timeouts are shorter than the defaults, so that a fault of a few seconds exceeds them.
 SESSION_TIMEOUT_SECONDS = 2
 MAX_POLL_INTERVAL_SECONDS = 4
@@ -57,10 +60,20 @@ class System:
         # A fault holds the lock of its target, so that no target has two faults at once.
         self.kafka_lock = threading.Lock()
         self.postgres_lock = threading.Lock()
+        self.operator_lock = threading.Lock()
         self.instance_locks = [threading.Lock() for _ in self.instances]
 
     def start_standby(self) -> Postgres:
         return Postgres(*self.postgres_settings, standby_of=self.postgres)
+
+    def wait_for_number(self, query: str, expected: int) -> None:
+        def has_number() -> bool:
+            try:
+                return query_int(self.database_url, query) == expected
+            except psycopg.OperationalError:
+                return False
+
+        wait_until(f"{query} gives {expected}", has_number, DRAIN_TIMEOUT_SECONDS, interval=0.2)
 
     def _start_instance(self, binary: Path, link: Link) -> Instance:
         url_through_link = with_port(self.database_url, link.port)

@@ -3,10 +3,12 @@
 A client repeats each write until it is acknowledged, so the checks know exactly what the system must hold.
 """
 
+import contextlib
 import random
 import threading
 import time
 import uuid
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from http import HTTPStatus
 
@@ -51,7 +53,7 @@ class Selection:
 
 
 class Traffic:
-    """Each public method runs in a thread of its own until `stopping` is set."""
+    """`produce_views`, `track_views` and `edit_selections` each run in a thread until `stopping` is set."""
 
     def __init__(self, system: System, seed: int) -> None:
         self.system = system
@@ -60,6 +62,29 @@ class Traffic:
         # This maps the id of each view that was opened over HTTP to the id of its property object.
         self.opened_views: dict[str, str] = {}
         self.selections: list[Selection] = []
+        self._client_locks: list[threading.Lock] = []
+
+    @contextlib.contextmanager
+    def without_requests(self) -> Iterator[None]:
+        """Lets each HTTP client finish what it is doing, and holds it back."""
+        with contextlib.ExitStack() as locks:
+            for lock in self._client_locks:
+                locks.enter_context(lock)
+            yield
+
+    def _rounds(self) -> Iterator[None]:
+        lock = threading.Lock()
+        self._client_locks.append(lock)
+        while not self.stopping.wait(CLIENT_PAUSE_SECONDS):
+            with lock:
+                yield
+
+    def add_person(self) -> Selection:
+        """Makes a person with one selection and one view of an object that nobody else views."""
+        selection = self._create_selection()
+        view_id = self._open_view(selection.id, _new_id())
+        self._close_view(selection.id, view_id)
+        return selection
 
     def produce_views(self) -> None:
         """Sends view-ended events directly to Kafka."""
@@ -75,23 +100,30 @@ class Traffic:
         """Opens views over HTTP, sends a heartbeat for each, and closes some of them."""
         user = _new_id()
         object_id = _new_id()
-        while not self.stopping.wait(CLIENT_PAUSE_SECONDS):
-            view_id = _new_id()
-            status = self._write(user, "POST", views.API_PATH, {"id": view_id, "propertyObjectId": object_id})
-            assert status in CREATED_STATUSES
-            self.opened_views[view_id] = object_id
+        for _ in self._rounds():
+            view_id = self._open_view(user, object_id)
 
             # If a fault delays the heartbeat, the service may have ended the view. It then reports a conflict.
-            status = self._write(user, "PUT", f"{views.API_PATH}/{view_id}/heartbeat")
+            status = self.write(user, "PUT", f"{views.API_PATH}/{view_id}/heartbeat")
             assert status in (HTTPStatus.NO_CONTENT, HTTPStatus.CONFLICT)
 
             if random.random() < CLOSE_PROBABILITY:
-                status = self._write(user, "POST", f"{views.API_PATH}/{view_id}/close")
-                assert status == HTTPStatus.NO_CONTENT
+                self._close_view(user, view_id)
+
+    def _open_view(self, user: str, object_id: str) -> str:
+        view_id = _new_id()
+        status = self.write(user, "POST", views.API_PATH, {"id": view_id, "propertyObjectId": object_id})
+        assert status in CREATED_STATUSES
+        self.opened_views[view_id] = object_id
+        return view_id
+
+    def _close_view(self, user: str, view_id: str) -> None:
+        status = self.write(user, "POST", f"{views.API_PATH}/{view_id}/close")
+        assert status == HTTPStatus.NO_CONTENT
 
     def edit_selections(self) -> None:
         """Creates selections over HTTP, adds items to them, shares them, and deletes some of them."""
-        while not self.stopping.wait(CLIENT_PAUSE_SECONDS):
+        for _round in self._rounds():
             selection = self._create_selection()
             for _ in range(EDITS_PER_SELECTION):
                 self._add_two_items(selection)
@@ -102,7 +134,7 @@ class Traffic:
 
     def _create_selection(self) -> Selection:
         selection = Selection(_new_id())
-        status = self._write(selection.id, "POST", "/api/selections", {"id": selection.id, "name": "New"})
+        status = self.write(selection.id, "POST", "/api/selections", {"id": selection.id, "name": "New"})
         assert status in CREATED_STATUSES
         selection.events.append("created")
         return selection
@@ -112,24 +144,24 @@ class Traffic:
         body = {"propertyObjectIds": selection.object_ids}
         # Each event raises the selection's version by one.
         version = len(selection.events)
-        status = self._write(selection.id, "PUT", f"{selection.path}/items", body, version)
+        status = self.write(selection.id, "PUT", f"{selection.path}/items", body, version)
         # Only this thread writes the selection, so a version mismatch means that an earlier attempt succeeded.
         assert status in (HTTPStatus.OK, HTTPStatus.PRECONDITION_FAILED)
         selection.events += ["updated", "item-added", "item-added"]
 
     def _share(self, selection: Selection) -> None:
         body = {"id": _new_id(), "investorId": selection.id}
-        status = self._write(selection.id, "POST", f"{selection.path}/share", body)
+        status = self.write(selection.id, "POST", f"{selection.path}/share", body)
         assert status in CREATED_STATUSES
         selection.events.append("shared")
 
     def _delete(self, selection: Selection) -> None:
-        status = self._write(selection.id, "DELETE", selection.path)
+        status = self.write(selection.id, "DELETE", selection.path)
         # Only this thread writes the selection, so "not found" means that an earlier attempt succeeded.
         assert status in (HTTPStatus.NO_CONTENT, HTTPStatus.NOT_FOUND)
         selection.events.append("deleted")
 
-    def _write(self, user: str, method: str, path: str, body: object = None, version: int | None = None) -> int:
+    def write(self, user: str, method: str, path: str, body: object = None, version: int | None = None) -> int:
         """Repeats a request on random instances until one responds with a status other than 503, and returns it."""
         headers = {"Authorization": f"Bearer {token(user)}"}
         if version:

@@ -65,6 +65,16 @@ class Postgres:
         sql(self.url("postgres"), f"CREATE DATABASE {name}")
         return self.url(name)
 
+    def dump(self, database_url: str) -> bytes:
+        return subprocess.check_output([POSTGRES_BIN / "pg_dump", database_url])
+
+    def copy_database(self, database_url: str) -> str:
+        """Restores a dump into a new database, and returns the name of that."""
+        copy_url = self.create_database()
+        command = [str(POSTGRES_BIN / "psql"), "--set=ON_ERROR_STOP=1", copy_url]
+        subprocess.run(command, input=self.dump(database_url), stdout=subprocess.DEVNULL, check=True)
+        return copy_url.split("/")[-1]
+
     def drop_database(self, database_url: str) -> None:
         name = database_url.split("/")[-1]
         sql(self.url("postgres"), f"DROP DATABASE {name} WITH (FORCE)")
@@ -79,7 +89,8 @@ def sql(database_url: str, statement: str, *parameters: object) -> list[tuple[An
     with psycopg.connect(database_url, autocommit=True) as connection:
         # With None, psycopg does not look for placeholders, so the statement may contain a percent sign.
         cursor = connection.execute(statement, parameters or None)
-        if not cursor.description:
+        # A SELECT without columns has rows, and an empty description.
+        if cursor.description is None:
             return []
         return cursor.fetchall()
 
