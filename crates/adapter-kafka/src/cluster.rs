@@ -108,6 +108,11 @@ impl TopicAdmin for Cluster {
     }
 
     async fn settings(&self, topics: &[Arc<str>]) -> Result<Vec<TopicSettings>, Fault> {
+        // The demo's broker has no settings, and would let the request time out.
+        let cluster_id = block_in_place(|| self.admin.inner().fetch_cluster_id(REQUEST_TIMEOUT));
+        if cluster_id.is_some_and(|id| id.starts_with("mockCluster")) {
+            return Ok(Vec::new());
+        }
         let resources: Vec<_> = topics.iter().map(|topic| ResourceSpecifier::Topic(topic)).collect();
         let results = self.admin.describe_configs(&resources, &admin_options()).await.map_err(unavailable)?;
 

@@ -123,3 +123,18 @@ fn warn_about(settings: &TopicSettings, wanted_retention: Option<Duration>) {
         tracing::warn!(topic, "the topic compacts records: set cleanup.policy to delete");
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn replication_is_raised_as_far_as_the_brokers_allow_and_never_lowered() {
+        let made_safe = |replicas, min_in_sync, brokers| {
+            let safe = Replication { replicas, min_in_sync }.made_safe(brokers);
+            (safe.replicas, safe.min_in_sync)
+        };
+        assert_eq!([1, 2, 3, 9].map(|brokers| made_safe(1, 1, brokers)), [(1, 1), (2, 2), (3, 2), (3, 2)]);
+        assert_eq!(made_safe(5, 3, 9), (5, 3));
+    }
+}

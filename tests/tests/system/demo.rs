@@ -64,9 +64,13 @@ async fn the_demo_counts_ignores_real_settings_and_leaves_nothing_behind() {
 
     let exported = output.lines().find_map(|line| line.strip_prefix("export ")).unwrap();
     let settings = exported.split(' ').map(|setting| setting.split_once('=').unwrap());
-    let mut audit = Command::new(binary());
-    audit.args(["views", "audit", "--json"]).env_clear().envs(settings);
-    assert_eq!(CommandOutput::of(&mut audit).await.json_with_status(0)["verdict"], "clean");
+    let report = async |arguments: &[&str]| {
+        let mut command = Command::new(binary());
+        command.args(arguments).arg("--json").env_clear().envs(settings.clone());
+        CommandOutput::of(&mut command).await.json_with_status(0)
+    };
+    assert_eq!(report(&["views", "audit"]).await["verdict"], "clean");
+    assert_eq!(report(&["status"]).await["problems"], serde_json::json!([]));
 
     assert_eq!(std::fs::read_dir(&temporary_directory).unwrap().count(), 1);
     assert_eq!(demo.stop(Signal::SIGINT).await, Some(0));

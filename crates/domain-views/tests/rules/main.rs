@@ -5,6 +5,7 @@ mod admission;
 mod corrections;
 mod counters;
 mod engagement;
+mod imports;
 mod tracking;
 
 use proptest::test_runner::{Config, RngSeed};
