@@ -31,3 +31,12 @@ CREATE TABLE user_activity.lost_adjustments (
     received_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (made_at, part)
 );
+
+-- The latest adjustment wins. One that has returned from its copy gets the highest id, so only its time tells.
+CREATE OR REPLACE VIEW user_activity.live_adjusted_views AS
+SELECT adjusted.*, made_at FROM user_activity.adjusted_views adjusted
+JOIN user_activity.view_adjustments ON id = adjustment_id AND undone_at IS NULL;
+
+CREATE OR REPLACE VIEW user_activity.live_opening_totals AS
+SELECT totals.*, made_at FROM user_activity.opening_totals totals
+JOIN user_activity.view_adjustments ON id = adjustment_id AND undone_at IS NULL;

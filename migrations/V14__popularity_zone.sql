@@ -1,5 +1,8 @@
 ALTER TABLE popularity.queued_views ADD queued_at timestamptz NOT NULL DEFAULT now();
 
+-- No running consumer may date a view by the old zone once the views below have been read.
+SELECT pg_advisory_xact_lock(hashtextextended('pin-engagement popularity', 0));
+
 -- A stored zone such as UTC+3 is read by the rules of POSIX, as three hours west. It is replaced by the offset that
 -- was meant, and every view is queued, so that it moves to its right day.
 WITH misread AS (

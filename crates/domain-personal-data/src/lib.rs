@@ -10,5 +10,6 @@ mod ports;
 pub use category::{DataCategory, ErasureStep, Treatment, erasure_plan};
 pub use marker::{Marker, Origin, TopicEnds, WithOrigin};
 pub use ports::{
-    ErasedRows, ExportRow, MarkerStore, PersonHash, PersonalDataStore, PersonalRows, UnfinishedMarker,
+    ErasedRows, ErasureTime, ExportRow, MarkerStore, PersonHash, PersonalDataStore, PersonalRows,
+    UnfinishedMarker,
 };

@@ -3,7 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use time::OffsetDateTime;
+use time::{Duration, OffsetDateTime};
+
+/// An event that is later than the erasure by more than this is not from a clock that was ahead. Its offset is low
+/// because the topic was created again.
+const MAX_CLOCK_LEAD: Duration = Duration::WEEK;
 
 /// For each topic, the end offsets of its partitions, in their order.
 pub type TopicEnds = BTreeMap<String, Vec<i64>>;
@@ -39,6 +43,7 @@ impl Marker {
         let Some(topic_ends) = &self.topic_ends else { return true };
         let partition_end =
             topic_ends.get(&*origin.topic).and_then(|ends| ends.get(origin.partition as usize));
-        origin.occurred_at <= self.erased_at || partition_end.is_some_and(|&end| origin.offset < end)
+        let was_on_topic = partition_end.is_some_and(|&end| origin.offset < end);
+        origin.occurred_at - self.erased_at <= if was_on_topic { MAX_CLOCK_LEAD } else { Duration::ZERO }
     }
 }

@@ -16,6 +16,15 @@ pub struct ErasedRows {
     pub has_more: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ErasureTime {
+    /// The time of the events that the erasure emits.
+    pub at: OffsetDateTime,
+    /// A repeat after a restore has the time of the first erasure. It leaves the marker where it is, and spares what
+    /// the person has made through the API since.
+    pub is_repeat: bool,
+}
+
 #[async_trait]
 pub trait PersonalDataStore: Send + Sync {
     /// Begins to read, in one snapshot. Only one caller reads at a time, and the others wait here.
@@ -27,7 +36,7 @@ pub trait PersonalDataStore: Send + Sync {
         &self,
         person: Uuid,
         category: DataCategory,
-        now: OffsetDateTime,
+        time: ErasureTime,
     ) -> Result<ErasedRows, Fault>;
 
     /// Raises the person's marker to `now`, and makes its topic ends unknown. When it returns, every batch of a
@@ -69,7 +78,8 @@ pub trait MarkerStore: Send + Sync {
     /// Searches all categories for the people with these hashes. It first waits for the consumers' open batches.
     async fn find_people(&self, hashes: &[PersonHash]) -> Result<Vec<(PersonHash, Uuid)>, Fault>;
 
-    /// Makes the consumers read again what follows these offsets.
+    /// Makes the consumers that store personal data read again what follows these offsets. A partition that is not
+    /// among them is read from its start.
     async fn rewind_consumers(&self, offsets: &TopicEnds) -> Result<(), Fault>;
 
     /// Notes that these markers need no more work, unless they have changed since they were read. Those that lack

@@ -58,3 +58,7 @@ fn an_investor_does_not_get_the_name_of_the_agents_selection() {
     assert_eq!(DataCategory::CrmEntries.hidden_fields(false), ["selectionName"]);
     assert!(DataCategory::CrmEntries.hidden_fields(true).is_empty());
 }
+#[test]
+fn a_topic_that_was_created_again_does_not_hide_the_person_for_ever() {
+    assert!(!marker().covers(&origin(Duration::days(8).whole_seconds(), 0)));
+}

@@ -1,11 +1,13 @@
 //! Adjustments are decisions of an operator that change what the ledger adds up to.
 //!
 //! A counter equals its [`opening_total`] plus each [`adjusted_view`] of its object. Both functions take the
-//! *live* adjustments, which are those that were not undone, in any order.
+//! *live* adjustments, which are those that were not undone, in any order and each with the time at which it was made.
+
+use time::OffsetDateTime;
 
 use crate::{ReportedView, Totals, View};
 
-/// The number of an adjustment. A later adjustment has a higher one.
+/// The number of an adjustment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct AdjustmentId(pub i64);
 
@@ -20,8 +22,12 @@ pub enum ViewAdjustment {
 
 /// How a view of the ledger counts, or `None` if it is void. A void beats every amendment, and the latest
 /// amendment beats the earlier ones.
-pub fn adjusted_view(counted: ReportedView, live: &[(AdjustmentId, ViewAdjustment)]) -> Option<ReportedView> {
-    let strongest = live.iter().max_by_key(|(id, adjustment)| (*adjustment == ViewAdjustment::Void, *id));
+pub fn adjusted_view(
+    counted: ReportedView,
+    live: &[(OffsetDateTime, ViewAdjustment)],
+) -> Option<ReportedView> {
+    let strongest =
+        live.iter().max_by_key(|(made_at, adjustment)| (*adjustment == ViewAdjustment::Void, *made_at));
     match strongest {
         None => Some(counted),
         Some((_, ViewAdjustment::Void)) => None,
@@ -47,6 +53,6 @@ impl AdjustedView {
 }
 
 /// What an object had before its first view in the ledger. The latest import replaces the earlier ones.
-pub fn opening_total(live: &[(AdjustmentId, Totals)]) -> Totals {
-    live.iter().max_by_key(|(id, _)| *id).map(|&(_, totals)| totals).unwrap_or_default()
+pub fn opening_total(live: &[(OffsetDateTime, Totals)]) -> Totals {
+    live.iter().max_by_key(|(made_at, _)| *made_at).map(|&(_, totals)| totals).unwrap_or_default()
 }

@@ -11,7 +11,8 @@ use async_trait::async_trait;
 use contracts::{AdjustmentCopy, DecisionCopy, Fields};
 use kernel::Fault;
 use messaging::batch_size::BatchJob;
-use messaging::consuming::{Decoder, Poison, Record};
+use messaging::clock::{Clock, SystemClock};
+use messaging::consuming::{CatchUp, Decoder, Poison, Record};
 use messaging::status::{Check, Findings, StatusReader};
 use telemetry::Gauge;
 use time::OffsetDateTime;
@@ -23,8 +24,12 @@ pub trait AdjustmentCopies: Send + Sync {
     /// Appends the adjustments and undoings that have no copy to the outbox.
     async fn copy_adjustments(&self) -> Result<(), Fault>;
 
+    /// Whether the consumer has read copies that wait to be stored.
+    async fn has_lost_parts(&self) -> Result<bool, Fault>;
+
     /// Stores the oldest lost adjustment or undoing whose copy has arrived whole, and returns whether there was one.
-    async fn restore_adjustment(&self) -> Result<bool, Fault>;
+    /// `caught_up_at` tells it when a missing part will never come.
+    async fn restore_adjustment(&self, caught_up_at: Option<OffsetDateTime>) -> Result<bool, Fault>;
 
     /// How many adjustments and undoings the counters do not show, among `unread` and those that were read back.
     async fn count_lost_adjustments(&self, unread: &[AdjustmentCopy]) -> Result<i64, Fault>;
@@ -47,7 +52,11 @@ fn read_copy(record: &Record) -> Option<DecisionCopy> {
 }
 
 /// Keeps the adjustments in the database and their copies on Kafka the same.
-pub struct AdjustmentKeeper(pub Arc<dyn AdjustmentCopies>);
+pub struct AdjustmentKeeper {
+    pub store: Arc<dyn AdjustmentCopies>,
+    /// How far the consumer `decisions` has got.
+    pub catch_up: CatchUp,
+}
 
 #[async_trait]
 impl BatchJob for AdjustmentKeeper {
@@ -55,9 +64,11 @@ impl BatchJob for AdjustmentKeeper {
     const INTERVAL: Duration = Duration::from_secs(1);
 
     async fn run_batch(&mut self, _limit: usize) -> Result<bool, Fault> {
-        let Self(store) = self;
-        store.copy_adjustments().await?;
-        store.restore_adjustment().await
+        self.store.copy_adjustments().await?;
+        if !self.store.has_lost_parts().await? {
+            return Ok(false);
+        }
+        self.store.restore_adjustment(self.catch_up.check(SystemClock.now()).await?).await
     }
 }
 

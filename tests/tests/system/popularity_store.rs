@@ -227,8 +227,15 @@ async fn an_undo_does_not_bring_back_the_view_of_an_erased_person() {
     store.name_viewer(view, 7, MIDNIGHT).await;
     store.change_ledger(&amend_to_an_old_day(), view).await;
 
-    let step =
-        store.database.erase_some(Uuid::from_u128(7), DataCategory::PopularityViews, MIDNIGHT).await.unwrap();
+    let step = store
+        .database
+        .erase_some(
+            Uuid::from_u128(7),
+            DataCategory::PopularityViews,
+            domain_personal_data::ErasureTime { at: MIDNIGHT, is_repeat: false },
+        )
+        .await
+        .unwrap();
     assert_eq!(step.count, 1);
     store.change_ledger("DELETE FROM user_activity.adjusted_views", view).await;
     assert_eq!(store.windows(MIDNIGHT).await, [(0, 0); 3]);

@@ -2,7 +2,7 @@
 
 use nix::sys::signal::Signal;
 use system_tests::kafka::{Partitioning, send_with};
-use system_tests::views::{COUNTERS, LEDGER, TOPIC, event, with};
+use system_tests::views::{COUNTERS, LEDGER, TOPIC, event, file, with};
 use system_tests::{Deployment, wait_until};
 use uuid::Uuid;
 
@@ -26,6 +26,7 @@ async fn a_repeat_does_not_beat_an_event_that_the_topic_has_lost() {
     let topic = deployment.topic(TOPIC);
     let view = event(FLAT, 10);
     let repeat = [with(view.clone(), "DurationSeconds", 5000)];
+    let facts = file([view.clone()]);
     deployment.send_views(&[view]).await;
     deployment.catch_up("views").await;
     let assert_kept = async || {
@@ -36,6 +37,10 @@ async fn a_repeat_does_not_beat_an_event_that_the_topic_has_lost() {
 
     deployment.kafka.delete_before(&topic, 1).await;
     deployment.send_views(&repeat).await;
+    assert_kept().await;
+
+    deployment.sql(&format!("TRUNCATE {LEDGER}")).await;
+    deployment.report(&format!("views rebuild --facts {}", facts.path().display())).await;
     assert_kept().await;
 
     // In a topic that was created again, no offset shows the loss.

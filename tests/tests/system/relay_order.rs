@@ -136,12 +136,20 @@ async fn only_the_invalid_record_of_a_batch_is_blamed() {
     // The broker refuses a timestamp that is over an hour ahead.
     deployment.sql("UPDATE engagement.outbox SET created_at = now() + interval '1 day' WHERE id = 10").await;
 
-    let relay = deployment.serve("relay").await;
+    deployment
+        .sql(
+            "CREATE TABLE blamed (id bigint);
+             CREATE FUNCTION blame() RETURNS trigger AS 'BEGIN INSERT INTO blamed VALUES (new.id); RETURN new; END' LANGUAGE plpgsql;
+             CREATE TRIGGER blame AFTER UPDATE OF refusal ON engagement.outbox FOR EACH ROW EXECUTE FUNCTION blame()",
+        )
+        .await;
+
+    let _relay = deployment.serve("relay").await;
     deployment.wait_for_outbox_depth(11).await;
-    wait_until("the row is refused", async || relay.log().contains("Kafka refused an outbox row")).await;
-    let log = relay.log();
-    let mut refusals = log.lines().filter(|line| line.contains("Kafka refused an outbox row"));
-    assert!(refusals.all(|line| line.contains(r#""id":10,"#)), "{log}");
+    let blamed =
+        async |condition| deployment.number(&format!("SELECT count(*) FROM blamed WHERE {condition}")).await;
+    wait_until("the row is refused", async || blamed("id = 10").await > 0).await;
+    assert_eq!(blamed("id <> 10").await, 0);
 }
 
 #[tokio::test]

@@ -4,7 +4,7 @@ use nix::sys::signal::Signal;
 use serde_json::json;
 use system_tests::release::Release;
 use system_tests::selections::OwnedSelection;
-use system_tests::views::{TOPIC, event, file, view_by, with};
+use system_tests::views::{TOPIC, VIEWS_PATH, event, file, view_by, with};
 use system_tests::{Deployment, wait_until};
 use time::Duration;
 use uuid::Uuid;
@@ -45,6 +45,8 @@ async fn an_erasure_is_applied_again_unaided_and_what_the_person_did_later_stays
         ])
         .await;
     settle(&deployment).await;
+    let opening = json!({"propertyObjectId": FLAT});
+    api.request("POST", VIEWS_PATH).as_user(PERSON).json(opening).await.expect_status(201);
     let dump = deployment.dump();
     assert!(holds(&dump, PERSON) && holds(&dump, only_in_a_letter));
 
@@ -56,8 +58,16 @@ async fn an_erasure_is_applied_again_unaided_and_what_the_person_did_later_stays
     settle(&deployment).await;
     drop(api);
 
-    // The consumers get ahead of the markers, and store the later view beside the old ones.
+    // Before the marker returns, the person makes a selection, the closer ends their old view, and the consumers
+    // store the later view beside the old ones.
     deployment.restore(&dump).await;
+    let early = deployment.serve("api,jobs --view-idle-seconds 1").await;
+    OwnedSelection { id: Uuid::new_v4(), owner: PERSON }
+        .create_request(&early, "New")
+        .await
+        .expect_status(201);
+    deployment.wait_for_outbox_depth(2).await;
+    drop(early);
     deployment.catch_up("views,popularity").await;
     let api = deployment.serve(ROLES).await;
     let rows = async || {
@@ -65,11 +75,11 @@ async fn an_erasure_is_applied_again_unaided_and_what_the_person_did_later_stays
         ["selections", "actions", "popularityViews"]
             .map(|category| export[category].as_array().unwrap().len())
     };
-    wait_until("only the later view is left", async || rows().await == [0, 0, 1]).await;
+    wait_until("only the later selection and view are left", async || rows().await == [1, 1, 1]).await;
     settle(&deployment).await;
     deployment.wait_until_consumed_by("decisions").await;
-    assert_eq!(rows().await, [0, 0, 1]);
-    assert_eq!(api.audience(FLAT, "last7Days").await, (0, 0));
+    assert_eq!(rows().await, [1, 1, 1]);
+    assert_eq!(api.audience(FLAT, "last7Days").await, (1, 1), "the erasure has ended one view anonymously");
     assert_eq!(api.audience(HOUSE, "last7Days").await, (1, 1));
     assert!(!holds(&deployment.dump(), only_in_a_letter));
 
@@ -164,4 +174,29 @@ async fn lost_adjustments_are_named_until_a_repair_has_applied_them() {
 
     deployment.report(&format!("users erase {PERSON}")).await;
     assert_eq!(deployment.report("views adjustments 1").await["reason"], "(erased)");
+}
+
+#[tokio::test]
+async fn an_import_that_returns_does_not_beat_a_later_one() {
+    let deployment = Deployment::new().await;
+    deployment.run("migrate").await;
+    let dump = deployment.dump();
+    let import = async |views: u32| {
+        let totals = file([json!({
+            "propertyObjectId": HOUSE, "viewsCount": views, "totalDurationSeconds": 0, "lastViewedAt": "2025-01-01T00:00Z",
+        })]);
+        deployment.report(&format!("views import-totals {} --reason move", totals.path().display())).await;
+    };
+    import(1000).await;
+    let mut relay = deployment.serve("relay").await;
+    deployment.wait_until_published().await;
+    relay.stop(Signal::SIGTERM).await;
+
+    deployment.restore(&dump).await;
+    import(1200).await;
+    let _relay = deployment.serve("relay").await;
+    let stored = "SELECT count(*) FROM user_activity.view_adjustments";
+    wait_until("the first import is back", async || deployment.number(stored).await == 2).await;
+    deployment.report("views audit --repair --allow-decrease").await;
+    assert_eq!(deployment.counter(HOUSE).await, (1200, 0));
 }

@@ -1,7 +1,7 @@
 //! Reads a view of the ledger together with its live adjustments.
 
-use domain_views::{AdjustedView, AdjustmentId, ReportedView, ViewAdjustment, adjusted_view};
-use time::Duration;
+use domain_views::{AdjustedView, ReportedView, ViewAdjustment, adjusted_view};
+use time::{Duration, OffsetDateTime};
 use tokio_postgres::Row;
 use uuid::Uuid;
 
@@ -10,7 +10,7 @@ macro_rules! select_adjusted_views {
     ($clauses:literal) => {
         concat!(
             "SELECT ledger.id, ledger.property_object_id, ledger.duration_microseconds, ledger.last_activity_at,
-                adjusted.adjustment_id, adjusted.property_object_id, adjusted.duration_microseconds, adjusted.last_activity_at ",
+                adjusted.made_at, adjusted.property_object_id, adjusted.duration_microseconds, adjusted.last_activity_at ",
             $clauses
         )
     };
@@ -19,7 +19,7 @@ pub(crate) use select_adjusted_views;
 
 // This is a hot path, so it reads the columns by position.
 const LEDGER_VALUES: usize = 1;
-const ADJUSTMENT_ID: usize = 4;
+const MADE_AT: usize = 4;
 const AMENDED_VALUES: usize = 5;
 
 /// `rows` are those of one view.
@@ -29,9 +29,9 @@ pub(crate) fn read_adjusted_view(rows: &[Row]) -> AdjustedView {
     AdjustedView { counted, adjusted: adjusted_view(counted, &live) }
 }
 
-fn read_adjustment(row: &Row) -> Option<(AdjustmentId, ViewAdjustment)> {
-    let id = AdjustmentId(row.get::<_, Option<i64>>(ADJUSTMENT_ID)?);
-    Some((id, read_values(row, AMENDED_VALUES).map_or(ViewAdjustment::Void, ViewAdjustment::Amend)))
+fn read_adjustment(row: &Row) -> Option<(OffsetDateTime, ViewAdjustment)> {
+    let made_at = row.get::<_, Option<OffsetDateTime>>(MADE_AT)?;
+    Some((made_at, read_values(row, AMENDED_VALUES).map_or(ViewAdjustment::Void, ViewAdjustment::Amend)))
 }
 
 /// Reads an object, a duration and a time from three columns in a row.

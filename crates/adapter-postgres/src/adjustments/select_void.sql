@@ -3,7 +3,7 @@ INSERT INTO selected_views (id)
 SELECT id FROM user_activity.property_object_view_ledger ledger
 LEFT JOIN (
     SELECT DISTINCT ON (view_id) * FROM user_activity.live_adjusted_views
-    WHERE property_object_id IS NOT NULL ORDER BY view_id, adjustment_id DESC
+    WHERE property_object_id IS NOT NULL ORDER BY view_id, made_at DESC
 ) amendment ON view_id = id
 WHERE {is_named}
   AND ($1::uuid[] = '{}' OR coalesce(amendment.property_object_id, ledger.property_object_id) = ANY($1))

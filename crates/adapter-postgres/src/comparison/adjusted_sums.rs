@@ -1,7 +1,7 @@
 //! Fills the temporary table `adjusted_sums`. SQL sums the views that no adjustment touches, and the domain
 //! decides what becomes of the others.
 
-use domain_views::{AdjustedView, AdjustmentId, Counter, Fault, Totals, opening_total};
+use domain_views::{AdjustedView, Counter, Fault, Totals, opening_total};
 use time::Duration;
 use tokio_postgres::Row;
 use usecases::recount::AdjustmentEffect;
@@ -17,7 +17,7 @@ const ADJUSTED_VIEWS: &str = select_adjusted_views!(
     "FROM {views} ledger JOIN user_activity.live_adjusted_views adjusted ON view_id = ledger.id ORDER BY view_id"
 );
 const OPENING_TOTALS: &str = "
-    SELECT property_object_id, adjustment_id, views_count, duration_microseconds, last_viewed_at
+    SELECT property_object_id, made_at, views_count, duration_microseconds, last_viewed_at
     FROM user_activity.live_opening_totals WHERE {objects} ORDER BY property_object_id";
 const INSERT: &str = "
     INSERT INTO adjusted_sums
@@ -68,7 +68,7 @@ fn read_opening_total(rows: &[Row]) -> Counter {
     let live = column(rows, |row| {
         let totals =
             totals(row.get("views_count"), row.get("duration_microseconds"), row.get("last_viewed_at"));
-        (AdjustmentId(row.get("adjustment_id")), totals)
+        (row.get("made_at"), totals)
     });
     Counter { object: rows[0].get::<_, Uuid>("property_object_id").into(), totals: opening_total(&live) }
 }

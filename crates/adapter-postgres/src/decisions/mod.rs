@@ -6,6 +6,7 @@ use kernel::Fault;
 use messaging::clock::{Clock, SystemClock};
 use messaging::publishing::{DeliveryMode, Message};
 use serde_json::value::RawValue;
+use time::OffsetDateTime;
 use tokio_postgres::Row;
 use usecases::decisions::AdjustmentCopies;
 
@@ -16,11 +17,11 @@ use crate::inbox::Apply;
 use crate::personal_data::restore_markers;
 use crate::popularity::queue_views;
 
-const FIND_WORK: &str = "
-    SELECT EXISTS (SELECT FROM engagement.consumer_offsets WHERE consumer = 'decisions' AND log_has_changed)
-           OR EXISTS (SELECT FROM user_activity.view_adjustments
-                      WHERE NOT is_copied OR (undone_at IS NOT NULL AND NOT is_undo_copied)) AS must_copy,
-           EXISTS (SELECT FROM user_activity.lost_adjustments) AS must_restore";
+const MUST_COPY: &str = "
+    SELECT WHERE EXISTS (SELECT FROM engagement.consumer_offsets WHERE consumer = 'decisions' AND log_has_changed)
+        OR EXISTS (SELECT FROM user_activity.view_adjustments
+                   WHERE NOT is_copied OR (undone_at IS NOT NULL AND NOT is_undo_copied))";
+const HAS_LOST_PARTS: &str = "SELECT FROM user_activity.lost_adjustments LIMIT 1";
 
 /// If the topic has lost records, every decision gets a new copy.
 const FORGET_LOST_COPIES: &str = "
@@ -80,7 +81,7 @@ impl Apply for DecisionCopy {
 #[async_trait]
 impl AdjustmentCopies for Database {
     async fn copy_adjustments(&self) -> Result<(), Fault> {
-        if !self.find_work().await?.get::<_, bool>("must_copy") {
+        if self.reader(Workload::Step).await?.query(MUST_COPY, &[]).await?.is_empty() {
             return Ok(());
         }
         let mut transaction = self.transaction(Workload::Maintenance).await?;
@@ -89,16 +90,18 @@ impl AdjustmentCopies for Database {
         transaction.commit().await
     }
 
-    async fn restore_adjustment(&self) -> Result<bool, Fault> {
-        if !self.find_work().await?.get::<_, bool>("must_restore") {
-            return Ok(false);
-        }
+    async fn has_lost_parts(&self) -> Result<bool, Fault> {
+        Ok(!self.reader(Workload::Step).await?.query(HAS_LOST_PARTS, &[]).await?.is_empty())
+    }
+
+    async fn restore_adjustment(&self, caught_up_at: Option<OffsetDateTime>) -> Result<bool, Fault> {
         let mut transaction = self.transaction(Workload::Maintenance).await?;
         if !transaction.one(TRY_LOCK, &[]).await?.get::<_, bool>("is_locked") {
             return Ok(false);
         }
         transaction.script(DELETE_RESTORED).await?;
-        let mut restored = transaction.query(include_str!("restore_adjustment.sql"), &[]).await?;
+        let mut restored =
+            transaction.query(include_str!("restore_adjustment.sql"), &[&caught_up_at]).await?;
         if restored.is_empty() {
             restored = transaction.query(include_str!("restore_undoing.sql"), &[]).await?;
         }
@@ -116,12 +119,6 @@ impl AdjustmentCopies for Database {
     async fn count_lost_adjustments(&self, unread: &[AdjustmentCopy]) -> Result<i64, Fault> {
         let columns: Parameters = &[&column(unread, |copy| copy.made_at), &column(unread, |copy| copy.part)];
         Ok(self.read(COUNT_LOST, columns).await?[0].get(0))
-    }
-}
-
-impl Database {
-    async fn find_work(&self) -> Result<Row, Fault> {
-        self.reader(Workload::Step).await?.one(FIND_WORK, &[]).await
     }
 }
 

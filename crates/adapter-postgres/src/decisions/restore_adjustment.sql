@@ -1,13 +1,13 @@
 -- Stores the oldest lost adjustment whose parts have all arrived, and returns its id.
 --
--- The database may have been lost while the relay was sending the parts. After ten minutes without another part, we
--- store what there is, and say so in the reason.
+-- The database may have been lost while the relay was sending the parts. If the consumer has read all that Kafka had
+-- at $1, and no part has come in the ten minutes before that, we store what there is, and say so in the reason.
 WITH oldest AS (
     SELECT made_at, (array_agg(body - 'Items'))[1] AS head, sum(jsonb_array_length(body -> 'Items')) AS item_count
     FROM user_activity.lost_adjustments WHERE part > 0
     GROUP BY made_at
     HAVING sum(jsonb_array_length(body -> 'Items')) >= max((body ->> 'Selected')::bigint)
-        OR max(received_at) < now() - interval '10 min'
+        OR max(received_at) < $1::timestamptz - interval '10 min'
     ORDER BY made_at LIMIT 1
 ), adjustment AS (
     INSERT INTO user_activity.view_adjustments (

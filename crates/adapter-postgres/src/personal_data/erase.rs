@@ -1,6 +1,6 @@
 //! One step of an erasure.
 
-use domain_personal_data::{DataCategory, ErasedRows, Treatment};
+use domain_personal_data::{DataCategory, ErasedRows, ErasureTime, Treatment};
 use kernel::Fault;
 use time::OffsetDateTime;
 use tokio_postgres::Row;
@@ -26,17 +26,18 @@ pub(super) async fn some_rows(
     transaction: &mut Session,
     person: Uuid,
     category: DataCategory,
-    now: OffsetDateTime,
+    time: ErasureTime,
 ) -> Result<ErasedRows, Fault> {
     let Some(rows) = rows::of(category) else { return letters::erase_some(transaction, person).await };
+    let mut step = Step { transaction, person, rows, time };
     let count = match category.treatment() {
-        Treatment::Delete => {
-            change_rows(transaction, person, &rows, &format!("DELETE FROM {}", rows.table)).await?
+        Treatment::Delete => step.change_rows(&format!("DELETE FROM {}", step.rows.table)).await?,
+        Treatment::AnonymizeSnapshot => step.change_rows(ANONYMIZE_SNAPSHOT).await?,
+        Treatment::DeleteSelection => step.delete_selections().await?,
+        Treatment::EndView => step.end_open_views().await?,
+        Treatment::Uncount => {
+            popularity::erase_viewer(step.transaction, person, ROWS_PER_STEP, time.at).await?
         }
-        Treatment::AnonymizeSnapshot => change_rows(transaction, person, &rows, ANONYMIZE_SNAPSHOT).await?,
-        Treatment::DeleteSelection => delete_selections(transaction, person, &rows, now).await?,
-        Treatment::EndView => end_open_views(transaction, person, &rows, now).await?,
-        Treatment::Uncount => popularity::erase_viewer(transaction, person, ROWS_PER_STEP, now).await?,
         Treatment::EmptyLetter => unreachable!("no condition finds dead letters"),
     };
     // Each step selects its rows `FOR UPDATE`, which passes over those that another transaction has just deleted.
@@ -44,65 +45,63 @@ pub(super) async fn some_rows(
     Ok(ErasedRows { count, has_more: count > 0 })
 }
 
-/// Runs `statement` on some of the rows. The marker must cover our events about them, even those from a clock that is
-/// ahead of ours.
-async fn change_rows(
-    transaction: &Session,
+struct Step<'a> {
+    transaction: &'a mut Session,
     person: Uuid,
-    rows: &Rows,
-    statement: &str,
-) -> Result<u64, Fault> {
-    let Rows { table, key, condition, event_time, .. } = rows;
-    let sql = format!(
-        "{statement} WHERE {key} = ANY (ARRAY (SELECT {key} FROM {table} WHERE {condition} LIMIT {ROWS_PER_STEP} FOR UPDATE))
-         RETURNING {event_time}"
-    );
-    let changed = transaction.query(&sql, &[&person]).await?;
-    if let Some(latest) = changed.iter().filter_map(|row| row.get::<_, Option<OffsetDateTime>>(0)).max() {
-        markers::raise(transaction, person, latest).await?;
-    }
-    Ok(changed.len() as u64)
+    rows: Rows,
+    time: ErasureTime,
 }
 
-async fn lock_rows(transaction: &Session, person: Uuid, rows: &Rows) -> Result<Vec<Row>, Fault> {
-    let Rows { table, condition, .. } = rows;
-    transaction
-        .query(
-            &format!("SELECT * FROM {table} WHERE {condition} LIMIT {ROWS_PER_STEP} FOR UPDATE"),
-            &[&person],
+impl Step<'_> {
+    fn select(&self, columns: &str) -> String {
+        let Rows { table, condition, made_at, .. } = self.rows;
+        format!(
+            "SELECT {columns} FROM {table} WHERE ({condition}) AND (NOT $2 OR {made_at} <= $3)
+             LIMIT {ROWS_PER_STEP} FOR UPDATE"
         )
-        .await
-}
-
-async fn delete_selections(
-    transaction: &mut Session,
-    person: Uuid,
-    rows: &Rows,
-    now: OffsetDateTime,
-) -> Result<u64, Fault> {
-    let mut selections = column(&lock_rows(transaction, person, rows).await?, selections::read_selection);
-    let live = selections.iter_mut().filter(|selection| !selection.state().deleted);
-    let events: Vec<_> = live.flat_map(|selection| selection.delete(now)).collect();
-    transaction.append(&column(&events, |event| event_message(transaction.prefix(), event))).await?;
-    // The time of a selection's latest event may be ahead of our clock.
-    if let Some(latest) = selections.iter().map(|selection| selection.state().updated_at).max() {
-        markers::raise(transaction, person, latest).await?;
     }
-    transaction
-        .execute(DELETE_SELECTIONS, &[&column(&selections, |selection| selection.state().id.uuid())])
-        .await
-}
 
-async fn end_open_views(
-    transaction: &mut Session,
-    person: Uuid,
-    rows: &Rows,
-    now: OffsetDateTime,
-) -> Result<u64, Fault> {
-    let views = column(&lock_rows(transaction, person, rows).await?, |row| {
-        tracking::read_view(row).end_anonymously(now)
-    });
-    let events = views.iter().filter_map(|view| ended_message(transaction.prefix(), view));
-    transaction.append(&Vec::from_iter(events)).await?;
-    transaction.execute(DELETE_VIEWS, &[&column(&views, |view| view.id.uuid())]).await
+    async fn query(&self, sql: &str) -> Result<Vec<Row>, Fault> {
+        self.transaction.query(sql, &[&self.person, &self.time.is_repeat, &self.time.at]).await
+    }
+
+    /// The marker must cover our events about the erased rows, even those from a clock that is ahead of ours.
+    async fn cover(&self, event_times: impl Iterator<Item = OffsetDateTime>) -> Result<(), Fault> {
+        match event_times.max() {
+            Some(latest) if !self.time.is_repeat => {
+                markers::raise(self.transaction, self.person, latest).await
+            }
+            _ => Ok(()),
+        }
+    }
+
+    async fn change_rows(&self, statement: &str) -> Result<u64, Fault> {
+        let Rows { key, event_time, .. } = self.rows;
+        let keys = self.select(key);
+        let changed = self
+            .query(&format!("{statement} WHERE {key} = ANY (ARRAY ({keys})) RETURNING {event_time}"))
+            .await?;
+        self.cover(changed.iter().filter_map(|row| row.get::<_, Option<OffsetDateTime>>(0))).await?;
+        Ok(changed.len() as u64)
+    }
+
+    async fn delete_selections(&mut self) -> Result<u64, Fault> {
+        let mut selections = column(&self.query(&self.select("*")).await?, selections::read_selection);
+        let live = selections.iter_mut().filter(|selection| !selection.state().deleted);
+        let events: Vec<_> = live.flat_map(|selection| selection.delete(self.time.at)).collect();
+        let messages = column(&events, |event| event_message(self.transaction.prefix(), event));
+        self.transaction.append(&messages).await?;
+        self.cover(selections.iter().map(|selection| selection.state().updated_at)).await?;
+        let ids = column(&selections, |selection| selection.state().id.uuid());
+        self.transaction.execute(DELETE_SELECTIONS, &[&ids]).await
+    }
+
+    async fn end_open_views(&mut self) -> Result<u64, Fault> {
+        let rows = self.query(&self.select("*")).await?;
+        let views = column(&rows, |row| tracking::read_view(row).end_anonymously(self.time.at));
+        let events =
+            Vec::from_iter(views.iter().filter_map(|view| ended_message(self.transaction.prefix(), view)));
+        self.transaction.append(&events).await?;
+        self.transaction.execute(DELETE_VIEWS, &[&column(&views, |view| view.id.uuid())]).await
+    }
 }

@@ -10,7 +10,9 @@ mod restore;
 mod rows;
 
 use async_trait::async_trait;
-use domain_personal_data::{DataCategory, ErasedRows, PersonalDataStore, PersonalRows, TopicEnds};
+use domain_personal_data::{
+    DataCategory, ErasedRows, ErasureTime, PersonalDataStore, PersonalRows, TopicEnds,
+};
 use kernel::Fault;
 use time::OffsetDateTime;
 use uuid::Uuid;
@@ -39,10 +41,10 @@ impl PersonalDataStore for Database {
         &self,
         person: Uuid,
         category: DataCategory,
-        now: OffsetDateTime,
+        time: ErasureTime,
     ) -> Result<ErasedRows, Fault> {
         let mut transaction = self.begin_erasure_step(USE_INDEXES).await?;
-        let erased = erase::some_rows(&mut transaction, person, category, now).await?;
+        let erased = erase::some_rows(&mut transaction, person, category, time).await?;
         // The notes have no category. Like the letters, they are searched as text.
         if category == DataCategory::DeadLetters && !erased.has_more {
             transaction.execute(REMOVE_FROM_NOTES, &[&person.to_string().replace('-', "-?")]).await?;

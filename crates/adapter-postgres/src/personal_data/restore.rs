@@ -55,8 +55,9 @@ const SETTLE: &str = "
 /// Without the lock, a batch that is being committed would overwrite the lowered offset.
 const LOCK_OFFSETS: &str = "LOCK engagement.consumer_offsets IN EXCLUSIVE MODE";
 const REWIND: &str = "
-    UPDATE engagement.consumer_offsets SET next_offset = ($1::text::jsonb -> topic ->> partition)::bigint
-    WHERE next_offset > ($1::text::jsonb -> topic ->> partition)::bigint";
+    UPDATE engagement.consumer_offsets SET next_offset = coalesce(($1::text::jsonb -> topic ->> partition)::bigint, 0)
+    WHERE next_offset > coalesce(($1::text::jsonb -> topic ->> partition)::bigint, 0)
+      AND consumer NOT IN ('views', 'decisions')";
 
 /// Stores those markers that are newer than the stored ones, and returns their number.
 pub(crate) async fn restore_markers(

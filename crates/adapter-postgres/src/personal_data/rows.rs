@@ -15,6 +15,8 @@ pub(super) struct Rows {
     pub(super) is_own: &'static str,
     /// The time of the event that we have emitted for the row.
     pub(super) event_time: &'static str,
+    /// When a request has made the row.
+    pub(super) made_at: &'static str,
     /// The arguments of `json_build_object` for an export.
     pub(super) json: &'static str,
 }
@@ -26,6 +28,7 @@ const PLAIN: Rows = Rows {
     condition: "",
     is_own: "true",
     event_time: "NULL::timestamptz",
+    made_at: "'-infinity'::timestamptz",
     json: "",
 };
 
@@ -69,6 +72,7 @@ pub(super) const ANONYMIZE_SNAPSHOT: &str = concat!(
 const RAW_VIEWS: Rows = Rows {
     table: "user_activity.property_object_views",
     people: &["user_id"],
+    made_at: "started_at",
     json: "'id', id, 'propertyObjectId', property_object_id, 'sessionId', session_id, 'startedAt', started_at,
            'lastActivityAt', last_activity_at, 'closedAt', closed_at, 'durationSeconds', engaged_microseconds / 1e6::float8",
     ..PLAIN
@@ -84,6 +88,7 @@ pub(super) fn of(category: DataCategory) -> Option<Rows> {
                 "investor_id = $1 OR selection_id = ANY (ARRAY (SELECT id FROM selections.selections WHERE ", is_own_selection!(), "))"
             ),
             event_time: "shared_at",
+            made_at: "shared_at",
             json: "'id', id, 'selectionId', selection_id, 'investorId', investor_id, 'sharedAt', shared_at",
             ..PLAIN
         },
@@ -91,6 +96,7 @@ pub(super) fn of(category: DataCategory) -> Option<Rows> {
             table: "selections.selections",
             people: &["owner_id"],
             condition: is_own_selection!(),
+            made_at: "created_at",
             json: concat!(
                 "'id', id, 'name', name, 'description', description, 'publicCode', public_code, 'createdAt', created_at,
                  'updatedAt', updated_at, 'deleted', deleted, 'items', ", items!()

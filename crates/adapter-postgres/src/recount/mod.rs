@@ -18,6 +18,16 @@ const KEEP_DOUBTFUL_ROWS: &str = "
     DELETE FROM ledger_changes
     WHERE old_object IS NOT NULL AND (NOT $1 OR old_object IN (SELECT property_object_id FROM views_without_source))";
 
+/// For the same reason, a row of the file beats an event that gives a new view another object or duration.
+const PREFER_FILE: &str = "
+    UPDATE ledger_changes change
+    SET (property_object_id, duration_microseconds, last_activity_at, from_topic)
+        = (file.property_object_id, file.duration_microseconds, file.last_activity_at, false)
+    FROM (SELECT DISTINCT ON (id) * FROM staged WHERE NOT from_topic ORDER BY id, read_order) file
+    WHERE file.id = change.id AND old_object IS NULL
+      AND (file.property_object_id <> change.property_object_id
+           OR abs(file.duration_microseconds - change.duration_microseconds) >= 1000000)";
+
 /// A restored adjustment is not settled while the consumer has yet to count one of its views again.
 const FIND_SETTLED_ADJUSTMENTS: &str = "
     CREATE TEMPORARY TABLE settled_adjustments AS
@@ -109,6 +119,9 @@ impl Recount {
         session.script(include_str!("find_ledger_changes.sql")).await?;
         let conflicts_with_topic =
             session.execute(KEEP_DOUBTFUL_ROWS, &[&is_topic_whole]).await?.cast_signed();
+        if !is_topic_whole {
+            session.script(PREFER_FILE).await?;
+        }
         let row = session.one(include_str!("count_ledger_changes.sql"), &[]).await?;
         Ok(LedgerChanges {
             added_from_topic: row.get("added_from_topic"),

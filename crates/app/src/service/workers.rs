@@ -26,7 +26,9 @@ impl Service {
             personal_data: personal_data(&self.database, Some(&self.kafka))?,
         };
         supervisor.repeat_abortable("erasures", &started, markers.into_worker());
-        supervisor.repeat_abortable("adjustments", &started, AdjustmentKeeper(store.clone()).into_worker());
+        let adjustments =
+            AdjustmentKeeper { store: store.clone(), catch_up: self.catch_up(decisions::CONSUMER)? };
+        supervisor.repeat_abortable("adjustments", &started, adjustments.into_worker());
         self.start_consumer(decisions::CONSUMER, 1, &started, supervisor);
 
         let kafka = self.kafka.clone();
@@ -39,9 +41,7 @@ impl Service {
     pub(super) fn start_jobs(&self, latches: &StartupLatches, supervisor: &mut Supervisor) -> Result<()> {
         let store = Arc::new(self.database.clone());
         let clock = Arc::new(SystemClock);
-        let popularity = consumers::named(POPULARITY, &self.database, &self.limits);
-        let catch_up =
-            CatchUp::new(popularity, self.kafka.reader(&self.database.prefix().group(POPULARITY))?);
+        let catch_up = self.catch_up(POPULARITY)?;
 
         let closer = Closer { store: store.clone(), clock: clock.clone(), limits: self.limits.clone() };
         let ranker = Ranker { store: store.clone(), clock: clock.clone() };
@@ -52,6 +52,11 @@ impl Service {
         supervisor.repeat("ranking", &[&latches.settings], || Ok(ranker.into_worker()));
         supervisor.repeat("viewer-retention", &[&latches.settings], || Ok(viewer_cleaner.into_worker()));
         Ok(())
+    }
+
+    fn catch_up(&self, name: &'static str) -> Result<CatchUp> {
+        let consumer = consumers::named(name, &self.database, &self.limits);
+        Ok(CatchUp::new(consumer, self.kafka.reader(&self.database.prefix().group(name))?))
     }
 
     pub(super) fn start_consumer(

@@ -1,6 +1,5 @@
 use domain_views::{
-    AdjustmentId, OpeningRejection, OpeningTotal, ReportedView, Totals, ViewAdjustment, adjusted_view,
-    opening_total,
+    OpeningRejection, OpeningTotal, ReportedView, Totals, ViewAdjustment, adjusted_view, opening_total,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -33,8 +32,8 @@ fn totals() -> impl Strategy<Value = Totals> {
 /// Adjustments with the ids 1, 2, 3 and so on, in any order.
 fn shuffled<T: Clone + std::fmt::Debug>(
     adjustment: impl Strategy<Value = T>,
-) -> impl Strategy<Value = Vec<(AdjustmentId, T)>> {
-    let numbered = |adjustments: Vec<T>| Vec::from_iter((1..).map(AdjustmentId).zip(adjustments));
+) -> impl Strategy<Value = Vec<(time::OffsetDateTime, T)>> {
+    let numbered = |adjustments: Vec<T>| Vec::from_iter((1..).map(made_at).zip(adjustments));
     vec(adjustment, 0..5).prop_map(numbered).prop_shuffle()
 }
 
@@ -54,13 +53,13 @@ proptest! {
 
     #[test]
     fn even_the_oldest_void_beats_every_amendment(counted in view(), live in shuffled(amendment()), position: prop::sample::Index) {
-        let live = inserted(live, position, (AdjustmentId(0), ViewAdjustment::Void));
+        let live = inserted(live, position, (made_at(0), ViewAdjustment::Void));
         prop_assert_eq!(adjusted_view(counted, &live), None);
     }
 
     #[test]
     fn the_latest_amendment_wins(counted in view(), latest in view(), live in shuffled(amendment()), position: prop::sample::Index) {
-        let live = inserted(live, position, (AdjustmentId(9), ViewAdjustment::Amend(latest)));
+        let live = inserted(live, position, (made_at(9), ViewAdjustment::Amend(latest)));
         prop_assert_eq!(adjusted_view(counted, &live), Some(latest));
     }
 
@@ -73,7 +72,7 @@ proptest! {
 
     #[test]
     fn the_latest_import_replaces_the_others(latest in totals(), live in shuffled(totals()), position: prop::sample::Index) {
-        prop_assert_eq!(opening_total(&inserted(live, position, (AdjustmentId(9), latest))), latest);
+        prop_assert_eq!(opening_total(&inserted(live, position, (made_at(9), latest))), latest);
     }
 }
 
@@ -96,4 +95,8 @@ fn an_opening_total_must_be_one_that_views_could_add_up_to() {
     assert_eq!(admit(0, 5, Some(NOW)), Err(OpeningRejection::DurationWithoutViews));
     assert_eq!(admit(1, 5, None), Err(OpeningRejection::ViewsWithoutTime));
     assert_eq!(admit(1, 5, Some(tomorrow)), Err(OpeningRejection::TimeOutOfRange(tomorrow)));
+}
+
+fn made_at(hour: i64) -> time::OffsetDateTime {
+    crate::NOW + time::Duration::hours(hour)
 }

@@ -1,8 +1,7 @@
 use std::collections::BTreeMap;
 
-use domain_personal_data::{DataCategory, ErasureStep, erasure_plan};
+use domain_personal_data::{DataCategory, ErasureStep, ErasureTime, erasure_plan};
 use kernel::Fault;
-use messaging::clock::Clock;
 use uuid::Uuid;
 
 use super::PersonalData;
@@ -18,8 +17,9 @@ impl PersonalData {
             match step {
                 ErasureStep::Mark => self.store.mark(person, self.clock.now()).await?,
                 ErasureStep::Erase(category) => {
+                    let time = ErasureTime { at: self.clock.now(), is_repeat: false };
                     *removed.entry(category).or_default() +=
-                        self.erase_category(person, category, &*self.clock).await?;
+                        self.erase_category(person, category, time).await?;
                 }
             }
         }
@@ -31,11 +31,11 @@ impl PersonalData {
         &self,
         person: Uuid,
         category: DataCategory,
-        clock: &dyn Clock,
+        time: ErasureTime,
     ) -> Result<u64, Fault> {
         let mut count = 0;
         loop {
-            let erased = self.store.erase_some(person, category, clock.now()).await?;
+            let erased = self.store.erase_some(person, category, time).await?;
             count += erased.count;
             if !erased.has_more {
                 return Ok(count);

@@ -1,10 +1,11 @@
 //! Completes the markers of erased people, and erases those people again after a restore.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use domain_personal_data::{DataCategory, MarkerStore, TopicEnds, UnfinishedMarker};
+use domain_personal_data::{DataCategory, ErasureTime, MarkerStore, TopicEnds, UnfinishedMarker};
 use kernel::Fault;
 use messaging::batch_size::BatchJob;
 use messaging::consuming::TopicReader;
@@ -59,24 +60,22 @@ impl BatchJob for MarkerKeeper {
 
 impl MarkerKeeper {
     async fn erase_again(&self, markers: &[UnfinishedMarker]) -> Result<(), Fault> {
-        let restored =
-            Vec::from_iter(markers.iter().filter(|marker| marker.is_restored).map(|marker| marker.person));
+        let restored = Vec::from_iter(markers.iter().filter(|marker| marker.is_restored));
         if restored.is_empty() {
             return Ok(());
         }
-        for (hash, person) in self.markers.find_people(&restored).await? {
-            let Some(UnfinishedMarker { marker, .. }) = markers.iter().find(|marker| marker.person == hash)
-            else {
-                continue;
-            };
-            // The events of this erasure get the time of the first one, so that the marker stays where it is.
-            for &category in DataCategory::ALL {
-                self.personal_data.erase_category(person, category, &marker.erased_at).await?;
+        let hashes = Vec::from_iter(restored.iter().map(|marker| marker.person));
+        let people = HashMap::<_, _>::from_iter(self.markers.find_people(&hashes).await?);
+        for UnfinishedMarker { person, marker, .. } in &restored {
+            if let Some(&person) = people.get(person) {
+                let time = ErasureTime { at: marker.erased_at, is_repeat: true };
+                for &category in DataCategory::ALL {
+                    self.personal_data.erase_category(person, category, time).await?;
+                }
             }
-            // Before the marker returned, consumers may have stored what the person did after the first erasure.
-            if let Some(topic_ends) = &marker.topic_ends {
-                self.markers.rewind_consumers(topic_ends).await?;
-            }
+            // Before the marker returned, consumers may have stored what the person did after the first erasure. This
+            // attempt or an interrupted one has deleted that too.
+            self.markers.rewind_consumers(&marker.topic_ends.clone().unwrap_or_default()).await?;
         }
         tracing::warn!(count = restored.len(), "applied erasures again that the database had lost");
         Ok(())

@@ -23,11 +23,17 @@ pub struct PersonalData {
     pub topics: Option<PersonalTopics>,
 }
 
-/// The event's time is the earlier of its `OccurredAt` and Kafka's timestamp.
+/// The event's time is the earliest of its `OccurredAt`, its `LastActivityAt` and Kafka's timestamp. A view that a
+/// restore has opened again may end long after its last activity.
 pub fn origin_of(record: &Record, fields: Option<&Fields<'_>>) -> Origin {
-    let stated = fields.and_then(|fields| fields.get("OccurredAt", scalar::time).ok());
+    let stated = ["OccurredAt", "LastActivityAt"].map(|name| fields?.get(name, scalar::time).ok());
     Origin {
-        occurred_at: stated.into_iter().chain(record.sent_at()).min().unwrap_or(OffsetDateTime::UNIX_EPOCH),
+        occurred_at: stated
+            .into_iter()
+            .flatten()
+            .chain(record.sent_at())
+            .min()
+            .unwrap_or(OffsetDateTime::UNIX_EPOCH),
         topic: record.partition.topic.clone(),
         partition: record.partition.index,
         offset: record.offset,
