@@ -13,23 +13,42 @@ mod values;
 use std::io::Read;
 use std::marker::PhantomData;
 
-use domain_views::Limits;
+use contracts::scalar::ParseResult;
+use domain_views::{FileRow, OpeningTotal, View, ViewId};
 use kernel::TimeZone;
 use time::OffsetDateTime;
-use usecases::files::FileRow;
+use usecases::files::{BadFile, ExportFile, ExportFormat, FileRows, ReadOptions};
 
 use self::format::Format;
 use self::lines::{Line, Lines};
 use self::rows::Cells;
 pub use self::rows::Row;
-pub use self::values::parse_time;
+/// Files as ClickHouse, `psql` and spreadsheets write them.
+pub struct CsvOrJsonLines;
 
-/// The options for parsing and validating rows.
-pub struct ReadOptions {
-    /// The time zone of times that have no UTC offset.
-    pub zone: Option<TimeZone>,
-    pub limits: Limits,
-    pub now: OffsetDateTime,
+impl ExportFormat for CsvOrJsonLines {
+    fn views(&self, file: ExportFile) -> Result<FileRows<View>, BadFile> {
+        read(file)
+    }
+
+    fn view_ids(&self, file: ExportFile) -> Result<FileRows<ViewId>, BadFile> {
+        read(file)
+    }
+
+    fn opening_totals(&self, file: ExportFile) -> Result<FileRows<OpeningTotal>, BadFile> {
+        read(file)
+    }
+
+    fn time(&self, text: &str, zone: Option<&TimeZone>) -> ParseResult<OffsetDateTime> {
+        values::parse_time(text, zone)
+    }
+}
+
+fn read<T: Row + Send + 'static>(
+    ExportFile { name, file, options }: ExportFile,
+) -> Result<FileRows<T>, BadFile> {
+    let rows = ExportReader::open(file, options).map_err(|problem| BadFile::new(&name, &problem))?;
+    Ok(FileRows::new(name, rows))
 }
 
 /// An iterator that reads the rows of a file one by one. Every error begins with its line number.

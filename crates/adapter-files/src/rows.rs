@@ -4,8 +4,8 @@ use contracts::scalar::ParseResult;
 use contracts::{Malformed, scalar};
 use domain_views::{OpeningTotal, ReportedView, View, ViewId};
 use time::{Duration, OffsetDateTime};
+use usecases::files::ReadOptions;
 
-use crate::ReadOptions;
 use crate::fields::{FieldNames, RawRow};
 use crate::values::{parse_count, parse_seconds, parse_time};
 

@@ -21,7 +21,7 @@ const BAD_GROUPING: &str = "has separators that do not stand between groups of t
 const NO_BREAK_SPACE: char = '\u{a0}';
 
 /// `zone` is used only if the text has no UTC offset.
-pub fn parse_time(text: &str, zone: Option<&TimeZone>) -> ParseResult<OffsetDateTime> {
+pub(crate) fn parse_time(text: &str, zone: Option<&TimeZone>) -> ParseResult<OffsetDateTime> {
     let iso_text = to_iso_8601(text)?;
     let timestamp = match iso_text.parse::<Timestamp>() {
         Ok(timestamp) => timestamp,

@@ -4,11 +4,12 @@
 
 use std::io::Read;
 
-use adapter_files::{ExportReader, ReadOptions, Row};
+use adapter_files::{ExportReader, Row};
 use domain_views::{Limits, OpeningTotal, View, ViewId, distinct, fold};
 use serde_json::Value;
 use time::format_description::well_known::Rfc3339;
 use time::macros::datetime;
+use usecases::files::ReadOptions;
 
 const HEADER: &str = "property_object_view_id,property_object_id,last_activity_at,duration_seconds,title";
 /// The first two cells of a row: a view id and an object id.

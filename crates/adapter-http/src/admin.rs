@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use async_trait::async_trait;
-use messaging::health::Health;
+use messaging::health::Readiness;
 use messaging::status::StatusGauges;
 use poem::endpoint::make_sync;
 use poem::http::StatusCode;
@@ -15,18 +14,8 @@ use crate::problem::{ApiResult, Problem};
 
 const OPENMETRICS_CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-/// Checks whether this instance can do the work of the roles that it runs.
-#[async_trait]
-pub trait Readiness: Send + Sync {
-    /// An instance that is ready may have warnings. One that is not has a reason.
-    async fn check(&self) -> Result<Vec<String>, String>;
-}
-
-pub fn admin(
-    readiness: Arc<dyn Readiness>,
-    gauges: Arc<StatusGauges>,
-    health: Health,
-) -> impl Endpoint + 'static {
+pub fn admin(readiness: Readiness, gauges: Arc<StatusGauges>) -> impl Endpoint + 'static {
+    let health = readiness.health.clone();
     let live = make_sync(|_request| "live\n");
     let metrics = make_sync(move |_request| {
         let mut current = gauges.current();
@@ -38,12 +27,12 @@ pub fn admin(
         .at("/health/live", get(live))
         .at("/health/ready", get(ready))
         .at("/metrics", get(metrics))
-        .data(readiness)
+        .data(Arc::new(readiness))
         .catch_all_error(|error| async move { Problem::from_poem_error(&error) })
 }
 
 #[handler]
-async fn ready(Data(readiness): Data<&Arc<dyn Readiness>>) -> ApiResult<String> {
+async fn ready(Data(readiness): Data<&Arc<Readiness>>) -> ApiResult<String> {
     match readiness.check().await {
         Ok(warnings) => {
             Ok(warnings.iter().fold("ready\n".into(), |text, warning| format!("{text}warning: {warning}\n")))

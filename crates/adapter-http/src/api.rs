@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use domain_feeds::Feeds;
-use domain_views::CounterReader;
+use domain_views::{CounterReader, UserViews};
 use messaging::dead_letters::DeadLetters;
 use messaging::status::StatusReader;
 use poem::middleware::CatchPanic;
@@ -13,7 +13,7 @@ use poem_openapi::{OpenApi, OpenApiService};
 use usecases::personal_data::PersonalData;
 use usecases::popularity::Popularity;
 use usecases::selections::Selections;
-use usecases::tracking::{Tracker, UserViews};
+use usecases::tracking::Tracker;
 
 use crate::auth::{AnonymousAccess, AuthContext, RateLimiter, TokenVerifier};
 use crate::problem::Problem;
@@ -32,6 +32,7 @@ pub struct Api {
     pub max_body_bytes: u64,
     pub idle_timeout: Duration,
     pub serves_demo_page: bool,
+    /// It can only read (INV-LVS-006).
     pub counters: Arc<dyn CounterReader>,
     pub popularity: Popularity,
     pub tracker: Tracker,

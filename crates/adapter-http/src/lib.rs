@@ -13,7 +13,7 @@ mod server;
 mod static_files;
 mod wire;
 
-pub use admin::{Readiness, admin};
+pub use admin::admin;
 pub use api::{Api, openapi_json};
 pub use auth::{
     AnonymousAccess, ClaimName, ClaimSettings, JwtSecret, PERMISSIONS, RateLimiter, TokenVerifier,

@@ -7,6 +7,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use kernel::Fault;
 use messaging::consuming::{Partition, TopicSurvey};
+use messaging::health::Probe;
 use messaging::topic_admin::{Replication, TopicAdmin, TopicSettings, WantedTopic};
 use rdkafka::admin::{
     AdminClient, AdminOptions, ConfigResource, NewTopic, OwnedResourceSpecifier, ResourceSpecifier,
@@ -68,11 +69,14 @@ pub(crate) fn fetch_topics(
     Ok(survey)
 }
 
-impl Cluster {
-    /// Checks that a broker answers.
-    pub async fn check(&self, topic: &Arc<str>) -> Result<(), Fault> {
-        block_in_place(|| fetch_topics(self.admin.inner(), std::slice::from_ref(topic)))?;
-        Ok(())
+/// Checks that a broker answers a question about this topic.
+pub struct BrokerProbe(pub Arc<Cluster>, pub Arc<str>);
+
+#[async_trait]
+impl Probe for BrokerProbe {
+    async fn check(&self) -> Result<(), Fault> {
+        let Self(cluster, topic) = self;
+        block_in_place(|| fetch_topics(cluster.admin.inner(), std::slice::from_ref(topic))).map(drop)
     }
 }
 

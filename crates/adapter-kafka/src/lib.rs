@@ -17,7 +17,7 @@ mod producer;
 mod properties;
 mod reader;
 
-pub use cluster::Cluster;
+pub use cluster::{BrokerProbe, Cluster};
 pub use config::Kafka;
 pub use in_process::InProcessBroker;
 pub use properties::{BadProperties, Properties};

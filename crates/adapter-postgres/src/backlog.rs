@@ -12,20 +12,16 @@ use tokio_postgres::Row;
 use crate::Database;
 use crate::connection::Workload;
 use crate::inbox::{SELECT_CHECKPOINTS, read_checkpoint, read_partition};
+use crate::ledger_queue::{FOLLOWERS, Follower};
 
-/// A user sees what its own sessions are waiting for.
+/// A user sees what its own connections are waiting for.
 const DATABASE_STATE: &str = "
     SELECT current_setting('transaction_read_only')::bool AS is_read_only, count(*) AS waiting_commits
     FROM pg_stat_activity
     WHERE datname = current_database() AND wait_event = 'SyncRep' AND query_start < now() - interval '2s'";
 const RECENTLY_POLLED: &str = " WHERE attended_at > now() - make_interval(secs => $1)";
-const QUEUES: &str = "
-    SELECT * FROM (
-        SELECT 'popularity', sum(cardinality(view_ids)), min(queued_at) FROM popularity.queued_views
-        UNION ALL
-        SELECT 'decisions', count(*), min(restored_at) FROM engagement.erasures WHERE restored_at IS NOT NULL
-    ) queues (consumer, count, since)
-    WHERE count > 0";
+const RESTORED_MARKERS: &str = "
+    SELECT 'decisions' AS consumer, count(*), min(restored_at) AS since FROM engagement.erasures WHERE restored_at IS NOT NULL";
 
 const OUTBOX_BY_TOPIC: &str = "
     SELECT topic, min(created_at) AS oldest, count(*) AS depth, count(refusal) AS refused
@@ -68,7 +64,18 @@ impl BacklogStore for Database {
         let read_queue = |row: &Row| {
             (row.get("consumer"), QueuedWork { count: row.get("count"), since: row.get("since") })
         };
-        Ok(self.read(QUEUES, &[]).await?.iter().map(read_queue).collect())
+        let mut queues = RESTORED_MARKERS.to_owned();
+        for Follower { consumer, queue } in FOLLOWERS {
+            queues += &format!(
+                " UNION ALL SELECT '{consumer}', sum(cardinality(view_ids)), min(queued_at) FROM {queue}"
+            );
+        }
+        Ok(self
+            .read(&format!("SELECT * FROM ({queues}) queues WHERE count > 0"), &[])
+            .await?
+            .iter()
+            .map(read_queue)
+            .collect())
     }
 
     async fn outbox(&self) -> Result<OutboxStatus, Fault> {

@@ -2,32 +2,37 @@ use kernel::Fault;
 use tokio_postgres::Row;
 
 use crate::columns::group_by_id;
-use crate::connection::Session;
+use crate::connection::Connection;
 
 const ROWS_PER_FETCH: usize = 20_000;
 
 /// Reads the result of a query in pages. The query must be ordered by its first column, which is an id.
 /// Rows with the same id are on the same page.
 pub(crate) struct Cursor<'a> {
-    session: &'a Session,
+    connection: &'a Connection,
     name: &'static str,
     /// The last rows of the previous fetch. More rows with their id may follow.
     held_back: Vec<Row>,
 }
 
 impl<'a> Cursor<'a> {
-    pub(crate) async fn open(session: &'a Session, name: &'static str, query: &str) -> Result<Self, Fault> {
-        session.script(&format!("DECLARE {name} NO SCROLL CURSOR FOR {query}")).await?;
-        Ok(Self { session, name, held_back: Vec::new() })
+    pub(crate) async fn open(
+        connection: &'a Connection,
+        name: &'static str,
+        query: &str,
+    ) -> Result<Self, Fault> {
+        connection.script(&format!("DECLARE {name} NO SCROLL CURSOR FOR {query}")).await?;
+        Ok(Self { connection, name, held_back: Vec::new() })
     }
 
     pub(crate) async fn next(&mut self) -> Result<Option<Vec<Row>>, Fault> {
-        let fetched = self.session.query(&format!("FETCH {ROWS_PER_FETCH} FROM {}", self.name), &[]).await?;
+        let fetched =
+            self.connection.query(&format!("FETCH {ROWS_PER_FETCH} FROM {}", self.name), &[]).await?;
         let may_continue = fetched.len() == ROWS_PER_FETCH;
         let mut page = std::mem::take(&mut self.held_back);
         page.extend(fetched);
         let Some(last_group) = group_by_id(&page).next_back() else {
-            self.session.script(&format!("CLOSE {}", self.name)).await?;
+            self.connection.script(&format!("CLOSE {}", self.name)).await?;
             return Ok(None);
         };
         if may_continue {

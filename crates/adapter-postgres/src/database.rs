@@ -7,7 +7,7 @@ use tokio::sync::Notify;
 use tokio_postgres::types::Type;
 
 use crate::connection::{Budget, ConnectionConfig, Connector, TooFewConnections, Usage};
-use crate::indexes::IndexCheck;
+use crate::index::IndexCheck;
 use crate::tracking::WaitingCalls;
 
 pub struct PoolSettings {

@@ -1,12 +1,10 @@
 //! The PostgreSQL implementations of the ports. All SQL is in this crate, which is internal to the binary.
 //!
 //! [`Database`] implements the ports. A transaction normally begins and ends inside one port method. The exceptions
-//! are `Edit`, `AdjustmentSession`, `RecountSession` and `PersonalRows`, which hold one until they are committed or dropped.
+//! are `Edit`, `AdjustmentRun`, `RecountRun` and `PersonalRows`, which hold one until they are committed or dropped.
 
-mod adjustments;
 mod backlog;
 mod columns;
-mod comparison;
 mod connection;
 mod counters;
 mod cursor;
@@ -16,8 +14,10 @@ mod decisions;
 mod errors;
 mod feeds;
 mod inbox;
-mod indexes;
+mod index;
+mod index_builder;
 mod interval;
+mod ledger_queue;
 mod migrate;
 mod outbox;
 mod personal_data;
@@ -29,5 +29,5 @@ mod tracking;
 
 pub use connection::{BadUrl, ConnectionConfig, TooFewConnections, Usage};
 pub use database::{Database, PoolSettings};
-pub use indexes::IndexBuilder;
+pub use index_builder::IndexBuilder;
 pub use migrate::MigrationError;

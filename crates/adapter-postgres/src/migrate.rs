@@ -2,14 +2,16 @@
 
 use std::error::Error;
 
+use async_trait::async_trait;
 use kernel::Fault;
+use messaging::health::Probe;
 use refinery::{AsyncMigrate, Migration};
 use refinery_core::traits::r#async::{AsyncQuery, AsyncTransaction};
 use time::OffsetDateTime;
 use tokio_postgres::error::SqlState;
 
 use crate::Database;
-use crate::connection::{ConnectError, Session, Workload};
+use crate::connection::{ConnectError, Connection, Workload};
 use crate::errors::{READ_ONLY, SERVICE, ServerError, is_network_error};
 
 refinery::embed_migrations!("../../migrations");
@@ -58,7 +60,7 @@ fn is_transient_error(error: &tokio_postgres::Error) -> bool {
 
 /// Makes refinery work inside our one transaction. Its own driver would begin several, and behind a pooler
 /// no lock lasts from one transaction to the next.
-struct MigrationTransaction(Session);
+struct MigrationTransaction(Connection);
 
 impl AsyncTransaction for MigrationTransaction {
     type Error = Fault;
@@ -98,9 +100,9 @@ impl Database {
     }
 
     async fn apply_migrations(&self) -> Result<usize, Box<dyn Error + Send + Sync>> {
-        let session = self.transaction_with(Workload::Maintenance, LOCK).await?;
-        session.script("CREATE SCHEMA IF NOT EXISTS engagement").await?;
-        let mut transaction = MigrationTransaction(session);
+        let connection = self.transaction_with(Workload::Maintenance, LOCK).await?;
+        connection.script("CREATE SCHEMA IF NOT EXISTS engagement").await?;
+        let mut transaction = MigrationTransaction(connection);
         // In a rolling upgrade, the schema may be newer than this binary.
         let mut runner = migrations::runner().set_abort_missing(false).set_grouped(true);
         runner.set_migration_table_name("engagement.schema_history");
@@ -109,15 +111,19 @@ impl Database {
         Ok(report.applied_migrations().len())
     }
 
-    /// Checks that the database answers, that it accepts writes, and that it has every migration that this binary needs.
-    pub async fn check(&self) -> Result<(), Fault> {
-        let session = self.reader(Workload::ReadRequest).await?;
-        let row = session.one(CHECK, &[]).await?;
-        if row.get("is_read_only") {
-            session.report_read_only();
-            return Err(Fault::failed(SERVICE, READ_ONLY, "transaction_read_only is on"));
+    /// Retries while the error is transient, as when PostgreSQL is unreachable. It gives up at any other error, such as
+    /// a wrong password.
+    pub async fn migrate_when_reachable(&self) -> Result<(), MigrationError> {
+        for pause in messaging::worker::backoff() {
+            match self.migrate().await {
+                Err(error) if error.is_transient() => {
+                    tracing::warn!(error = kernel::explain(&error), ?pause, "will retry")
+                }
+                outcome => return outcome.map(|applied| tracing::info!(applied, "the schema is up to date")),
+            }
+            tokio::time::sleep(pause).await;
         }
-        require_own_migrations(row.get("applied"))
+        unreachable!("the pauses never end")
     }
 
     /// A command calls this before it writes. It could otherwise undo what a newer release has stored, such as an
@@ -149,4 +155,18 @@ fn require_own_migrations(applied: i64) -> Result<(), Fault> {
         return Err(Fault::failed(SERVICE, "the schema is out of date", "run `pin-engagement migrate`"));
     }
     Ok(())
+}
+
+/// Checks that the database answers, that it accepts writes, and that it has every migration that this binary needs.
+#[async_trait]
+impl Probe for Database {
+    async fn check(&self) -> Result<(), Fault> {
+        let connection = self.reader(Workload::ReadRequest).await?;
+        let row = connection.one(CHECK, &[]).await?;
+        if row.get("is_read_only") {
+            connection.report_read_only();
+            return Err(Fault::failed(SERVICE, READ_ONLY, "transaction_read_only is on"));
+        }
+        require_own_migrations(row.get("applied"))
+    }
 }

@@ -1,11 +1,14 @@
+use adapter_cli::exit::CommandResult;
+use adapter_cli::settings::DatabaseSettings;
+use adapter_cli::{Logging, print};
+use adapter_postgres::IndexBuilder;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
+use time::OffsetDateTime;
 
-use crate::commands::{
-    self, demo, dlq, events, migrate, popularity, replay, serve, status, token, users, views,
-};
-use crate::exit::CommandResult;
-use crate::logging::Logging;
+use crate::connections::{Adapters, maintenance_database};
+use crate::settings::TokenSettings;
+use crate::{demo, serve};
 
 #[derive(Parser)]
 #[command(version, about, max_term_width = 110)]
@@ -23,33 +26,30 @@ pub(crate) enum Command {
     /// Run on temporary local services with generated traffic. It needs no settings
     Demo(demo::Demo),
     /// Apply the migrations and exit
-    Migrate(migrate::Migrate),
+    Migrate(DatabaseSettings),
     /// Print a JWT signed with PIN_JWT_SECRET, for local use
-    Token(token::Token),
-    /// Show each consumer's lag, the outbox and the open dead letters. Exits 1 if PostgreSQL or Kafka
-    /// is unreachable
-    Status(status::StatusCommand),
-    /// Read a consumer's topics again and apply the missing events. The consumer can keep running
-    Replay(replay::Replay),
-    /// Check the view counters, or correct them
-    #[command(subcommand)]
-    Views(views::Views),
-    /// Manage the popularity figures
-    #[command(subcommand)]
-    Popularity(popularity::Popularity),
-    /// Export or erase all that is held on a person
-    #[command(subcommand)]
-    Users(users::Users),
-    /// Manage dead letters, which are records that a consumer could not apply
-    #[command(subcommand)]
-    Dlq(dlq::Dlq),
-    /// Show the event catalogue
-    #[command(subcommand)]
-    Events(events::Events),
+    Token(Token),
+    #[command(flatten)]
+    Operate(adapter_cli::Command),
     /// Print the OpenAPI document
     Openapi,
     /// Print a completion script for a shell
     Completions { shell: Shell },
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Token {
+    /// The subject of the token: a user's UUID, or the name of a service
+    #[arg(long, value_name = "ID")]
+    sub: String,
+    /// The permissions to grant
+    #[arg(long, num_args = 1.., value_delimiter = ',', value_name = "NAME")]
+    permission: Vec<String>,
+    /// How long the token is valid
+    #[arg(long, default_value_t = 3600, value_name = "SECONDS")]
+    lifetime: u32,
+    #[command(flatten)]
+    tokens: TokenSettings,
 }
 
 impl Command {
@@ -57,20 +57,22 @@ impl Command {
         match self {
             Self::Serve(serve) => serve.run().await,
             Self::Demo(demo) => demo.run().await,
-            Self::Migrate(migrate) => migrate.run().await,
-            Self::Token(token) => token.run(),
-            Self::Status(status) => status.run().await,
-            Self::Replay(replay) => replay.run().await,
-            Self::Views(views) => views.run().await,
-            Self::Popularity(popularity) => popularity.run().await,
-            Self::Users(users) => users.run().await,
-            Self::Dlq(dlq) => dlq.run().await,
-            Self::Events(events) => events.run(),
-            Self::Openapi => commands::print(adapter_http::openapi_json()),
+            Self::Migrate(settings) => {
+                let database = maintenance_database(&settings)?;
+                let applied = database.migrate().await?;
+                IndexBuilder(database).build_all().await?;
+                print(format!("The schema is up to date. Migrations applied now: {applied}."))
+            }
+            Self::Token(Token { sub, permission, lifetime, tokens }) => {
+                let expires = OffsetDateTime::now_utc() + time::Duration::seconds(lifetime.into());
+                print(tokens.secret()?.sign(&sub, &permission, expires, &tokens.claims()))
+            }
+            Self::Operate(command) => command.run(&Adapters).await,
+            Self::Openapi => print(adapter_http::openapi_json()),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_BIN_NAME"), &mut script);
-                commands::print(String::from_utf8(script)?)
+                print(String::from_utf8(script)?)
             }
         }
     }

@@ -3,18 +3,16 @@
 
 mod allocator;
 mod cli;
-mod commands;
-mod consumers;
-mod exit;
-mod logging;
-mod output;
-mod progress;
+mod connections;
+mod demo;
+mod serve;
 mod service;
 mod settings;
-mod supervisor;
+mod signals;
 
 use std::process::ExitCode;
 
+use adapter_cli::exit;
 use clap::Parser;
 
 fn main() -> ExitCode {

@@ -1,7 +1,5 @@
 //! The feed of the user-activity context: what a user has done with their selections.
 
-use async_trait::async_trait;
-use kernel::{Fault, Page, PageRequest};
 use uuid::Uuid;
 
 use crate::EventPosition;
@@ -47,9 +45,4 @@ pub struct ActionEntry {
     pub latest_name: Option<String>,
     /// Whether any action has deleted the selection.
     pub deleted: bool,
-}
-
-#[async_trait]
-pub trait ActionFeed: Send + Sync {
-    async fn actions(&self, user: Uuid, page: PageRequest) -> Result<Page<ActionEntry>, Fault>;
 }

@@ -1,7 +1,5 @@
 //! The feed of the crm context: the selections that an agent has sent to an investor.
 
-use async_trait::async_trait;
-use kernel::{Fault, Page, PageRequest};
 use uuid::Uuid;
 
 use crate::EventPosition;
@@ -38,14 +36,4 @@ impl Attachment {
         let quoted = action.chars().take(MAX_QUOTED_CHARS).collect();
         Err(UnknownAction(quoted))
     }
-}
-
-#[async_trait]
-pub trait LeadFeed: Send + Sync {
-    async fn attachments(
-        &self,
-        agent: Uuid,
-        investor: Uuid,
-        page: PageRequest,
-    ) -> Result<Page<Attachment>, Fault>;
 }

@@ -7,14 +7,11 @@
 mod actions;
 mod crm;
 mod funnel;
+mod ports;
 mod position;
 
-pub use actions::{Action, ActionEntry, ActionFeed, ActionKind};
-pub use crm::{Attachment, LeadFeed, UnknownAction};
-pub use funnel::{AddedToSelection, Funnel};
+pub use actions::{Action, ActionEntry, ActionKind};
+pub use crm::{Attachment, UnknownAction};
+pub use funnel::AddedToSelection;
+pub use ports::{ActionFeed, Feeds, Funnel, LeadFeed};
 pub use position::EventPosition;
-
-/// Every port through which the routes read a feed.
-pub trait Feeds: ActionFeed + LeadFeed + Funnel {}
-
-impl<Store: ActionFeed + LeadFeed + Funnel> Feeds for Store {}

@@ -12,13 +12,13 @@ pub struct Invariant {
     pub id: &'static str,
     /// The rule in a sentence.
     pub says: &'static str,
-    /// The files that enforce it, relative to the repository's root. Each has the id in a comment there.
-    pub enforced_in: &'static [&'static str],
+    /// The code that enforces it: a file, relative to the repository's root, and a piece of its code.
+    pub enforced_in: &'static [(&'static str, &'static str)],
 }
 
 const BATCH: &str = "crates/domain-views/src/batch.rs";
 const TOTALS: &str = "crates/domain-views/src/totals.rs";
-const READER: &str = "crates/domain-views/src/ports.rs";
+const API: &str = "crates/adapter-http/src/api.rs";
 const CLAIM_SQL: &str = "crates/adapter-postgres/src/counters/claim.sql";
 const ADD_SQL: &str = "crates/adapter-postgres/src/counters/add.sql";
 
@@ -26,45 +26,48 @@ const ADD_SQL: &str = "crates/adapter-postgres/src/counters/add.sql";
 pub const SINGLE_ROW_PER_PROPERTY_OBJECT: Invariant = Invariant {
     id: "INV-LVS-001",
     says: "A property object has one counter, created by its first view.",
-    enforced_in: &[BATCH, ADD_SQL],
+    enforced_in: &[(BATCH, "pub fn fold("), (ADD_SQL, "ON CONFLICT (id) DO UPDATE")],
 };
 
 /// INV-LVS-002 MonotonicCounters.
 pub const MONOTONIC_COUNTERS: Invariant = Invariant {
     id: "INV-LVS-002",
     says: "Count and duration only grow, by addition in the database and never by read-modify-write.",
-    enforced_in: &[TOTALS, ADD_SQL],
+    enforced_in: &[
+        (TOTALS, "self.views + other.views"),
+        (ADD_SQL, "counter.views_count + excluded.views_count"),
+    ],
 };
 
 /// INV-LVS-003 IdempotentIncrement.
 pub const IDEMPOTENT_INCREMENT: Invariant = Invariant {
     id: "INV-LVS-003",
     says: "A view id counts at most once, and its claim commits together with its increment.",
-    enforced_in: &[BATCH, CLAIM_SQL],
+    enforced_in: &[(BATCH, "pub fn distinct("), (CLAIM_SQL, "ON CONFLICT (id) DO NOTHING")],
 };
 
 /// INV-LVS-004 LastViewedAtMonotonic.
 pub const LAST_VIEWED_AT_MONOTONIC: Invariant = Invariant {
     id: "INV-LVS-004",
     says: "The time of the last view never goes back, in whatever order the views arrive.",
-    enforced_in: &[TOTALS, ADD_SQL],
+    enforced_in: &[(TOTALS, ".max(other.last_viewed_at)"), (ADD_SQL, "greatest(counter.last_viewed_at,")],
 };
 
 /// INV-LVS-005 DerivedNotStored.
 pub const DERIVED_NOT_STORED: Invariant = Invariant {
     id: "INV-LVS-005",
     says: "The average duration is calculated when it is read, and is zero when there are no views.",
-    enforced_in: &[TOTALS],
+    enforced_in: &[(TOTALS, "pub fn average_seconds(")],
 };
 
 /// INV-LVS-006 SystemWriterOnly.
 pub const SYSTEM_WRITER_ONLY: Invariant = Invariant {
     id: "INV-LVS-006",
     says: "Only the consumer's code writes a counter. No route or trigger does, and a counter emits no events.",
-    enforced_in: &[READER],
+    enforced_in: &[(API, "pub counters: Arc<dyn CounterReader>")],
 };
 
-/// Every invariant. A test checks that each one is named in its `enforced_in` files, and has a test.
+/// Every invariant. A test checks that each one still has its enforcing code, and a test.
 pub const ALL: &[Invariant] = &[
     SINGLE_ROW_PER_PROPERTY_OBJECT,
     MONOTONIC_COUNTERS,

@@ -31,7 +31,7 @@ pub use engagement::Engagement;
 pub use import::{ImportConsent, OpeningRejection, OpeningTotal, Overlap, OverlapChoice};
 pub use kernel::{Bookmark, Fault, Page, PageRequest};
 pub use limits::Limits;
-pub use ports::{CounterExport, CounterOrder, CounterReader, ExportedCounter};
+pub use ports::*;
 pub use totals::{Counter, Totals};
 pub use tracked::{Heartbeat, SessionId, TrackedView, TrackingRefusal, UserId};
 pub use view::{ObjectId, Rejection, ReportedView, View, ViewId};

@@ -3,7 +3,10 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use async_trait::async_trait;
+use kernel::{Fault, explain};
 use telemetry::Gauge;
+use tokio_util::sync::CancellationToken;
 
 #[derive(Clone, Default)]
 pub struct Health {
@@ -23,26 +26,11 @@ pub struct WorkerHealth {
     index: usize,
 }
 
-pub struct Failure {
-    pub worker: &'static str,
-    pub duration: Duration,
-    pub error: String,
-}
-
 impl Health {
     pub fn register(&self, name: &'static str) -> WorkerHealth {
         let mut workers = self.workers();
         workers.push(WorkerState { name, failing: None });
         WorkerHealth { name, health: self.clone(), index: workers.len() - 1 }
-    }
-
-    /// The workers that have not succeeded since their last failure.
-    pub fn failures(&self) -> Vec<Failure> {
-        let failure = |WorkerState { name, failing }: &WorkerState| {
-            let (since, error) = failing.as_ref()?;
-            Some(Failure { worker: name, duration: since.elapsed(), error: error.clone() })
-        };
-        self.workers().iter().filter_map(failure).collect()
     }
 
     pub fn gauge(&self) -> Gauge {
@@ -69,5 +57,49 @@ impl WorkerHealth {
 
     pub(crate) fn recovered(&self) {
         self.health.workers()[self.index].failing = None;
+    }
+}
+
+/// A worker that has been failing for this long is stuck.
+const STUCK_AFTER: Duration = Duration::from_secs(3);
+/// The roles can work while these start-up workers fail.
+const OPTIONAL_WORKERS: [&str; 2] = ["topics", "indexes"];
+
+/// Asks whether a service can be used.
+#[async_trait]
+pub trait Probe: Send + Sync {
+    async fn check(&self) -> Result<(), Fault>;
+}
+
+/// Checks whether this instance can do the work of the roles that it runs.
+pub struct Readiness {
+    pub probes: Vec<Arc<dyn Probe>>,
+    pub has_settings: CancellationToken,
+    pub health: Health,
+    /// The API works while a worker is stuck, so the instance must stay in its load balancer.
+    pub serves_api: bool,
+}
+
+impl Readiness {
+    /// An instance that is ready may have warnings. One that is not has a reason.
+    pub async fn check(&self) -> Result<Vec<String>, String> {
+        for probe in &self.probes {
+            probe.check().await.map_err(|fault| explain(&fault))?;
+        }
+        if !self.has_settings.is_cancelled() {
+            return Err("the settings have not been read from the database yet".into());
+        }
+        let mut descriptions = Vec::new();
+        let mut is_a_role_stuck = false;
+        for WorkerState { name, failing } in self.health.workers().iter() {
+            if let Some((since, error)) = failing
+                && since.elapsed() >= STUCK_AFTER
+            {
+                descriptions.push(format!("{name} keeps failing: {error}"));
+                is_a_role_stuck |= !OPTIONAL_WORKERS.contains(name);
+            }
+        }
+        descriptions.dedup();
+        if is_a_role_stuck && !self.serves_api { Err(descriptions.join("; ")) } else { Ok(descriptions) }
     }
 }

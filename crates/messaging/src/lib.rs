@@ -9,6 +9,7 @@ pub mod dead_letters;
 pub mod health;
 pub mod publishing;
 pub mod status;
+pub mod supervisor;
 pub mod topic_admin;
 pub mod topics;
 pub mod worker;

@@ -8,6 +8,10 @@ use std::time::SystemTime;
 
 use opentelemetry::trace::{FutureExt, Span, SpanKind, Status, TraceContextExt, Tracer};
 use opentelemetry::{Context, KeyValue, global};
+use opentelemetry_otlp::{ExporterBuildError, SpanExporter, WithExportConfig};
+use opentelemetry_sdk::Resource;
+use opentelemetry_sdk::propagation::TraceContextPropagator;
+use opentelemetry_sdk::trace::SdkTracerProvider;
 
 const TRACER: &str = "pin-engagement";
 /// A request or a record belongs to a trace if it has this header.
@@ -100,5 +104,29 @@ impl ConsumerSpan {
             .with_attributes(attributes)
             .start_with_context(&tracer, &parent_context(header))
             .end();
+    }
+}
+
+/// Exports spans from its own thread, and discards spans when its queue is full. When this value is
+/// dropped, it sends the spans that are still in the queue.
+pub struct TraceExporter(SdkTracerProvider);
+
+/// Passes trace context on from now on, and exports spans if there is a collector.
+pub fn start(collector_url: Option<&str>) -> Result<Option<TraceExporter>, ExporterBuildError> {
+    global::set_text_map_propagator(TraceContextPropagator::new());
+    let Some(url) = collector_url else { return Ok(None) };
+    let base_url = url.trim_end_matches('/').trim_end_matches("/v1/traces");
+    let exporter =
+        SpanExporter::builder().with_http().with_endpoint(format!("{base_url}/v1/traces")).build()?;
+    let resource = Resource::builder().with_service_name(TRACER).build();
+    let provider = SdkTracerProvider::builder().with_batch_exporter(exporter).with_resource(resource).build();
+    global::set_tracer_provider(provider.clone());
+    Ok(Some(TraceExporter(provider)))
+}
+
+impl Drop for TraceExporter {
+    fn drop(&mut self) {
+        // The process must stop in time even if the collector is unreachable.
+        _ = self.0.shutdown_with_timeout(std::time::Duration::from_secs(1));
     }
 }

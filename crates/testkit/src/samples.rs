@@ -1,13 +1,15 @@
 //! Values for tests, made from small numbers.
 
-use domain_views::{Consent, Limits, ObjectId, OpeningTotal, ReportedView, Totals, View};
+use domain_views::{
+    Consent, FileRow, Limits, Note, ObjectId, OpeningTotal, RecountStore, ReportedView, Totals, View,
+};
 use messaging::consuming::{Partition, Record};
 use telemetry::NoProgress;
 use time::macros::datetime;
 use time::{Duration, OffsetDateTime};
-use usecases::adjustments::{Adjuster, AdjustmentStore, Note};
-use usecases::files::{FileRow, FileRows};
+use usecases::files::FileRows;
 use usecases::recount::RecountOptions;
+use usecases::recount::adjustments::Adjuster;
 use uuid::Uuid;
 
 pub const START: OffsetDateTime = datetime!(2026-03-01 0:00 UTC);
@@ -60,7 +62,7 @@ pub fn file<T: Send + 'static>(values: Vec<T>) -> FileRows<T> {
 }
 
 /// It may lower counters.
-pub fn adjuster(store: &dyn AdjustmentStore) -> Adjuster<'_> {
+pub fn adjuster(store: &dyn RecountStore) -> Adjuster<'_> {
     let options = RecountOptions { write: true, consent: Consent::AnyChange, max_listed: 10 };
     Adjuster {
         store,

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use contracts::{AdjustmentCopy, DecisionCopy, Fields};
+use contracts::{DecisionCopy, Fields};
+use domain_views::AdjustmentCopies;
 use kernel::Fault;
 use messaging::batch_size::BatchJob;
 use messaging::clock::{Clock, SystemClock};
@@ -16,24 +17,6 @@ use messaging::consuming::{CatchUp, Decoder, Poison, Record};
 use messaging::status::{Check, Findings, StatusReader};
 use telemetry::Gauge;
 use time::OffsetDateTime;
-
-pub const CONSUMER: &str = "decisions";
-
-#[async_trait]
-pub trait AdjustmentCopies: Send + Sync {
-    /// Appends the adjustments and undoings that have no copy to the outbox.
-    async fn copy_adjustments(&self) -> Result<(), Fault>;
-
-    /// Whether the consumer has read copies that wait to be stored.
-    async fn has_lost_parts(&self) -> Result<bool, Fault>;
-
-    /// Stores the oldest lost adjustment or undoing whose copy has arrived whole, and returns whether there was one.
-    /// `caught_up_at` tells it when a missing part will never come.
-    async fn restore_adjustment(&self, caught_up_at: Option<OffsetDateTime>) -> Result<bool, Fault>;
-
-    /// How many adjustments and undoings the counters do not show, among `unread` and those that were read back.
-    async fn count_lost_adjustments(&self, unread: &[AdjustmentCopy]) -> Result<i64, Fault>;
-}
 
 pub struct DecisionDecoder;
 
@@ -103,11 +86,11 @@ pub async fn count_lost_adjustments(
 ) -> Result<i64, Fault> {
     let mut unread = Vec::new();
     if let Some(status) = status
-        && let Ok(mut stream) = status.unread_records(CONSUMER).await
+        && let Ok(mut stream) = status.unread_records(crate::consumers::DECISIONS).await
     {
         while let Ok(Some(records)) = stream.next().await {
             let copies = records.iter().filter_map(|record| read_copy(record)?.adjustment);
-            unread.extend(copies.filter(|copy| copy.part <= 1));
+            unread.extend(copies.filter(|copy| copy.part <= 1).map(|copy| (copy.made_at, copy.part)));
         }
     }
     store.count_lost_adjustments(&unread).await

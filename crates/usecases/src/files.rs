@@ -1,14 +1,33 @@
 //! The rows of a file that an operator gives to a command.
 
+use domain_views::{FileRow, Limits, OpeningTotal, View, ViewId};
+use kernel::TimeZone;
 use telemetry::Progress;
+use time::OffsetDateTime;
 
 const ROWS_PER_BATCH: usize = 20_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct FileRow<T> {
-    /// The line on which the row begins.
-    pub line: u64,
-    pub value: T,
+/// How the values of a file are parsed and validated.
+pub struct ReadOptions {
+    /// The time zone of times that have no UTC offset.
+    pub zone: Option<TimeZone>,
+    pub limits: Limits,
+    pub now: OffsetDateTime,
+}
+
+/// An open file. Its errors begin with `name`.
+pub struct ExportFile {
+    pub name: String,
+    pub file: std::fs::File,
+    pub options: ReadOptions,
+}
+
+pub trait ExportFormat: Send + Sync {
+    fn views(&self, file: ExportFile) -> Result<FileRows<View>, BadFile>;
+    fn view_ids(&self, file: ExportFile) -> Result<FileRows<ViewId>, BadFile>;
+    fn opening_totals(&self, file: ExportFile) -> Result<FileRows<OpeningTotal>, BadFile>;
+    /// Reads a time in any spelling that a file may have.
+    fn time(&self, text: &str, zone: Option<&TimeZone>) -> contracts::scalar::ParseResult<OffsetDateTime>;
 }
 
 /// The message names the file, the line and the cause.

@@ -1,8 +1,8 @@
 //! The business use cases. Each one calls a domain and its ports in the right order. This crate is
 //! internal to the binary.
 
-pub mod adjustments;
 pub mod catalogue;
+pub mod consumers;
 pub mod decisions;
 pub mod feeds;
 pub mod files;

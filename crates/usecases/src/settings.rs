@@ -66,13 +66,6 @@ impl Settings {
         }
     }
 
-    /// The limits that admit every view which was ever counted.
-    pub fn loosest_limits(&self) -> Limits {
-        let limits = self.limits();
-        let highest = self.seconds(HIGHEST_MAX_DURATION).unwrap_or_default();
-        Limits { max_duration: limits.max_duration.max(highest), ..limits }
-    }
-
     fn get<T: FromStr>(&self, name: &str) -> Option<T> {
         self.0.get(name)?.parse().ok()
     }
@@ -82,8 +75,32 @@ impl Settings {
     }
 }
 
+/// The limits of a command.
+pub struct CommandLimits {
+    pub current: Limits,
+    /// For the records that the consumer has passed. It may have counted them under a higher limit than today's.
+    pub past: Limits,
+}
+
+/// With `counts_views`, a later rebuild will count what the command has counted.
+pub async fn command_limits(
+    store: &dyn SettingStore,
+    given: &Settings,
+    counts_views: bool,
+) -> Result<CommandLimits, Fault> {
+    let stored = store.settings().await?;
+    let own = given.over(stored.values.clone());
+    let current = own.limits();
+    if counts_views {
+        note_counting(store, &stored, &current).await?;
+    }
+    let highest = own.seconds(HIGHEST_MAX_DURATION).filter(|_| !given.0.contains_key(MAX_DURATION));
+    let max_duration = current.max_duration.max(highest.unwrap_or_default());
+    Ok(CommandLimits { current, past: Limits { max_duration, ..current } })
+}
+
 /// Call this before views are counted under `limits`, so that a later rebuild counts them too.
-pub async fn note_counting(
+async fn note_counting(
     store: &dyn SettingStore,
     stored: &StoredSettings,
     limits: &Limits,

@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 
 use adapter_postgres::Database;
-use domain_views::{AdjustmentId, ImportConsent, OverlapChoice, Totals, View};
+use domain_views::{
+    AdjustmentId, Decision, ImportConsent, Note, OverlapChoice, RecountStore, Totals, View, ViewFilter,
+};
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
 use testkit::property;
 use testkit::samples::{START, adjuster, file, id, object, opening_total, totals, view};
 use time::Duration;
-use usecases::adjustments::{AdjustmentError, AdjustmentStore, Decision, Note, ViewFilter, Void};
+use usecases::recount::adjustments::{AdjustmentError, Void};
 
 use crate::postgres_ports::suites::{count, new_store, stored};
 use crate::postgres_ports::{Backend, CASES};

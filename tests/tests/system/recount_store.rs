@@ -1,9 +1,10 @@
 //! A recount, with live views that arrive at the worst moments.
 
 use adapter_postgres::Database;
-use domain_views::{Correction, Totals, View};
+use domain_views::{
+    Correction, LedgerChanges, RecountKind, RecountRun, RecountStore, StagedView, Totals, View, ViewSource,
+};
 use testkit::samples::{object, totals, view};
-use usecases::recount::{LedgerChanges, RecountKind, RecountSession, RecountStore, Source, StagedView};
 
 use crate::postgres_ports::suites::{count, new_store, stored};
 
@@ -12,9 +13,9 @@ pub(super) async fn begin_rebuild(
     store: &Database,
     topic: &[View],
     file: &[View],
-) -> (Box<dyn RecountSession>, LedgerChanges) {
+) -> (Box<dyn RecountRun>, LedgerChanges) {
     let mut rebuild = store.begin_recount(RecountKind::Rebuild).await.unwrap();
-    for (source, views) in [(Source::File, file), (Source::Topic, topic)] {
+    for (source, views) in [(ViewSource::File, file), (ViewSource::Topic, topic)] {
         let staged = views.iter().map(|&view| StagedView { view, source, sent_order: 0 });
         rebuild.stage(&Vec::from_iter(staged)).await.unwrap();
     }
@@ -22,7 +23,7 @@ pub(super) async fn begin_rebuild(
     (rebuild, ledger_changes)
 }
 
-pub(super) async fn commit_and_audit(store: &Database, mut rebuild: Box<dyn RecountSession>) {
+pub(super) async fn commit_and_audit(store: &Database, mut rebuild: Box<dyn RecountRun>) {
     rebuild.begin_write().await.unwrap();
     rebuild.commit().await.unwrap();
     let mut audit = store.begin_recount(RecountKind::Audit).await.unwrap();
@@ -76,7 +77,7 @@ async fn a_row_that_is_written_while_the_topic_is_read_is_neither_reported_nor_r
     let store = &new_store().await;
     let mut rebuild = store.begin_recount(RecountKind::Rebuild).await.unwrap();
     rebuild
-        .stage(&[StagedView { view: view(1, 1, 5000, 0), source: Source::Topic, sent_order: 0 }])
+        .stage(&[StagedView { view: view(1, 1, 5000, 0), source: ViewSource::Topic, sent_order: 0 }])
         .await
         .unwrap();
     count(store, &[view(1, 1, 10, 0), view(2, 2, 1, 0)]).await;

@@ -4,13 +4,13 @@ use std::cell::Cell;
 use std::io::Write;
 use std::process::Stdio;
 
+use domain_views::{RecountKind, RecountStore};
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 use system_tests::kafka::{Partitioning, Transaction, send_with};
 use system_tests::views::{COUNTERS, LEDGER, TOPIC, ViewGenerator, event};
 use system_tests::{Deployment, wait_until};
 use tempfile::NamedTempFile;
-use usecases::recount::{RecountKind, RecountStore};
 use uuid::Uuid;
 
 /// Returns a deployment that has counted `views` views from `events`, and whose consumer has stopped.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use domain_views::{Heartbeat, TrackingRefusal, UserId};
+use domain_views::{Heartbeat, TrackingError, TrackingRefusal, UserId};
 use poem::http::StatusCode;
 use poem::web::Data;
 use poem_openapi::param::{Path, Query};
@@ -10,7 +10,7 @@ use poem_openapi::{Object, OpenApi};
 use serde::Deserialize;
 use serde_json::Value;
 use time::Duration;
-use usecases::tracking::{OpenView, Tracker, TrackingError};
+use usecases::tracking::{OpenView, Tracker};
 use uuid::Uuid;
 
 use super::Tag;

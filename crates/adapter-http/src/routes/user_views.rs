@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use domain_views::UserViews;
 use poem::web::Data;
 use poem_openapi::OpenApi;
 use poem_openapi::param::{Path, Query};
 use poem_openapi::payload::Json;
-use usecases::tracking::UserViews;
 use usecases::views::in_requested_order;
 use uuid::Uuid;
 

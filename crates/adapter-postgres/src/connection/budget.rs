@@ -23,7 +23,7 @@ pub enum Usage {
     ReadingCommand,
 }
 
-/// What a session is for. That decides its share of the pool and its time limit.
+/// What a connection is for. That decides its share of the pool and its time limit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Workload {
     ReadRequest,
@@ -45,8 +45,8 @@ impl Workload {
         }
     }
 
-    /// How long a session may last, from asking for a connection to the commit.
-    pub(crate) fn session_timeout(self) -> Option<Duration> {
+    /// How long a connection may be kept, from asking for it to the commit.
+    pub(crate) fn time_limit(self) -> Option<Duration> {
         match self {
             // A request must be answered within five seconds.
             Self::ReadRequest | Self::WriteRequest => Some(Duration::from_secs(4)),

@@ -34,7 +34,7 @@ const NO_TRANSACTION_TIMEOUT: &str = "transaction_timeout = 0";
 /// With this, the server ends a statement when its connection is closed.
 const WATCH_CONNECTION: &str = "client_connection_check_interval = '100ms'";
 
-pub(crate) struct Connection {
+pub(crate) struct PooledClient {
     pub(super) client: ClientWrapper,
     /// When its server was started. That tells one primary from the next.
     pub(super) server: String,
@@ -54,10 +54,10 @@ pub(crate) struct Connector {
 }
 
 impl Manager for Connector {
-    type Type = Connection;
+    type Type = PooledClient;
     type Error = ConnectError;
 
-    async fn create(&self) -> Result<Connection, ConnectError> {
+    async fn create(&self) -> Result<PooledClient, ConnectError> {
         let host_count = self.address.config.get_hosts().len();
         let first_host = self.first_host.load(Relaxed);
         let mut attempts = Attempts::default();
@@ -73,7 +73,7 @@ impl Manager for Connector {
         attempts.standby.filter(|_| self.accepts_standby).ok_or(ConnectError(attempts.failures))
     }
 
-    async fn recycle(&self, connection: &mut Connection, _: &Metrics) -> RecycleResult<ConnectError> {
+    async fn recycle(&self, connection: &mut PooledClient, _: &Metrics) -> RecycleResult<ConnectError> {
         let is_current = connection.server == *self.current_server.borrow();
         if connection.client.is_closed() || connection.is_read_only || !is_current {
             return Err(RecycleError::message("it is not connected to the primary"));
@@ -85,7 +85,7 @@ impl Manager for Connector {
 #[derive(Default)]
 struct Attempts {
     failures: Vec<(String, Failure)>,
-    standby: Option<Connection>,
+    standby: Option<PooledClient>,
 }
 
 impl Connector {
@@ -102,7 +102,7 @@ impl Connector {
     }
 
     /// Tries each address of one host, and returns a connection if one of them is the primary.
-    async fn try_host(&self, index: usize, attempts: &mut Attempts) -> Option<Connection> {
+    async fn try_host(&self, index: usize, attempts: &mut Attempts) -> Option<PooledClient> {
         let config = &self.address.config;
         let host = &config.get_hosts()[index];
         let port = *config.get_ports().get(index).or(config.get_ports().first()).unwrap_or(&DEFAULT_PORT);
@@ -139,7 +139,7 @@ impl Connector {
         timeout(limit, work).await.map_err(|_| timed_out())?
     }
 
-    async fn connect(&self, config: Config) -> Result<Connection, Failure> {
+    async fn connect(&self, config: Config) -> Result<PooledClient, Failure> {
         let (client, driver) = config.connect(self.address.tls.clone()).await?;
         // If the driver's task fails, the next statement on this connection reports that.
         let client = ClientWrapper::new(client, tokio::spawn(async { _ = driver.await }));
@@ -166,7 +166,7 @@ impl Connector {
                 return Err(error.into());
             }
         }
-        Ok(Connection {
+        Ok(PooledClient {
             client,
             server: identity.get(1).unwrap_or_default().to_owned(),
             is_read_only: identity.get(0) == Some("on"),

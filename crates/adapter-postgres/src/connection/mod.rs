@@ -1,17 +1,17 @@
 //! How the adapter reaches PostgreSQL: finding the primary, sharing the pool, and running statements.
 
 mod address;
+mod borrowed;
 mod budget;
 mod connector;
 mod release;
-mod session;
 mod tls;
 
 pub use self::address::{BadUrl, ConnectionConfig};
+pub(crate) use self::borrowed::{Connection, Durability, Parameters};
 pub(crate) use self::budget::{Budget, Workload};
 pub use self::budget::{TooFewConnections, Usage};
 pub(crate) use self::connector::{ConnectError, Connector};
-pub(crate) use self::session::{Durability, Parameters, Session};
 
 /// For a transaction whose statements look up a few keys. Without it, the planner may choose to scan a table that is
 /// still small and keep that plan, or scan a large one in the hope of reaching a `LIMIT` early.

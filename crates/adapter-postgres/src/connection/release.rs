@@ -1,4 +1,4 @@
-//! What happens to a connection when its session ends in the middle of something.
+//! What happens to a connection that is dropped in the middle of something.
 
 use std::time::Duration;
 

@@ -6,7 +6,7 @@ use tokio_postgres::types::ToSql;
 use uuid::Uuid;
 
 use crate::columns::column;
-use crate::connection::{Parameters, Session};
+use crate::connection::{Connection, Parameters};
 
 /// From this size on, a look-up and a plain insert take a third less time than `claim.sql`. For fewer views, their
 /// extra round trips cost more than they save.
@@ -18,7 +18,7 @@ const INSERT: &str = "
     SELECT unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::bigint[]), unnest($4::timestamptz[])";
 
 /// Inserts the views into the ledger, and returns those that were not there before. `views` are sorted by id.
-pub(super) async fn claim(transaction: &Session, mut views: Vec<View>) -> Result<Vec<View>, Fault> {
+pub(super) async fn claim(transaction: &Connection, mut views: Vec<View>) -> Result<Vec<View>, Fault> {
     if views.len() >= LARGE_BATCH {
         let claimed_before =
             read_ids(transaction, FIND_CLAIMED, &[&column(&views, |view| view.id().uuid())]).await?;
@@ -35,12 +35,16 @@ pub(super) async fn claim(transaction: &Session, mut views: Vec<View>) -> Result
     Ok(views)
 }
 
-async fn claim_unless_present(transaction: &Session, views: &[View]) -> Result<Vec<Uuid>, Fault> {
+async fn claim_unless_present(transaction: &Connection, views: &[View]) -> Result<Vec<Uuid>, Fault> {
     read_ids(transaction, include_str!("claim.sql"), &Columns::of(views).parameters()).await
 }
 
 /// Runs a query that returns one array of ids, and sorts them.
-async fn read_ids(transaction: &Session, sql: &str, parameters: Parameters<'_>) -> Result<Vec<Uuid>, Fault> {
+async fn read_ids(
+    transaction: &Connection,
+    sql: &str,
+    parameters: Parameters<'_>,
+) -> Result<Vec<Uuid>, Fault> {
     let mut ids: Vec<Uuid> = transaction.one(sql, parameters).await?.get(0);
     ids.sort_unstable();
     Ok(ids)

@@ -7,13 +7,13 @@ use domain_views::{Counter, Fault, View, distinct, fold};
 
 use super::claim::claim;
 use crate::columns::column;
-use crate::connection::{Parameters, Session};
+use crate::connection::{Connection, Parameters};
 use crate::inbox::Apply;
 use crate::interval::Interval;
 
 #[async_trait]
 impl Apply for View {
-    async fn apply(transaction: &Session, views: &[View]) -> Result<usize, Fault> {
+    async fn apply(transaction: &Connection, views: &[View]) -> Result<usize, Fault> {
         let new_views = claim(transaction, distinct(views)).await?;
         let count = new_views.len();
         add(transaction, &fold(new_views)).await?;
@@ -21,7 +21,7 @@ impl Apply for View {
     }
 }
 
-async fn add(transaction: &Session, deltas: &[Counter]) -> Result<(), Fault> {
+async fn add(transaction: &Connection, deltas: &[Counter]) -> Result<(), Fault> {
     let columns: Parameters = &[
         &column(deltas, |delta| delta.object.uuid()),
         &column(deltas, |delta| delta.totals.views.cast_signed()),

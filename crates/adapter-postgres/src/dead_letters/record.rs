@@ -5,7 +5,7 @@ use messaging::dead_letters::LetterState;
 use messaging::publishing::Message;
 
 use crate::columns::column;
-use crate::connection::{Parameters, Session};
+use crate::connection::{Connection, Parameters};
 use crate::personal_data::letters_of_the_erased;
 
 const INSERT: &str = "
@@ -20,7 +20,7 @@ const PIPELINE_DEPTH: usize = 500;
 /// Stores each letter that is not stored yet, and appends a copy for the dead-letter topic to the outbox.
 /// The letter of an erased person gets no copy, and is stored without its contents.
 pub(crate) async fn record(
-    transaction: &mut Session,
+    transaction: &mut Connection,
     consumer: &str,
     letters: &[(&Record, &Poison)],
 ) -> Result<(), Fault> {
@@ -52,7 +52,7 @@ pub(crate) async fn record(
 }
 
 async fn insert_erased(
-    transaction: &Session,
+    transaction: &Connection,
     consumer: &str,
     record: &Record,
     poison: &Poison,
@@ -64,7 +64,7 @@ async fn insert_erased(
 
 /// Returns whether the letter is new.
 async fn insert(
-    transaction: &Session,
+    transaction: &Connection,
     consumer: &str,
     record: &Record,
     poison: &Poison,

@@ -8,7 +8,7 @@ use tokio_postgres::Row;
 
 use crate::Database;
 use crate::columns::column;
-use crate::connection::{Parameters, Session, Workload};
+use crate::connection::{Connection, Parameters, Workload};
 
 macro_rules! select_letter {
     () => {
@@ -75,9 +75,9 @@ impl Database {
         after: i64,
         limit: u64,
     ) -> Result<Vec<Row>, Fault> {
-        let session = self.reader(workload).await?;
+        let connection = self.reader(workload).await?;
         let sql = sql.replace("{condition}", &format!("state = '{}'", filter.state.name()));
-        session
+        connection
             .query(&sql, &[&after, &limit.cast_signed(), &filter.ids, &filter.consumer, &filter.code])
             .await
     }
@@ -121,10 +121,14 @@ impl DeadLetters for Database {
 }
 
 /// The next page of the letters in any state that still have their record. It is empty after the last one.
-pub(crate) async fn page_with_records(session: &Session, after: i64) -> Result<Vec<(Letter, Record)>, Fault> {
+pub(crate) async fn page_with_records(
+    connection: &Connection,
+    after: i64,
+) -> Result<Vec<(Letter, Record)>, Fault> {
     let sql = LIST_WITH_RECORDS.replace("{condition}", is_not_erased!());
     let no_filter: Option<&str> = None;
-    let rows = session.query(&sql, &[&after, &2000_i64, &Vec::<i64>::new(), &no_filter, &no_filter]).await?;
+    let rows =
+        connection.query(&sql, &[&after, &2000_i64, &Vec::<i64>::new(), &no_filter, &no_filter]).await?;
     Ok(rows.iter().map(read_letter_and_record).collect())
 }
 

@@ -2,20 +2,20 @@
 
 use async_trait::async_trait;
 use contracts::{AdjustmentCopy, DecisionCopy};
+use domain_views::AdjustmentCopies;
 use kernel::Fault;
 use messaging::clock::{Clock, SystemClock};
 use messaging::publishing::{DeliveryMode, Message};
 use serde_json::value::RawValue;
 use time::OffsetDateTime;
 use tokio_postgres::Row;
-use usecases::decisions::AdjustmentCopies;
 
 use crate::Database;
 use crate::columns::column;
-use crate::connection::{Parameters, Session, Workload};
+use crate::connection::{Connection, Parameters, Workload};
 use crate::inbox::Apply;
+use crate::ledger_queue::queue_views;
 use crate::personal_data::restore_markers;
-use crate::popularity::queue_views;
 
 const MUST_COPY: &str = "
     SELECT WHERE EXISTS (SELECT FROM engagement.consumer_offsets WHERE consumer = 'decisions' AND log_has_changed)
@@ -65,7 +65,7 @@ const TRY_LOCK: &str =
 
 #[async_trait]
 impl Apply for DecisionCopy {
-    async fn apply(transaction: &Session, copies: &[Self]) -> Result<usize, Fault> {
+    async fn apply(transaction: &Connection, copies: &[Self]) -> Result<usize, Fault> {
         let markers =
             restore_markers(transaction, copies.iter().filter_map(|copy| copy.erasure.as_ref())).await?;
         let parts = Vec::from_iter(copies.iter().filter_map(|copy| copy.adjustment.as_ref()));
@@ -116,14 +116,15 @@ impl AdjustmentCopies for Database {
         Ok(!restored.is_empty())
     }
 
-    async fn count_lost_adjustments(&self, unread: &[AdjustmentCopy]) -> Result<i64, Fault> {
-        let columns: Parameters = &[&column(unread, |copy| copy.made_at), &column(unread, |copy| copy.part)];
+    async fn count_lost_adjustments(&self, unread: &[(OffsetDateTime, i32)]) -> Result<i64, Fault> {
+        let columns: Parameters =
+            &[&column(unread, |(made_at, _)| made_at), &column(unread, |(_, part)| part)];
         Ok(self.read(COUNT_LOST, columns).await?[0].get(0))
     }
 }
 
 /// Appends the adjustments and undoings that have no copy to the outbox.
-pub(crate) async fn copy_new_adjustments(transaction: &mut Session) -> Result<(), Fault> {
+pub(crate) async fn copy_new_adjustments(transaction: &mut Connection) -> Result<(), Fault> {
     for row in transaction.query(LOCK_UNCOPIED, &[]).await? {
         let id: i64 = row.get("id");
         let declare = concat!("DECLARE parts NO SCROLL CURSOR FOR ", include_str!("copy_adjustment.sql"));
@@ -145,7 +146,7 @@ fn read_part(row: &Row) -> DecisionCopy {
     DecisionCopy { erasure: None, adjustment: Some(adjustment) }
 }
 
-impl Session {
+impl Connection {
     pub(crate) async fn append_copies(
         &mut self,
         copies: impl Iterator<Item = DecisionCopy>,

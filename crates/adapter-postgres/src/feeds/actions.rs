@@ -8,7 +8,7 @@ use uuid::Uuid;
 use super::{PageStart, read_position};
 use crate::Database;
 use crate::columns::{column, sorted};
-use crate::connection::{Parameters, Session};
+use crate::connection::{Connection, Parameters};
 use crate::inbox::Apply;
 use crate::personal_data::Markers;
 
@@ -21,7 +21,7 @@ const INSERT: &str = "
 
 #[async_trait]
 impl Apply for WithOrigin<Action> {
-    async fn apply(transaction: &Session, actions: &[Self]) -> Result<usize, Fault> {
+    async fn apply(transaction: &Connection, actions: &[Self]) -> Result<usize, Fault> {
         let markers = Markers::of(transaction, actions.iter().map(|action| action.event.user)).await?;
         let mut rows = sorted(actions, |action| action.event.position.message_id);
         rows.retain(|action| !markers.cover(action.event.user, &action.origin));

@@ -7,7 +7,7 @@ use uuid::Uuid;
 use super::{PageStart, read_position};
 use crate::Database;
 use crate::columns::{column, sorted};
-use crate::connection::{Parameters, Session};
+use crate::connection::{Connection, Parameters};
 use crate::inbox::Apply;
 use crate::personal_data::Markers;
 
@@ -24,7 +24,7 @@ const PAGE: &str = "
 
 #[async_trait]
 impl Apply for WithOrigin<Attachment> {
-    async fn apply(transaction: &Session, attachments: &[Self]) -> Result<usize, Fault> {
+    async fn apply(transaction: &Connection, attachments: &[Self]) -> Result<usize, Fault> {
         let people = |attachment: &Self| [attachment.event.agent, attachment.event.investor];
         let markers = Markers::of(transaction, attachments.iter().flat_map(people)).await?;
         let mut rows = sorted(attachments, |attachment| attachment.event.position.message_id);

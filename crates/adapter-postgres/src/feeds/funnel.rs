@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use crate::Database;
 use crate::columns::{column, sorted};
-use crate::connection::{Parameters, Session};
+use crate::connection::{Connection, Parameters};
 use crate::inbox::Apply;
 
 const INSERT: &str = "
@@ -20,7 +20,7 @@ const COUNT: &str = "
 
 #[async_trait]
 impl Apply for AddedToSelection {
-    async fn apply(transaction: &Session, additions: &[Self]) -> Result<usize, Fault> {
+    async fn apply(transaction: &Connection, additions: &[Self]) -> Result<usize, Fault> {
         let rows = sorted(additions, |addition| addition.message_id);
         let columns: Parameters = &[
             &column(&rows, |addition| addition.message_id),

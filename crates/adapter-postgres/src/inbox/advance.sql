@@ -28,3 +28,8 @@ FROM batch
 LEFT JOIN engagement.consumer_offsets stored
     ON (stored.consumer, stored.topic, stored.partition) = ($1, batch.topic, batch.partition)
 WHERE coalesce(stored.next_offset, 0) < batch.from_offset
+   -- A follower has seen its upstream, $9, commit these records. But the database may have been restored since.
+   OR ($9::text IS NOT NULL AND batch.next_offset <> batch.from_offset AND NOT EXISTS (
+       SELECT FROM engagement.consumer_offsets upstream
+       WHERE (upstream.consumer, upstream.topic, upstream.partition) = ($9, batch.topic, batch.partition)
+         AND upstream.next_offset >= batch.next_offset))

@@ -9,7 +9,7 @@ use messaging::dead_letters::LetterState;
 
 pub(crate) use self::progress::{SELECT_CHECKPOINTS, read_checkpoint, read_partition};
 use crate::columns::column;
-use crate::connection::{Parameters, Session, USE_INDEXES, Workload};
+use crate::connection::{Connection, Parameters, USE_INDEXES, Workload};
 use crate::{Database, dead_letters};
 
 /// By default PostgreSQL makes a new plan for each batch. That takes longer than a small batch itself.
@@ -22,7 +22,7 @@ pub(crate) trait Apply: Sized + Send + Sync {
     ///
     /// An implementation must take its locks in sorted order. It must also name its `ON CONFLICT` target,
     /// so that it fails while a restore has loaded a table's rows but has not yet created its unique key.
-    async fn apply(transaction: &Session, events: &[Self]) -> Result<usize, Fault>;
+    async fn apply(transaction: &Connection, events: &[Self]) -> Result<usize, Fault>;
 }
 
 #[async_trait]
@@ -53,7 +53,7 @@ impl<Event: Apply> Inbox<Event> for Database {
 
 /// Stores the new offsets. Returns the old offsets that were lower than the start of their range.
 async fn advance_offsets(
-    transaction: &Session,
+    transaction: &Connection,
     consumer: &str,
     ranges: &[OffsetRange],
 ) -> Result<Offsets, Fault> {
@@ -66,6 +66,7 @@ async fn advance_offsets(
         &column(ranges, |range| range.last_record.map(|record| record.offset)),
         &column(ranges, |range| range.last_record.map(|record| record.hash)),
         &column(ranges, |range| range.log_has_changed),
+        &usecases::consumers::upstream_of(consumer),
     ];
     let rows = transaction.query(include_str!("advance.sql"), values).await?;
     Ok(rows.iter().map(|row| (read_partition(row), row.get("stored_offset"))).collect())

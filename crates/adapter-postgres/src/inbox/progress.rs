@@ -12,7 +12,7 @@ use tokio_postgres::Row;
 
 use crate::Database;
 use crate::columns::column;
-use crate::connection::{Parameters, Session, Workload};
+use crate::connection::{Connection, Parameters, Workload};
 
 pub(crate) const SELECT_CHECKPOINTS: &str = "
     SELECT consumer, topic, partition, next_offset, last_record_offset, last_record_hash, log_has_changed
@@ -31,8 +31,9 @@ const LETTERS_IN_RANGES: &str = "
 #[async_trait]
 impl ConsumerProgress for Database {
     async fn checkpoints(&self, consumer: &str) -> Result<Checkpoints, Fault> {
-        let session = self.reader(Workload::Step).await?;
-        let rows = session.query(&format!("{SELECT_CHECKPOINTS} WHERE consumer = $1"), &[&consumer]).await?;
+        let connection = self.reader(Workload::Step).await?;
+        let rows =
+            connection.query(&format!("{SELECT_CHECKPOINTS} WHERE consumer = $1"), &[&consumer]).await?;
         Ok(rows.iter().map(read_checkpoint).collect())
     }
 
@@ -42,14 +43,14 @@ impl ConsumerProgress for Database {
             let range = ranges.entry(run[0].partition.clone()).or_insert(run[0].offset..0);
             range.end = run[run.len() - 1].offset + 1;
         }
-        let session = self.reader(Workload::Step).await?;
-        letters_in(&session, consumer, &ranges, &[LetterState::Open, LetterState::Discarded]).await
+        let connection = self.reader(Workload::Step).await?;
+        letters_in(&connection, consumer, &ranges, &[LetterState::Open, LetterState::Discarded]).await
     }
 }
 
 /// The records in these ranges whose dead letters are in one of these states.
 pub(super) async fn letters_in(
-    session: &Session,
+    connection: &Connection,
     consumer: &str,
     ranges: &PartitionRanges,
     states: &[LetterState],
@@ -71,7 +72,7 @@ pub(super) async fn letters_in(
         offset: row.get("record_offset"),
         timestamp: row.get("record_timestamp"),
     };
-    Ok(session.query(LETTERS_IN_RANGES, values).await?.iter().map(read_record_id).collect())
+    Ok(connection.query(LETTERS_IN_RANGES, values).await?.iter().map(read_record_id).collect())
 }
 
 pub(crate) fn read_partition(row: &Row) -> Partition {

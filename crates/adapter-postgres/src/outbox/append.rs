@@ -3,13 +3,13 @@ use messaging::publishing::Message;
 
 use super::handling;
 use crate::columns::column;
-use crate::connection::Session;
+use crate::connection::Connection;
 
 const APPEND: &str = "
     INSERT INTO engagement.outbox (topic, key, value, headers, handling)
     SELECT unnest($1::text[]), unnest($2::bytea[]), unnest($3::bytea[]), unnest($4::text[])::json, unnest($5::text[])";
 
-impl Session {
+impl Connection {
     /// Appends in this order. Lock the aggregate first, or ids will not follow the order of commits.
     pub(crate) async fn append(&mut self, messages: &[Message]) -> Result<(), Fault> {
         if messages.is_empty() {

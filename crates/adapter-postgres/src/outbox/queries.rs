@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use crate::indexes::Index;
+use crate::index::Index;
 
 /// The key of a dead letter's copy can have any size, and the relay holds thousands of keys in memory.
 macro_rules! short_key {
@@ -27,7 +27,6 @@ pub(crate) const QUEUE_INDEX: Index = Index {
     schema: "engagement",
     name: "ix_outbox_queue",
     definition: concat!("outbox ((", queue!(), "), id)"),
-    // The relay of an older release then reads through the primary key.
     replaces: Some("ix_outbox_waiting"),
 };
 

@@ -17,7 +17,7 @@ use super::delivery_mode;
 use super::queries::{QUEUE_INDEX, Queries, WITH_INDEX, WITHOUT_INDEX};
 use crate::Database;
 use crate::columns::column;
-use crate::connection::{Durability, Parameters, Session, Workload};
+use crate::connection::{Connection, Durability, Parameters, Workload};
 
 const TRY_LOCK: &str = "SELECT pg_try_advisory_xact_lock(hashtextextended('pin-engagement relay', 0))";
 /// The server ends the lock's transaction if the relay stops renewing it.
@@ -31,7 +31,7 @@ const WORK_SETTINGS: &str = "
 struct RelayLock {
     database: Database,
     /// This transaction only holds the lock. It touches no table, so it blocks neither vacuum nor a migration.
-    transaction: Mutex<Session>,
+    transaction: Mutex<Connection>,
     has_index: AtomicBool,
 }
 
@@ -55,7 +55,7 @@ impl Outbox for Database {
 ///
 /// It is a plain query. A prepared statement would keep its snapshot until the next statement, and an index
 /// build would then wait for as long as the relay is busy.
-async fn lock(transaction: &Session) -> Result<bool, Fault> {
+async fn lock(transaction: &Connection) -> Result<bool, Fault> {
     let messages = transaction.run(transaction.client().simple_query(TRY_LOCK)).await?;
     Ok(messages
         .iter()

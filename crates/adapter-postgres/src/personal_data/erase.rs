@@ -11,7 +11,7 @@ use uuid::Uuid;
 use super::rows::{self, ANONYMIZE_SNAPSHOT, Rows};
 use super::{letters, markers};
 use crate::columns::column;
-use crate::connection::Session;
+use crate::connection::Connection;
 use crate::{popularity, selections, tracking};
 
 const ROWS_PER_STEP: usize = 500;
@@ -23,7 +23,7 @@ const DELETE_SELECTIONS: &str = "
 const DELETE_VIEWS: &str = "DELETE FROM user_activity.property_object_views WHERE id = ANY($1)";
 
 pub(super) async fn some_rows(
-    transaction: &mut Session,
+    transaction: &mut Connection,
     person: Uuid,
     category: DataCategory,
     time: ErasureTime,
@@ -46,7 +46,7 @@ pub(super) async fn some_rows(
 }
 
 struct Step<'a> {
-    transaction: &'a mut Session,
+    transaction: &'a mut Connection,
     person: Uuid,
     rows: Rows,
     time: ErasureTime,

@@ -9,13 +9,13 @@ use super::letters;
 use super::rows::{self, Rows};
 use crate::Database;
 use crate::columns::column;
-use crate::connection::{Session, USE_INDEXES, Workload};
+use crate::connection::{Connection, USE_INDEXES, Workload};
 
 const SETTINGS: &str = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL TimeZone = 'UTC';";
 const FETCH: &str = "FETCH 200 FROM personal_rows";
 
 pub(super) struct Export {
-    transaction: Session,
+    transaction: Connection,
     person: Uuid,
     has_open_cursor: bool,
     last_letter_id: i64,

@@ -12,7 +12,7 @@ use usecases::personal_data::origin_of;
 use uuid::Uuid;
 
 use super::markers::{Markers, hash};
-use crate::connection::Session;
+use crate::connection::Connection;
 use crate::dead_letters::page_with_records;
 
 const POSITION: &str = "SELECT letters_checked_until FROM engagement.erasures WHERE person_hash = $1";
@@ -23,7 +23,7 @@ const IDS_PER_LOOKUP: usize = 20_000;
 
 /// The indexes of those records that hold the id of an erased person, and that this person's marker covers.
 pub(crate) async fn letters_of_the_erased(
-    transaction: &Session,
+    transaction: &Connection,
     records: &[&Record],
 ) -> Result<HashSet<usize>, Fault> {
     let mut erased = HashSet::new();
@@ -40,7 +40,7 @@ pub(crate) async fn letters_of_the_erased(
         for (index, id) in candidates.drain(..) {
             let origin =
                 || origin_of(records[index], Fields::parse(records[index].value.as_deref()).ok().as_ref());
-            if markers.get(id).is_some_and(|marker| marker.covers(&origin())) {
+            if markers.0.get(&id).is_some_and(|marker| marker.covers(&origin())) {
                 erased.insert(index);
             }
         }
@@ -49,10 +49,13 @@ pub(crate) async fn letters_of_the_erased(
 }
 
 /// The ids in any letter that have one of these hashes.
-pub(super) async fn find_people(session: &Session, hashes: &HashSet<Uuid>) -> Result<HashSet<Uuid>, Fault> {
+pub(super) async fn find_people(
+    connection: &Connection,
+    hashes: &HashSet<Uuid>,
+) -> Result<HashSet<Uuid>, Fault> {
     let mut people = HashSet::new();
     let mut after = 0;
-    while let page = page_with_records(session, after).await?
+    while let page = page_with_records(connection, after).await?
         && let Some((last, _)) = page.last()
     {
         after = last.id;
@@ -63,7 +66,7 @@ pub(super) async fn find_people(session: &Session, hashes: &HashSet<Uuid>) -> Re
 }
 
 /// Searches one page. The position is stored, so that a request that runs out of time can be continued.
-pub(super) async fn erase_some(transaction: &Session, person: Uuid) -> Result<ErasedRows, Fault> {
+pub(super) async fn erase_some(transaction: &Connection, person: Uuid) -> Result<ErasedRows, Fault> {
     let after = transaction.one(POSITION, &[&hash(person)]).await?.get("letters_checked_until");
     let page = page_with_records(transaction, after).await?;
     let ids: Vec<_> =
@@ -79,11 +82,11 @@ pub(super) async fn erase_some(transaction: &Session, person: Uuid) -> Result<Er
 
 /// Searches the page after `*position`, and moves that past it.
 pub(super) async fn export_some(
-    session: &Session,
+    connection: &Connection,
     person: Uuid,
     position: &mut i64,
 ) -> Result<Option<Vec<ExportRow>>, Fault> {
-    let page = page_with_records(session, *position).await?;
+    let page = page_with_records(connection, *position).await?;
     let Some((last, _)) = page.last() else { return Ok(None) };
     *position = last.id;
     let own = page.iter().filter(|(_, record)| mentions(record, person));

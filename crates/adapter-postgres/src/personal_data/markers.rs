@@ -9,7 +9,7 @@ use time::OffsetDateTime;
 use tokio_postgres::Row;
 use uuid::Uuid;
 
-use crate::connection::Session;
+use crate::connection::Connection;
 
 /// An erasure takes this lock to wait for the batches that have looked for markers and not yet committed.
 pub(super) const EXCLUSIVE_LOCK: &str =
@@ -34,12 +34,12 @@ pub(super) fn hash(person: Uuid) -> Uuid {
     Uuid::from_bytes(*Sha256::digest(person.as_bytes()).first_chunk().expect("SHA-256 has 32 bytes"))
 }
 
-pub(super) async fn raise(transaction: &Session, person: Uuid, time: OffsetDateTime) -> Result<(), Fault> {
+pub(super) async fn raise(transaction: &Connection, person: Uuid, time: OffsetDateTime) -> Result<(), Fault> {
     transaction.execute(RAISE, &[&hash(person), &time]).await.map(drop)
 }
 
 pub(super) async fn set_topic_ends(
-    transaction: &Session,
+    transaction: &Connection,
     person: Uuid,
     ends: Option<&TopicEnds>,
 ) -> Result<(), Fault> {
@@ -58,16 +58,19 @@ pub(super) fn read_marker(row: &Row) -> Marker {
 }
 
 /// The markers of some people.
-pub(crate) struct Markers(HashMap<Uuid, Marker>);
+pub(crate) struct Markers(pub(crate) HashMap<Uuid, Marker>);
 
 // Call one of these before you store anything personal. A new marker then waits until the transaction has ended.
 impl Markers {
-    pub(super) async fn exist(transaction: &Session) -> Result<bool, Fault> {
+    pub(super) async fn exist(transaction: &Connection) -> Result<bool, Fault> {
         transaction.script(SHARED_LOCK).await?;
         Ok(!transaction.query(ANY, &[]).await?.is_empty())
     }
 
-    pub(crate) async fn of(transaction: &Session, people: impl Iterator<Item = Uuid>) -> Result<Self, Fault> {
+    pub(crate) async fn of(
+        transaction: &Connection,
+        people: impl Iterator<Item = Uuid>,
+    ) -> Result<Self, Fault> {
         let by_hash: BTreeMap<_, _> =
             HashSet::<_>::from_iter(people).into_iter().map(|id| (hash(id), id)).collect();
         let hashes = Vec::from_iter(by_hash.keys());
@@ -80,12 +83,8 @@ impl Markers {
 }
 
 impl Markers {
-    pub(crate) fn get(&self, person: Uuid) -> Option<&Marker> {
-        self.0.get(&person)
-    }
-
     /// Whether an event of this person must not be stored.
     pub(crate) fn cover(&self, person: Uuid, origin: &Origin) -> bool {
-        self.get(person).is_some_and(|marker| marker.covers(origin))
+        self.0.get(&person).is_some_and(|marker| marker.covers(origin))
     }
 }

@@ -22,7 +22,7 @@ pub(crate) use self::markers::Markers;
 pub(crate) use self::restore::restore_markers;
 pub(crate) use self::rows::PERSON_INDEXES;
 use crate::Database;
-use crate::connection::{Session, USE_INDEXES, Workload};
+use crate::connection::{Connection, USE_INDEXES, Workload};
 
 /// An adjustment is kept for ever, and an operator may have named the person in it. `$1` is a regular expression.
 const REMOVE_FROM_NOTES: &str = "
@@ -70,7 +70,7 @@ impl PersonalDataStore for Database {
 
 impl Database {
     /// A step has a fixed size and a deadline of its own, so the database's `statement_timeout` must not end it.
-    async fn begin_erasure_step(&self, settings: &str) -> Result<Session, Fault> {
+    async fn begin_erasure_step(&self, settings: &str) -> Result<Connection, Fault> {
         let workload = if self.serves_api() { Workload::WriteRequest } else { Workload::Step };
         self.transaction_with(workload, &format!("SET LOCAL statement_timeout = 0; {settings}")).await
     }

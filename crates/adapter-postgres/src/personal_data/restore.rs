@@ -13,7 +13,7 @@ use super::markers::{EXCLUSIVE_LOCK, hash, read_marker, to_json};
 use super::{letters, rows};
 use crate::Database;
 use crate::columns::column;
-use crate::connection::{Parameters, Session, Workload};
+use crate::connection::{Connection, Parameters, Workload};
 
 macro_rules! note_copied {
     ($condition:literal) => {
@@ -61,7 +61,7 @@ const REWIND: &str = "
 
 /// Stores those markers that are newer than the stored ones, and returns their number.
 pub(crate) async fn restore_markers(
-    transaction: &Session,
+    transaction: &Connection,
     copies: impl Iterator<Item = &ErasureCopy>,
 ) -> Result<u64, Fault> {
     let copies = Vec::from_iter(copies);
@@ -73,7 +73,7 @@ pub(crate) async fn restore_markers(
     transaction.execute(RESTORE, columns).await
 }
 
-pub(super) async fn copy_marker(transaction: &mut Session, person: Uuid) -> Result<(), Fault> {
+pub(super) async fn copy_marker(transaction: &mut Connection, person: Uuid) -> Result<(), Fault> {
     let rows = transaction.query(COPY_ONE, &[&hash(person)]).await?;
     transaction.append_copies(rows.iter().map(read_copy)).await
 }

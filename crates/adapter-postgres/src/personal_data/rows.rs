@@ -2,7 +2,7 @@
 
 use domain_personal_data::DataCategory;
 
-use crate::indexes::Index;
+use crate::index::Index;
 
 pub(super) struct Rows {
     pub(super) table: &'static str,

@@ -7,12 +7,13 @@ use kernel::{Fault, TimeZone};
 use time::{Date, OffsetDateTime};
 use tokio_postgres::Row;
 
-use super::{figures, queue_views, views};
+use super::{figures, views};
 use crate::Database;
 use crate::columns::group_by_id;
-use crate::connection::{Session, Workload};
+use crate::connection::{Connection, Workload};
 use crate::cursor::Cursor;
 use crate::errors::SERVICE;
+use crate::ledger_queue::POPULARITY;
 
 pub(super) const TIME_ZONE: &str = "SELECT time_zone FROM popularity.state";
 const ADOPT: &str =
@@ -22,8 +23,8 @@ const CHANGE: &str = "
 const CLEAR_WINDOWS: &str = "UPDATE popularity.windows SET first_day = $1, audiences = '', is_ranked = false";
 
 /// It is `None` until the role has first run.
-pub(super) async fn stored(session: &Session) -> Result<Option<Calendar>, Fault> {
-    read_calendar(session.query(TIME_ZONE, &[]).await?.first())
+pub(super) async fn stored(connection: &Connection) -> Result<Option<Calendar>, Fault> {
+    read_calendar(connection.query(TIME_ZONE, &[]).await?.first())
 }
 
 pub(super) fn read_calendar(row: Option<&Row>) -> Result<Option<Calendar>, Fault> {
@@ -48,7 +49,7 @@ pub(super) async fn change(
 ) -> Result<(), Fault> {
     let mut transaction = database.transaction_with(Workload::Maintenance, views::EXCLUSIVE_LOCK).await?;
     transaction.execute(CHANGE, &[&calendar.zone.to_string()]).await?;
-    queue_views(&transaction, "SELECT id FROM popularity.views").await?;
+    POPULARITY.queue(&transaction, "SELECT id FROM popularity.views").await?;
 
     // The windows are counted afresh for the new today. The views still have their old days, until the queue moves them.
     let today = calendar.day_of(now);

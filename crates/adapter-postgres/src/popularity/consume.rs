@@ -1,50 +1,28 @@
 //! A batch of the popularity consumer.
 
-use std::collections::HashSet;
-
 use async_trait::async_trait;
-use domain_popularity::{DatedView, ViewChange, Viewer};
+use domain_popularity::{DatedView, ViewChange};
 use kernel::Fault;
-use usecases::popularity::ViewerOfView;
+use usecases::popularity::{DatedViews, ViewerOfView, date_views};
 
-use super::views::{self, Views};
+use super::views;
 use super::{calendar, figures};
 use crate::columns::column;
-use crate::connection::Session;
+use crate::connection::Connection;
 use crate::inbox::Apply;
 use crate::personal_data::Markers;
 
 #[async_trait]
 impl Apply for ViewerOfView {
-    async fn apply(transaction: &Session, events: &[Self]) -> Result<usize, Fault> {
+    async fn apply(transaction: &Connection, events: &[Self]) -> Result<usize, Fault> {
         transaction.script(views::SHARED_LOCK).await?;
         // A `dlq retry` may come before the role has ever run. The role will then find the record on the topic.
         let Some(calendar) = calendar::stored(transaction).await? else { return Ok(0) };
         let markers = Markers::of(transaction, events.iter().filter_map(|event| event.viewer.id())).await?;
         let ledger = views::from_ledger(transaction, &column(events, |event| event.view.id().uuid())).await?;
 
-        let mut unstored = Views::new();
-        let mut after_erasure = HashSet::new();
-        for event in events {
-            let id = event.view.id().uuid();
-            let Some(in_ledger) = ledger.get(&id) else { continue };
-            if unstored.get(&id).is_some_and(|view| view.viewer != Viewer::Awaited) {
-                continue;
-            }
-            let marker = event.viewer.id().and_then(|person| markers.get(person));
-            let viewer = match marker {
-                _ if !in_ledger.was_counted_from(event.view) => Viewer::Awaited,
-                Some(marker) if marker.covers(&event.origin) => Viewer::Erased,
-                _ => event.viewer,
-            };
-            if viewer.id().is_some()
-                && marker.is_some_and(|marker| marker.erased_at < event.view.last_activity_at())
-            {
-                after_erasure.insert(id);
-            }
-            unstored.insert(id, DatedView::new(views::ledger_view(in_ledger), viewer, &calendar));
-        }
-
+        let DatedViews { views: mut unstored, after_erasure } =
+            date_views(events, &ledger, &markers.0, &calendar);
         let new_ids = views::write(transaction, views::INSERT_NEW, &unstored).await?;
         let new_views = new_ids.iter().filter_map(|id| unstored.remove(id));
         let mut changes: Vec<_> = new_views.map(|after| ViewChange { before: None, after }).collect();

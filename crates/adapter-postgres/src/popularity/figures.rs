@@ -12,8 +12,8 @@ use tokio_postgres::Row;
 use uuid::Uuid;
 
 use crate::columns::column;
-use crate::connection::{Parameters, Session};
-use crate::indexes::Index;
+use crate::connection::{Connection, Parameters};
+use crate::index::Index;
 
 pub(crate) const VIEWER_DAYS_INDEX: Index = Index {
     schema: "popularity",
@@ -51,7 +51,7 @@ const ADD_TO_DAYS: &str = "
 const NOTE_OLD_VIEWER: &str = "UPDATE popularity.state SET old_viewer_added_at = $1";
 
 pub(super) async fn update(
-    transaction: &Session,
+    transaction: &Connection,
     calendar: &Calendar,
     now: OffsetDateTime,
     changes: &[ViewChange],
@@ -77,7 +77,7 @@ pub(super) async fn update(
 }
 
 async fn look_up(
-    transaction: &Session,
+    transaction: &Connection,
     lookups: Vec<ViewerLookup>,
 ) -> Result<Vec<(ViewerLookup, NearbyDays)>, Fault> {
     let columns: Parameters = &[
@@ -92,7 +92,7 @@ async fn look_up(
 }
 
 pub(super) async fn write_windows(
-    transaction: &Session,
+    transaction: &Connection,
     windows: &BTreeMap<Uuid, WindowFigures>,
 ) -> Result<u64, Fault> {
     let figures = Vec::from_iter(windows.values());
@@ -101,7 +101,10 @@ pub(super) async fn write_windows(
     transaction.execute(WRITE_WINDOWS, &[&Vec::from_iter(windows.keys()), &first_days, &audiences]).await
 }
 
-async fn add_to_days(transaction: &Session, days: &BTreeMap<(Uuid, Day), DayFigures>) -> Result<u64, Fault> {
+async fn add_to_days(
+    transaction: &Connection,
+    days: &BTreeMap<(Uuid, Day), DayFigures>,
+) -> Result<u64, Fault> {
     let rows = Vec::from_iter(days);
     let columns: Parameters = &[
         &column(&rows, |((object, _), _)| object),

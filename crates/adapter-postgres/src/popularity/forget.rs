@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use super::{calendar, figures, views};
 use crate::Database;
-use crate::connection::{Session, USE_INDEXES, Workload};
+use crate::connection::{Connection, USE_INDEXES, Workload};
 
 const STATE: &str = "SELECT old_viewer_added_at, viewers_forgotten_at FROM popularity.state";
 const EXPIRED: &str =
@@ -40,7 +40,7 @@ pub(super) async fn old_viewers(
 
 /// Erases the viewer of up to `limit` views, and returns their number.
 pub(crate) async fn erase_viewer(
-    transaction: &Session,
+    transaction: &Connection,
     person: Uuid,
     limit: usize,
     now: OffsetDateTime,

@@ -19,7 +19,6 @@ use time::OffsetDateTime;
 
 pub(crate) use self::figures::VIEWER_DAYS_INDEX;
 pub(crate) use self::forget::erase_viewer;
-pub(crate) use self::queue::queue_views;
 pub(crate) use self::read::OPEN_VIEWS_INDEX;
 use crate::Database;
 

@@ -10,7 +10,7 @@ use super::calendar;
 use super::figures::read_figures;
 use crate::Database;
 use crate::columns::column;
-use crate::connection::{Parameters, Session, USE_INDEXES, Workload};
+use crate::connection::{Connection, Parameters, USE_INDEXES, Workload};
 
 const TRY_LOCK: &str =
     "SELECT pg_try_advisory_xact_lock(hashtextextended('pin-engagement ranking', 0)) AS is_locked";
@@ -57,7 +57,7 @@ pub(super) async fn step(database: &Database, now: OffsetDateTime, limit: usize)
     Ok(has_more)
 }
 
-async fn advance(transaction: &Session, run: RankingRun, limit: usize) -> Result<(), Fault> {
+async fn advance(transaction: &Connection, run: RankingRun, limit: usize) -> Result<(), Fault> {
     let sql = if run.ranks_all_objects { ALL_OBJECTS } else { CHANGED_OBJECTS };
     let rows = transaction.query(sql, &[&run.last_object, &(limit as i64)]).await?;
     let objects = column(&rows, |row| (row.get("property_object_id"), read_figures(row)));
@@ -71,7 +71,7 @@ async fn advance(transaction: &Session, run: RankingRun, limit: usize) -> Result
 }
 
 async fn write_entries(
-    transaction: &Session,
+    transaction: &Connection,
     run: &RankingRun,
     objects: &[(Uuid, WindowFigures)],
 ) -> Result<(), Fault> {

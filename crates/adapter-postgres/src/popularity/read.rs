@@ -13,7 +13,7 @@ use super::figures::read_figures;
 use crate::Database;
 use crate::columns::column;
 use crate::connection::Parameters;
-use crate::indexes::Index;
+use crate::index::Index;
 
 pub(crate) const OPEN_VIEWS_INDEX: Index = Index {
     schema: "user_activity",

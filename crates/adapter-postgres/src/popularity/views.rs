@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use domain_popularity::{CountedDay, DatedView, LedgerView, ViewChange, Viewer};
+use domain_popularity::{CountedDay, DatedView, ViewChange, Viewer};
 use domain_views::AdjustedView;
 use kernel::Fault;
 use time::{Date, Duration};
 use tokio_postgres::Row;
 use uuid::Uuid;
 
-use crate::adjustments::{read_adjusted_view, select_adjusted_views};
 use crate::columns::{column, group_by_id};
-use crate::connection::{Parameters, Session};
+use crate::connection::{Connection, Parameters};
+use crate::recount::{read_adjusted_view, select_adjusted_views};
 
 /// The consumer's batches share this lock, because each adds views, or locks the few rows that it changes.
 pub(super) const SHARED_LOCK: &str =
@@ -59,27 +59,16 @@ pub(super) type Views = BTreeMap<Uuid, DatedView>;
 
 /// Those of the views that the ledger holds.
 pub(super) async fn from_ledger(
-    transaction: &Session,
+    transaction: &Connection,
     ids: &[Uuid],
 ) -> Result<HashMap<Uuid, AdjustedView>, Fault> {
     let rows = transaction.query(FROM_LEDGER, &[&ids]).await?;
     Ok(group_by_id(&rows).map(read_adjusted_view).map(|view| (view.counted.id.uuid(), view)).collect())
 }
 
-pub(super) fn ledger_view(&AdjustedView { counted, adjusted }: &AdjustedView) -> LedgerView {
-    let view = adjusted.unwrap_or(counted);
-    LedgerView {
-        object: view.object.uuid(),
-        duration: view.duration,
-        last_activity_at: view.last_activity_at,
-        original_time: counted.last_activity_at,
-        is_void: adjusted.is_none(),
-    }
-}
-
 /// `clauses` follow `WHERE`, and must lock the rows.
 pub(super) async fn select(
-    transaction: &Session,
+    transaction: &Connection,
     clauses: &str,
     values: Parameters<'_>,
 ) -> Result<Views, Fault> {
@@ -88,14 +77,14 @@ pub(super) async fn select(
 }
 
 /// Those of the views that an event can still change. For any other view, an event is a repeat.
-pub(super) async fn lock_unsettled(transaction: &Session, ids: &[Uuid]) -> Result<Views, Fault> {
+pub(super) async fn lock_unsettled(transaction: &Connection, ids: &[Uuid]) -> Result<Views, Fault> {
     let clauses = "id = ANY($1) AND (viewer_state = 'awaited' OR NOT is_counted) ORDER BY id FOR UPDATE";
     select(transaction, clauses, &[&ids]).await
 }
 
 /// Applies `change` to views that the transaction has locked, and writes those that it has changed.
 pub(super) async fn change(
-    transaction: &Session,
+    transaction: &Connection,
     stored: &Views,
     change: impl Fn(Uuid, DatedView) -> DatedView,
 ) -> Result<Vec<ViewChange>, Fault> {
@@ -107,7 +96,7 @@ pub(super) async fn change(
 }
 
 /// `sql` is [`INSERT_NEW`] or `UPSERT`. Returns the ids of the rows that it has written.
-pub(super) async fn write(transaction: &Session, sql: &str, views: &Views) -> Result<Vec<Uuid>, Fault> {
+pub(super) async fn write(transaction: &Connection, sql: &str, views: &Views) -> Result<Vec<Uuid>, Fault> {
     if views.is_empty() {
         return Ok(Vec::new());
     }

@@ -1,135 +1,164 @@
-//! The database side of an audit and a rebuild. The long statements are in the `.sql` files of this folder.
+//! Compares the counters with the adjusted ledger, and corrects them. [`ledger`] has the steps that only an audit and a
+//! rebuild take, and [`adjustments`] those of an adjustment. The long statements are in the `.sql` files.
+
+mod adjusted_sums;
+mod adjusted_view;
+mod adjustments;
+mod ledger;
+mod log;
+
+use std::pin::pin;
 
 use async_trait::async_trait;
-use domain_views::{Correction, Fault, ObjectId};
-use usecases::recount::{
-    Comparison, CounterComparison, LedgerChanges, RecountKind, RecountSession, RecountStore, StagedView,
+use domain_views::{
+    AdjustmentEffect, AdjustmentId, AdjustmentRun, Correction, CounterComparison, Fault, ObjectId,
+    RecountKind, RecountRun, RecountStore, StagedView, Totals, ViewSource,
 };
+use time::{Duration, OffsetDateTime};
+use tokio_postgres::Row;
+use tokio_postgres::binary_copy::BinaryCopyInWriter;
+use tokio_postgres::types::Type;
+use uuid::Uuid;
 
+pub(crate) use self::adjusted_view::{read_adjusted_view, select_adjusted_views};
 use crate::Database;
-use crate::comparison::{Comparer, Scope};
-use crate::popularity::queue_views;
+use crate::connection::{Connection, Parameters, Workload};
 
-const NOTE_START: &str =
-    "CREATE TEMPORARY TABLE recount_start AS SELECT pg_current_xact_id()::xid AS transaction_id";
+const COPY_STAGED: &str = "COPY staged FROM STDIN (FORMAT binary)";
+const STAGED_TYPES: &[Type] =
+    &[Type::UUID, Type::UUID, Type::INT8, Type::TIMESTAMPTZ, Type::INT8, Type::INT8, Type::BOOL, Type::BOOL];
 
-/// If the event that has counted may be gone from the topic, the one that we have found may be a repeat.
-const KEEP_DOUBTFUL_ROWS: &str = "
-    DELETE FROM ledger_changes
-    WHERE old_object IS NOT NULL AND (NOT $1 OR old_object IN (SELECT property_object_id FROM views_without_source))";
+/// If the lock is taken, this waits briefly and tries once more. The holder may be a run that was just
+/// killed, and the server needs a moment to notice that.
+const TRY_LOCK: &str = "
+    SELECT CASE
+        WHEN pg_try_advisory_lock(key) THEN true
+        WHEN pg_sleep(0.25) IS NOT NULL THEN pg_try_advisory_lock(key)
+    END AS locked
+    FROM hashtextextended('pin-engagement recount', 0) AS key";
+/// One page of corrections, after the id in `$1`. If `$1` is NULL, it is the first page.
+const CORRECTIONS: &str = "
+    SELECT id, old_views, old_micros, old_last_view, new_views, new_micros, new_last_view FROM corrections
+    WHERE id >= coalesce($1, '00000000-0000-0000-0000-000000000000'::uuid) AND id IS DISTINCT FROM $1
+      AND (old_views, old_micros, old_last_view) IS DISTINCT FROM (new_views, new_micros, new_last_view)
+    ORDER BY id LIMIT 20000";
 
-/// For the same reason, a row of the file beats an event that gives a new view another object or duration.
-const PREFER_FILE: &str = "
-    UPDATE ledger_changes change
-    SET (property_object_id, duration_microseconds, last_activity_at, from_topic)
-        = (file.property_object_id, file.duration_microseconds, file.last_activity_at, false)
-    FROM (SELECT DISTINCT ON (id) * FROM staged WHERE NOT from_topic ORDER BY id, read_order) file
-    WHERE file.id = change.id AND old_object IS NULL
-      AND (file.property_object_id <> change.property_object_id
-           OR abs(file.duration_microseconds - change.duration_microseconds) >= 1000000)";
+/// What to recount, as pieces of SQL.
+#[derive(Clone, Copy)]
+struct Scope {
+    /// A subquery with the ledger's columns and `changed`, which is true for a row that is still to be written.
+    pub(crate) views: &'static str,
+    /// A condition on `property_object_id`.
+    pub(crate) objects: &'static str,
+}
 
-/// A restored adjustment is not settled while the consumer has yet to count one of its views again.
-const FIND_SETTLED_ADJUSTMENTS: &str = "
-    CREATE TEMPORARY TABLE settled_adjustments AS
-    SELECT id FROM user_activity.view_adjustments adjustment
-    WHERE awaits_recount AND NOT EXISTS (
-        SELECT FROM user_activity.live_adjusted_views
-        WHERE adjustment_id = adjustment.id AND NOT EXISTS (SELECT FROM {views} ledger WHERE ledger.id = view_id))";
-const SETTLE_ADJUSTMENTS: &str = "UPDATE user_activity.view_adjustments SET awaits_recount = false WHERE id IN (TABLE settled_adjustments)";
-/// In `ledger_changes`, `old_object` is NULL for a view that is new to the ledger.
-const LEDGER_AFTER_CHANGES: Scope = Scope {
-    views: "(
-        SELECT *, false AS changed FROM user_activity.property_object_view_ledger ledger
-        WHERE NOT EXISTS (SELECT FROM ledger_changes WHERE ledger_changes.id = ledger.id AND old_object IS NOT NULL)
-        UNION ALL
-        SELECT id, property_object_id, duration_microseconds, last_activity_at, true FROM ledger_changes)",
-    ..Scope::WHOLE_LEDGER
-};
-/// The popularity figures must lose the views that the ledger has lost.
-const LOST_VIEWS: &str = "
-    SELECT id FROM popularity.views counted
-    WHERE is_counted AND NOT EXISTS (SELECT FROM user_activity.property_object_view_ledger WHERE id = counted.id)";
+impl Scope {
+    /// It reads no temporary table, so PostgreSQL can scan it in parallel.
+    pub(crate) const WHOLE_LEDGER: Self = Self {
+        views: "(SELECT *, false AS changed FROM user_activity.property_object_view_ledger)",
+        objects: "true",
+    };
 
+    pub(crate) fn fill_in(self, sql: &str) -> String {
+        sql.replace("{views}", self.views).replace("{objects}", self.objects)
+    }
+}
+
+/// A connection of its own, whose temporary table `corrections` holds the counters that differ.
 struct Recount {
-    comparer: Comparer,
-    kind: RecountKind,
+    connection: Connection,
+    /// How many views were copied into the temporary table `staged`.
+    staged_count: i64,
+    is_rebuild: bool,
+    /// The adjustment that this run has made. An undoing makes none.
+    made: Option<AdjustmentId>,
 }
 
 #[async_trait]
 impl RecountStore for Database {
-    async fn begin_recount(&self, kind: RecountKind) -> Result<Box<dyn RecountSession>, Fault> {
-        let comparer = Comparer::connect(self).await?;
-        comparer.session.script(NOTE_START).await?;
-        Ok(Box::new(Recount { comparer, kind }))
+    async fn begin_recount(&self, kind: RecountKind) -> Result<Box<dyn RecountRun>, Fault> {
+        let recount = Recount::connect(self, ledger::BEGIN).await?;
+        Ok(Box::new(Recount { is_rebuild: kind == RecountKind::Rebuild, ..recount }))
+    }
+
+    async fn begin_adjustment(&self) -> Result<Box<dyn AdjustmentRun>, Fault> {
+        Ok(Box::new(Recount::connect(self, include_str!("adjustments/begin.sql")).await?))
     }
 }
 
 #[async_trait]
 impl CounterComparison for Recount {
-    async fn try_lock(&mut self) -> Result<bool, Fault> {
-        self.comparer.try_lock().await
+    async fn stage(&mut self, views: &[StagedView]) -> Result<(), Fault> {
+        let copy = async {
+            let sink = self.connection.client().copy_in(COPY_STAGED).await?;
+            let mut writer = pin!(BinaryCopyInWriter::new(sink, STAGED_TYPES));
+            for (read_order, StagedView { view, source, sent_order }) in (self.staged_count..).zip(views) {
+                let values: Parameters = &[
+                    &view.id().uuid(),
+                    &view.object().uuid(),
+                    &(view.duration().whole_microseconds() as i64),
+                    &view.last_activity_at(),
+                    sent_order,
+                    &read_order,
+                    &(*source != ViewSource::File),
+                    &(*source == ViewSource::Viewer),
+                ];
+                writer.as_mut().write(values).await?;
+            }
+            writer.finish().await
+        };
+        self.staged_count += self.connection.run(copy).await?.cast_signed();
+        Ok(())
     }
 
-    async fn stage(&mut self, views: &[StagedView]) -> Result<(), Fault> {
-        self.comparer.stage(views).await
+    async fn try_lock(&mut self) -> Result<bool, Fault> {
+        Ok(self.connection.one(TRY_LOCK, &[]).await?.get("locked"))
     }
 
     async fn corrections(&mut self, after: Option<ObjectId>) -> Result<Vec<Correction>, Fault> {
-        self.comparer.corrections(after).await
-    }
-}
-
-#[async_trait]
-impl RecountSession for Recount {
-    async fn compare(&mut self, is_topic_whole: bool) -> Result<Comparison, Fault> {
-        self.comparer.session.begin("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ").await?;
-        let mut comparison = Comparison::default();
-        let mut scope = Scope::WHOLE_LEDGER;
-        if self.kind == RecountKind::Rebuild {
-            comparison.ledger = self.find_ledger_changes(is_topic_whole).await?;
-            scope = LEDGER_AFTER_CHANGES;
-        }
-        comparison.adjustments = self.comparer.compare(scope).await?;
-        let settled = self.comparer.session.execute(&scope.fill_in(FIND_SETTLED_ADJUSTMENTS), &[]).await?;
-        comparison.restored_adjustments = settled.cast_signed();
-        self.comparer.session.commit().await?;
-        Ok(comparison)
-    }
-
-    async fn begin_write(&mut self) -> Result<(), Fault> {
-        self.comparer.session.begin("").await?;
-        if self.kind == RecountKind::Rebuild {
-            self.comparer.session.script(include_str!("write_ledger.sql")).await?;
-            queue_views(&self.comparer.session, "SELECT id FROM ledger_changes").await?;
-        }
-        queue_views(&self.comparer.session, LOST_VIEWS).await?;
-        self.comparer.session.script(SETTLE_ADJUSTMENTS).await?;
-        self.comparer.lock_counters().await
-    }
-
-    async fn commit(self: Box<Self>) -> Result<(), Fault> {
-        self.comparer.write_and_commit().await
+        let rows = self.connection.query(CORRECTIONS, &[&after.map(ObjectId::uuid)]).await?;
+        Ok(rows.iter().map(read_correction).collect())
     }
 }
 
 impl Recount {
-    /// Fills the temporary table `ledger_changes`, and counts its rows by kind.
-    async fn find_ledger_changes(&self, is_topic_whole: bool) -> Result<LedgerChanges, Fault> {
-        let session = &self.comparer.session;
-        session.script(include_str!("find_ledger_changes.sql")).await?;
-        let conflicts_with_topic =
-            session.execute(KEEP_DOUBTFUL_ROWS, &[&is_topic_whole]).await?.cast_signed();
-        if !is_topic_whole {
-            session.script(PREFER_FILE).await?;
-        }
-        let row = session.one(include_str!("count_ledger_changes.sql"), &[]).await?;
-        Ok(LedgerChanges {
-            added_from_topic: row.get("added_from_topic"),
-            added_from_file: row.get("added_from_file"),
-            corrected: row.get("corrected"),
-            conflicts_with_topic,
-            only_in_ledger: row.get("only_in_ledger"),
-            conflicts_with_file: row.get("conflicts_with_file"),
-        })
+    async fn connect(database: &Database, own_tables: &str) -> Result<Self, Fault> {
+        let connection = database.connection(Workload::Maintenance).await?;
+        connection.script(include_str!("begin.sql")).await?;
+        connection.script(own_tables).await?;
+        Ok(Self { connection, staged_count: 0, is_rebuild: false, made: None })
+    }
+
+    /// Fills the table `corrections`. Call it inside a transaction.
+    async fn find_corrections(&self, scope: Scope) -> Result<AdjustmentEffect, Fault> {
+        let effect = adjusted_sums::fill(&self.connection, scope).await?;
+        self.connection.script(&scope.fill_in(include_str!("compare.sql"))).await?;
+        Ok(effect)
+    }
+
+    /// Locks the counters that differ, and updates the corrections with what they have gained since.
+    pub(crate) async fn lock_counters(&self) -> Result<(), Fault> {
+        self.connection.script(include_str!("lock_counters.sql")).await
+    }
+
+    pub(crate) async fn write_and_commit(mut self) -> Result<(), Fault> {
+        self.connection.script(include_str!("write_counters.sql")).await?;
+        self.connection.commit().await
+    }
+}
+
+pub(crate) fn read_correction(row: &Row) -> Correction {
+    Correction {
+        object: row.get::<_, Uuid>("id").into(),
+        stored: totals(row.get("old_views"), row.get("old_micros"), row.get("old_last_view")),
+        recounted: totals(row.get("new_views"), row.get("new_micros"), row.get("new_last_view")),
+    }
+}
+
+/// Without a `last_viewed_at` there are no views.
+pub(crate) fn totals(views: i64, microseconds: i64, last_viewed_at: Option<OffsetDateTime>) -> Totals {
+    match last_viewed_at {
+        Some(time) => Totals::new(views.unsigned_abs(), Duration::microseconds(microseconds), time),
+        None => Totals::default(),
     }
 }

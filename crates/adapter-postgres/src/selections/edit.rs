@@ -4,7 +4,7 @@ use usecases::selections::event_message;
 use uuid::Uuid;
 
 use super::row::{self, columns};
-use crate::connection::{Parameters, Session};
+use crate::connection::{Connection, Parameters};
 
 const UPDATE: &str = concat!(
     "UPDATE selections.selections SET (",
@@ -18,7 +18,7 @@ const FIND_SHARE: &str = "SELECT selection_id, investor_id, shared_at FROM selec
 
 /// A transaction that holds the lock on one selection's row.
 pub(super) struct LockedSelection {
-    pub(super) transaction: Session,
+    pub(super) transaction: Connection,
 }
 
 impl LockedSelection {

@@ -7,7 +7,7 @@ use tokio_postgres::Row;
 use uuid::Uuid;
 
 use crate::columns::column;
-use crate::connection::{Parameters, Session};
+use crate::connection::{Connection, Parameters};
 
 /// The columns, in the order of `$1` to `$12`.
 macro_rules! columns {
@@ -20,7 +20,7 @@ pub(super) use columns;
 /// Runs a statement whose parameters are the selection's columns, followed by `extra_values`.
 /// Returns whether it wrote a row.
 pub(super) async fn write(
-    session: &Session,
+    connection: &Connection,
     sql: &str,
     selection: &Selection,
     extra_values: Parameters<'_>,
@@ -40,7 +40,7 @@ pub(super) async fn write(
         &state.updated_at,
         &state.deleted,
     ];
-    let written_rows = session.execute(sql, &[values, extra_values].concat()).await?;
+    let written_rows = connection.execute(sql, &[values, extra_values].concat()).await?;
     Ok(written_rows > 0)
 }
 

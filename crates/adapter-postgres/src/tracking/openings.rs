@@ -17,9 +17,9 @@ use crate::errors::is_lock_timeout;
 const INSERT: &str = "
     INSERT INTO user_activity.property_object_views
         (id, property_object_id, user_id, session_id, started_at, last_activity_at, engaged_microseconds)
-    SELECT id, object, viewer, session, started_at, started_at, 0
+    SELECT id, object, viewer, connection, started_at, started_at, 0
     FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::uuid[], $5::timestamptz[])
-        AS new (id, object, viewer, session, started_at)
+        AS new (id, object, viewer, connection, started_at)
     WHERE NOT EXISTS (SELECT FROM user_activity.property_object_views stored WHERE stored.id = new.id OFFSET 0)
     ON CONFLICT (id) DO NOTHING
     RETURNING id";

@@ -1,8 +1,8 @@
 use async_trait::async_trait;
-use domain_views::{Fault, TrackedView, ViewId};
+use domain_views::{Fault, RawViews, TrackedView, TrackingError, Update, ViewId};
 use kernel::Saved;
 use time::OffsetDateTime;
-use usecases::tracking::{RawViews, TrackingError, Update, ended_message};
+use usecases::tracking::ended_message;
 
 use super::row::{read_view, select_views, write_views};
 use super::{openings, updates};
@@ -67,7 +67,7 @@ impl RawViews for Database {
 
 /// A call may wait for several transactions, so it needs a deadline of its own.
 async fn within_request_time<T>(call: impl Future<Output = T>) -> Result<T, Fault> {
-    let limit = Workload::WriteRequest.session_timeout().unwrap_or_default();
+    let limit = Workload::WriteRequest.time_limit().unwrap_or_default();
     let result = tokio::time::timeout(limit, call).await;
     result.map_err(|_| {
         timed_out("timed out while waiting for a lock, or for a commit and its synchronous standby")

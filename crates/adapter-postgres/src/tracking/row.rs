@@ -6,7 +6,7 @@ use tokio_postgres::Row;
 use uuid::Uuid;
 
 use crate::columns::column;
-use crate::connection::{Parameters, Session};
+use crate::connection::{Connection, Parameters};
 
 macro_rules! select_views {
     ($condition:literal) => {
@@ -28,7 +28,7 @@ const UPDATE_MANY: &str = "
     WHERE stored.id = ANY($1) AND stored.id = new.id";
 
 /// Stores the engagement and the end of views that the transaction has locked.
-pub(super) async fn write_views(transaction: &Session, views: &[TrackedView]) -> Result<(), Fault> {
+pub(super) async fn write_views(transaction: &Connection, views: &[TrackedView]) -> Result<(), Fault> {
     let columns: Parameters = &[
         &column(views, |view| view.id.uuid()),
         &column(views, |view| view.engagement.last_activity_at),

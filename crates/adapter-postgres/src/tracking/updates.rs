@@ -4,16 +4,16 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use domain_views::{Fault, TrackedView, TrackingRefusal, ViewId};
+use domain_views::{Fault, TrackedView, TrackingError, TrackingRefusal, Update, ViewId};
 use telemetry::traces::TraceContext;
-use usecases::tracking::{TrackingError, Update, ended_message};
+use usecases::tracking::ended_message;
 use uuid::Uuid;
 
 use super::group_commit::GroupedCall;
 use super::row::{read_view, select_views, write_views};
 use crate::Database;
 use crate::columns::column;
-use crate::connection::{Session, Workload};
+use crate::connection::{Connection, Workload};
 
 /// A plan that was made while the table was small must not scan it once it has grown.
 const SETTINGS: &str = "SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off";
@@ -98,7 +98,7 @@ impl GroupedCall for ViewUpdate {
 }
 
 async fn find_existing(
-    transaction: &Session,
+    transaction: &Connection,
     ids: impl Iterator<Item = Uuid>,
 ) -> Result<HashSet<Uuid>, Fault> {
     let ids = Vec::from_iter(ids);

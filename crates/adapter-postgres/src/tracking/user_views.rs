@@ -1,6 +1,5 @@
 use async_trait::async_trait;
-use domain_views::{Counter, Fault, ObjectId, Page, PageRequest};
-use usecases::tracking::UserViews;
+use domain_views::{Counter, Fault, ObjectId, Page, PageRequest, UserViews};
 use uuid::Uuid;
 
 use crate::Database;

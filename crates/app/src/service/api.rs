@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use adapter_cli::Installation;
 use adapter_http::{Api, TokenVerifier};
 use anyhow::Result;
 use messaging::clock::SystemClock;
@@ -8,11 +9,11 @@ use usecases::popularity::Popularity;
 use usecases::selections::Selections;
 use usecases::tracking::Tracker;
 
-use super::{Service, personal_data};
+use super::Service;
 
 impl Service {
-    pub(super) fn api(&self, verifier: TokenVerifier, status_reader: &Arc<StatusReader>) -> Result<Api> {
-        let database = Arc::new(self.database.clone());
+    pub(super) fn api(&self, verifier: TokenVerifier, status_reader: Arc<StatusReader>) -> Result<Api> {
+        let database = self.store();
         let clock = Arc::new(SystemClock);
         let http = &self.settings.http;
         Ok(Api {
@@ -33,8 +34,8 @@ impl Service {
             tracker: Tracker { store: database.clone(), clock: clock.clone(), limits: self.limits.clone() },
             user_views: database.clone(),
             feeds: database.clone(),
-            personal_data: personal_data(&self.database, Some(&self.kafka))?,
-            status_reader: status_reader.clone(),
+            personal_data: self.connections.personal_data()?,
+            status_reader,
             dead_letters: database.clone(),
             selections: Selections { store: database, favorites: http.favorites()?, clock },
         })

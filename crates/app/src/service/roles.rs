@@ -3,8 +3,8 @@ use std::sync::LazyLock;
 use adapter_postgres::Usage;
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
-
-use crate::consumers;
+use usecases::consumers;
+use usecases::consumers::DECISIONS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -18,8 +18,7 @@ pub(crate) enum Role {
 static ALL: LazyLock<Vec<Role>> = LazyLock::new(|| {
     let mut roles = vec![Role::Api, Role::Relay, Role::Jobs];
     // The role `relay` reads back the decisions that it sends.
-    roles
-        .extend(consumers::names().filter(|&name| name != usecases::decisions::CONSUMER).map(Role::Consumer));
+    roles.extend(consumers::names().filter(|&name| name != DECISIONS).map(Role::Consumer));
     roles
 });
 

@@ -2,79 +2,107 @@
 
 use std::sync::Arc;
 
+use adapter_cli::Installation;
+use adapter_cli::exit::usage_error;
 use anyhow::Result;
 use messaging::batch_size::BatchJob;
 use messaging::clock::SystemClock;
 use messaging::consuming::{CatchUp, Lane};
 use messaging::publishing::Relay;
+use messaging::supervisor::Supervisor;
 use tokio_util::sync::CancellationToken;
-use usecases::decisions::{self, AdjustmentKeeper};
+use usecases::consumers::{DECISIONS, POPULARITY};
+use usecases::decisions::AdjustmentKeeper;
 use usecases::personal_data::MarkerKeeper;
-use usecases::popularity::{Ranker, ViewerCleaner};
+use usecases::popularity::{QueueFollower, Ranker, TimeZoneCheck, ViewerCleaner};
 use usecases::tracking::{Closer, RawViewCleaner};
 
-use super::{Service, StartupLatches, personal_data};
-use crate::consumers::{self, POPULARITY};
-use crate::supervisor::Supervisor;
+use super::{Role, Service, StartupLatches};
 
 impl Service {
-    pub(super) fn start_relay(&self, latches: &StartupLatches, supervisor: &mut Supervisor) -> Result<()> {
-        let store = Arc::new(self.database.clone());
-        let started = [&latches.schema, &latches.topics];
-        let markers = MarkerKeeper {
-            markers: store.clone(),
-            personal_data: personal_data(&self.database, Some(&self.kafka))?,
-        };
-        supervisor.repeat_abortable("erasures", &started, markers.into_worker());
-        let adjustments =
-            AdjustmentKeeper { store: store.clone(), catch_up: self.catch_up(decisions::CONSUMER)? };
-        supervisor.repeat_abortable("adjustments", &started, adjustments.into_worker());
-        self.start_consumer(decisions::CONSUMER, 1, &started, supervisor);
+    pub(super) fn start_role(
+        &self,
+        role: Role,
+        latches: &StartupLatches,
+        supervisor: &mut Supervisor,
+    ) -> Result<()> {
+        match role {
+            Role::Api => Ok(()),
+            Role::Relay => self.start_relay(&[&latches.schema, &latches.topics], supervisor),
+            Role::Jobs => self.start_jobs(&[&latches.settings], supervisor),
+            Role::Consumer(POPULARITY) => self.start_popularity(latches, supervisor),
+            Role::Consumer(name) => {
+                self.start_consumer(name, self.lanes, &[&latches.settings, &latches.topics], supervisor)
+            }
+        }
+    }
 
-        let kafka = self.kafka.clone();
-        supervisor.repeat("relay", &started, move || {
+    fn start_relay(&self, latches: &[&CancellationToken], supervisor: &mut Supervisor) -> Result<()> {
+        let markers =
+            MarkerKeeper { markers: self.store(), personal_data: self.connections.personal_data()? };
+        let adjustments = AdjustmentKeeper { store: self.store(), catch_up: self.catch_up(DECISIONS)? };
+        supervisor.repeat_abortable("erasures", latches, markers.into_worker());
+        supervisor.repeat_abortable("adjustments", latches, adjustments.into_worker());
+
+        let store = self.store();
+        let kafka = self.connections.kafka()?.clone();
+        supervisor.repeat("relay", latches, move || {
             Ok(Relay::new(store, kafka.publisher()?, Arc::new(SystemClock)))
         });
-        Ok(())
+        self.start_consumer(DECISIONS, 1, latches, supervisor)
     }
 
-    pub(super) fn start_jobs(&self, latches: &StartupLatches, supervisor: &mut Supervisor) -> Result<()> {
-        let store = Arc::new(self.database.clone());
+    fn start_jobs(&self, latches: &[&CancellationToken], supervisor: &mut Supervisor) -> Result<()> {
         let clock = Arc::new(SystemClock);
         let catch_up = self.catch_up(POPULARITY)?;
-
-        let closer = Closer { store: store.clone(), clock: clock.clone(), limits: self.limits.clone() };
-        let ranker = Ranker { store: store.clone(), clock: clock.clone() };
-        let viewer_cleaner = ViewerCleaner { store: store.clone(), clock: clock.clone(), catch_up };
-        let raw_view_cleaner = RawViewCleaner { store, clock, limits: self.limits.clone() };
-        supervisor.repeat("closer", &[&latches.settings], || Ok(closer.into_worker()));
-        supervisor.repeat("retention", &[&latches.settings], || Ok(raw_view_cleaner.into_worker()));
-        supervisor.repeat("ranking", &[&latches.settings], || Ok(ranker.into_worker()));
-        supervisor.repeat("viewer-retention", &[&latches.settings], || Ok(viewer_cleaner.into_worker()));
+        let closer = Closer { store: self.store(), clock: clock.clone(), limits: self.limits.clone() };
+        let ranker = Ranker { store: self.store(), clock: clock.clone() };
+        let viewer_cleaner = ViewerCleaner { store: self.store(), clock: clock.clone(), catch_up };
+        let raw_view_cleaner = RawViewCleaner { store: self.store(), clock, limits: self.limits.clone() };
+        supervisor.repeat("closer", latches, || Ok(closer.into_worker()));
+        supervisor.repeat("retention", latches, || Ok(raw_view_cleaner.into_worker()));
+        supervisor.repeat("ranking", latches, || Ok(ranker.into_worker()));
+        supervisor.repeat("viewer-retention", latches, || Ok(viewer_cleaner.into_worker()));
         Ok(())
     }
 
-    fn catch_up(&self, name: &'static str) -> Result<CatchUp> {
-        let consumer = consumers::named(name, &self.database, &self.limits);
-        Ok(CatchUp::new(consumer, self.kafka.reader(&self.database.prefix().group(name))?))
+    fn start_popularity(&self, latches: &StartupLatches, supervisor: &mut Supervisor) -> Result<()> {
+        let agreed = CancellationToken::new();
+        let (refusals, mut refused) = tokio::sync::mpsc::channel(1);
+        let wanted = self.settings.popularity.calendar();
+        let check = TimeZoneCheck { store: self.store(), wanted, agreed: agreed.clone(), refusals };
+        supervisor.repeat(POPULARITY, &[&latches.schema], || Ok(check));
+        // Other roles go on without this one. But a process that has no other role has nothing left to do.
+        if self.roles.len() == 1 {
+            supervisor.spawn(POPULARITY, |_| async move {
+                refused.recv().await.map_or(Ok(()), |refusal| Err(usage_error("the time zone", refusal)))
+            });
+        }
+
+        let follower = QueueFollower { store: self.store(), clock: Arc::new(SystemClock) };
+        supervisor.repeat(POPULARITY, &[&agreed], || Ok(follower.into_worker()));
+        self.start_consumer(POPULARITY, self.lanes, &[&agreed, &latches.topics], supervisor)
     }
 
-    pub(super) fn start_consumer(
+    fn catch_up(&self, name: &str) -> Result<CatchUp> {
+        Ok(CatchUp::new(self.connections.consumer(name, &self.limits), self.connections.reader(name)?))
+    }
+
+    fn start_consumer(
         &self,
         name: &'static str,
         lanes: u8,
         latches: &[&CancellationToken],
         supervisor: &mut Supervisor,
-    ) {
-        let consumer = consumers::named(name, &self.database, &self.limits);
-        for _ in 0..lanes {
-            let consumer = consumer.clone();
-            let kafka = self.kafka.clone();
-            let group = self.database.prefix().group(name);
+    ) -> Result<()> {
+        for consumer in vec![self.connections.consumer(name, &self.limits); lanes.into()] {
+            let kafka = self.connections.kafka()?.clone();
+            let group = self.store().prefix().group(name);
             supervisor.repeat(name, latches, move || {
                 let subscription = kafka.subscribe(&group, &consumer.topics, consumer.batches)?;
                 Ok(Lane::new(consumer, subscription, kafka.reader(&group)?, Arc::new(SystemClock)))
             });
         }
+        Ok(())
     }
 }

@@ -3,13 +3,14 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
+use adapter_cli::settings::positive;
 use adapter_http::{FavoritesClient, Origin, RateLimiter};
 use anyhow::Result;
 use clap::{Args, value_parser};
 use domain_selections::Favorites;
 use secrecy::{ExposeSecret, SecretString};
 
-use super::url::parse_url;
+use super::parse_url;
 
 #[derive(Args)]
 #[command(next_help_heading = "HTTP")]
@@ -48,7 +49,7 @@ pub(crate) struct HttpSettings {
         env = "PIN_HTTP_IDLE_SECONDS",
         default_value_t = 75,
         value_name = "SECONDS",
-        value_parser = value_parser!(u32).range(1..)
+        value_parser = positive()
     )]
     http_idle_seconds: u32,
     /// How many writes per second one caller may make on one instance

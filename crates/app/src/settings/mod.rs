@@ -1,21 +1,63 @@
-//! The settings, grouped so that commands can share them. Each is both a flag and an environment variable.
-//!
-//! When clap cannot parse a value, it prints that value in the error. So clap takes each secret as a
-//! plain string, and these modules validate it afterwards.
+//! The settings of `serve` and `demo`. Those that the commands need too are in `adapter_cli::settings`.
 
-mod connections;
 mod http;
-mod popularity;
-mod service;
 mod tokens;
-mod traces;
 mod tracking;
-mod url;
 
-pub(crate) use connections::{DatabaseSettings, KafkaSettings};
-pub(crate) use http::HttpSettings;
-pub(crate) use popularity::PopularitySettings;
-pub(crate) use service::{ServiceSettings, ViewSettings};
-pub(crate) use tokens::{KeySettings, TokenSettings};
-pub(crate) use traces::TraceSettings;
-pub(crate) use tracking::TrackingSettings;
+use adapter_cli::exit::usage_error;
+use adapter_cli::settings::{PopularitySettings, ViewSettings};
+use adapter_http::Url;
+use anyhow::Result;
+use clap::Args;
+use secrecy::{ExposeSecret, SecretString};
+use telemetry::traces::TraceExporter;
+use usecases::settings::Settings;
+
+use self::http::HttpSettings;
+pub(crate) use self::tokens::{KeySettings, TokenSettings};
+use self::tracking::TrackingSettings;
+
+#[derive(Args)]
+pub(crate) struct ServiceSettings {
+    #[command(flatten)]
+    pub(crate) http: HttpSettings,
+    #[command(flatten)]
+    pub(crate) tokens: TokenSettings,
+    #[command(flatten)]
+    views: ViewSettings,
+    #[command(flatten)]
+    pub(crate) tracking: TrackingSettings,
+    #[command(flatten)]
+    pub(crate) popularity: PopularitySettings,
+    /// The URL of a collector that accepts OTLP over HTTP, such as http://localhost:4318
+    #[arg(
+        long,
+        env = "PIN_OTLP_ENDPOINT",
+        hide_env_values = true,
+        value_name = "URL",
+        help_heading = "Traces"
+    )]
+    otlp_endpoint: Option<SecretString>,
+}
+
+impl ServiceSettings {
+    /// Those of the settings that are kept in the database.
+    pub(crate) fn given(&self) -> Settings {
+        self.views.given().over(self.tracking.given())
+    }
+
+    pub(crate) fn start_traces(&self) -> Result<Option<TraceExporter>> {
+        let url = parse_url("PIN_OTLP_ENDPOINT", self.otlp_endpoint.as_ref())?;
+        Ok(telemetry::traces::start(url.as_ref().map(Url::as_str))?)
+    }
+}
+
+/// An empty value counts as not set. A URL may contain a password, so the error does not quote it.
+fn parse_url(setting: &str, value: Option<&SecretString>) -> Result<Option<Url>> {
+    let text = value.map_or("", ExposeSecret::expose_secret);
+    match text.parse::<Url>() {
+        _ if text.is_empty() => Ok(None),
+        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(Some(url)),
+        _ => Err(usage_error(setting, "expected a URL that begins with http:// or https://")),
+    }
+}

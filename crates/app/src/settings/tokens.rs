@@ -1,13 +1,14 @@
 use std::time::Duration;
 
+use adapter_cli::settings::positive;
 use adapter_http::{ClaimName, ClaimSettings, JwtSecret, KeySet, TokenVerifier};
 use anyhow::Result;
+use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
-use clap::{Args, value_parser};
 use secrecy::{ExposeSecret, SecretString};
 
-use super::url::parse_url;
-use crate::exit::usage_error;
+use super::parse_url;
+use adapter_cli::exit::usage_error;
 
 #[derive(Args)]
 #[command(next_help_heading = "Tokens")]
@@ -19,12 +20,7 @@ pub(crate) struct TokenSettings {
     #[arg(long, env = "PIN_JWT_ISSUER", value_name = "TEXT", value_parser = NonEmptyStringValueParser::new())]
     jwt_issuer: Option<String>,
     /// The audience (`aud`) that a token must have
-    #[arg(
-        long,
-        env = "PIN_JWT_AUDIENCE",
-        value_name = "TEXT",
-        value_parser = NonEmptyStringValueParser::new()
-    )]
+    #[arg(long, env = "PIN_JWT_AUDIENCE", value_name = "TEXT", value_parser = NonEmptyStringValueParser::new())]
     jwt_audience: Option<String>,
     /// The claims that grant permissions, separated by commas. One that begins with / is a JSON Pointer
     #[arg(
@@ -63,7 +59,7 @@ pub(crate) struct KeySettings {
         env = "PIN_JWKS_REFRESH_SECONDS",
         default_value_t = 300,
         value_name = "SECONDS",
-        value_parser = value_parser!(u32).range(1..)
+        value_parser = positive()
     )]
     jwks_refresh_seconds: u32,
 }

@@ -1,3 +1,4 @@
+use adapter_cli::settings::positive;
 use adapter_http::{AnonymousAccess, HeaderName};
 use clap::builder::BoolishValueParser;
 use clap::{Args, value_parser};
@@ -7,21 +8,11 @@ use usecases::settings::{self, Settings};
 #[command(next_help_heading = "Tracking")]
 pub(crate) struct TrackingSettings {
     /// A view is ended after this long without a heartbeat. The default is the stored value, or else 120
-    #[arg(
-        long,
-        env = "PIN_VIEW_IDLE_SECONDS",
-        value_name = "SECONDS",
-        value_parser = value_parser!(u32).range(1..)
-    )]
+    #[arg(long, env = "PIN_VIEW_IDLE_SECONDS", value_name = "SECONDS", value_parser = positive())]
     view_idle_seconds: Option<u32>,
     /// The maximum time that the gap between two heartbeats adds to a view's duration. The default is the stored
     /// value, or else 30
-    #[arg(
-        long,
-        env = "PIN_VIEW_MAX_GAP_SECONDS",
-        value_name = "SECONDS",
-        value_parser = value_parser!(u32).range(1..)
-    )]
+    #[arg(long, env = "PIN_VIEW_MAX_GAP_SECONDS", value_name = "SECONDS", value_parser = positive())]
     view_max_gap_seconds: Option<u32>,
     /// How long raw views are kept. The default is the stored value, or else 12
     #[arg(

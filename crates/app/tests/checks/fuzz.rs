@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use adapter_files::{ExportReader, ReadOptions};
+use adapter_files::ExportReader;
 use adapter_http::Origin;
 use adapter_kafka::Properties;
 use adapter_postgres::ConnectionConfig;
@@ -17,6 +17,7 @@ use proptest::sample::select;
 use testkit::fuzz::{UUID, bytes, check_parser, token, tokens};
 use testkit::samples::{START, empty_record};
 use usecases::feeds::{ActionDecoder, AttachmentDecoder, FunnelDecoder};
+use usecases::files::ReadOptions;
 use usecases::settings::CurrentLimits;
 use usecases::views::ViewDecoder;
 

@@ -3,14 +3,14 @@ use std::sync::Arc;
 use kernel::Fault;
 use time::{Duration, OffsetDateTime};
 
-use super::{Consumer, PartitionRanges, TopicReader};
+use super::{PartitionRanges, TopicConsumer, TopicReader};
 
 /// An older goal is replaced, because a topic that was created again may never reach its old end.
 const MAX_GOAL_AGE: Duration = Duration::HOUR;
 
 /// Tells how far a consumer has got, as a time on our own clock. It trusts no record's timestamp.
 pub struct CatchUp {
-    consumer: Consumer,
+    consumer: TopicConsumer,
     reader: Arc<dyn TopicReader>,
     /// What the topics held at an earlier time, and the consumer has yet to read.
     goal: Option<(OffsetDateTime, PartitionRanges)>,
@@ -18,7 +18,7 @@ pub struct CatchUp {
 }
 
 impl CatchUp {
-    pub fn new(consumer: Consumer, reader: Arc<dyn TopicReader>) -> Self {
+    pub fn new(consumer: TopicConsumer, reader: Arc<dyn TopicReader>) -> Self {
         Self { consumer, reader, goal: None, caught_up_at: None }
     }
 

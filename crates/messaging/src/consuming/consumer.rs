@@ -10,7 +10,7 @@ use crate::dead_letters::RecordId;
 /// Everything that differs from one consumer to the next. Each has its own group, offsets, dedupe keys
 /// and dead letters.
 #[derive(Clone)]
-pub struct Consumer {
+pub struct TopicConsumer {
     /// It names the role and the group, and is stored with the offsets and the dead letters.
     pub name: &'static str,
     /// The topics that it reads, with their prefix.
@@ -42,7 +42,7 @@ impl Batches {
     }
 }
 
-impl Consumer {
+impl TopicConsumer {
     pub async fn checkpoints(&self) -> Result<Checkpoints, Fault> {
         self.progress.checkpoints(self.name).await
     }

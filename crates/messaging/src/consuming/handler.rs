@@ -18,7 +18,7 @@ const VERSION_WARNING_INTERVAL: Duration = Duration::from_secs(600);
 #[cfg_attr(test, mockall::automock)]
 #[async_trait]
 pub trait BatchHandler: Send + Sync {
-    /// See [`Consumer::handle`](super::Consumer::handle).
+    /// See [`TopicConsumer::handle`](super::TopicConsumer::handle).
     async fn handle(
         &self,
         consumer: &'static str,

@@ -9,7 +9,7 @@ use async_trait::async_trait;
 use kernel::Fault;
 use telemetry::Progress;
 
-use super::{Checkpoints, Consumer, Partition, Record, find_changed_logs};
+use super::{Checkpoints, Partition, Record, TopicConsumer, find_changed_logs};
 
 const LOG_CHECK_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -49,7 +49,7 @@ pub trait RecordStream: Send {
 /// Reads one of a consumer's topics from its start to its present end. It skips the records whose dead letter is open
 /// or discarded.
 pub struct TopicHistory<'a> {
-    consumer: &'a Consumer,
+    consumer: &'a TopicConsumer,
     reader: &'a dyn TopicReader,
     topic: Arc<str>,
     stream: Box<dyn RecordStream>,
@@ -63,7 +63,7 @@ pub struct TopicHistory<'a> {
 
 impl<'a> TopicHistory<'a> {
     pub async fn open(
-        consumer: &'a Consumer,
+        consumer: &'a TopicConsumer,
         reader: &'a dyn TopicReader,
         topic: Arc<str>,
         progress: &'a dyn Progress,

@@ -12,8 +12,8 @@ use super::assignment::Assignment;
 use super::lane_report::LaneReport;
 use super::upstream::Upstream;
 use super::{
-    BatchOutcome, Consumer, Delivery, OffsetRange, Offsets, PartitionRanges, Polled, Record, Subscription,
-    TopicReader, find_changed_logs,
+    BatchOutcome, Delivery, OffsetRange, Offsets, PartitionRanges, Polled, Record, Subscription,
+    TopicConsumer, TopicReader, find_changed_logs,
 };
 use crate::batch_size::BatchSize;
 use crate::clock::{Clock, Timer};
@@ -35,7 +35,7 @@ const IDLE_LOG_CHECK_TIMEOUT: Duration = Duration::from_millis(500);
 /// - After any interruption, it looks whether Kafka still has the last record that it applied. If not, it
 ///   reads the partition again from the start.
 pub struct Lane {
-    consumer: Consumer,
+    consumer: TopicConsumer,
     subscription: Box<dyn Subscription>,
     reader: Arc<dyn TopicReader>,
     clock: Arc<dyn Clock>,
@@ -78,7 +78,7 @@ impl Worker for Lane {
 
 impl Lane {
     pub fn new(
-        consumer: Consumer,
+        consumer: TopicConsumer,
         subscription: Box<dyn Subscription>,
         reader: Arc<dyn TopicReader>,
         clock: Arc<dyn Clock>,
@@ -322,7 +322,7 @@ mod tests {
     async fn run(subscription: MockSubscription, handler: MockBatchHandler) -> Result<Next, Fault> {
         let mut progress = MockConsumerProgress::new();
         progress.expect_checkpoints().returning(|_| Ok(BTreeMap::new()));
-        let consumer = Consumer {
+        let consumer = TopicConsumer {
             progress: Arc::new(progress),
             name: "views",
             topics: vec![],

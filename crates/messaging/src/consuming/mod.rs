@@ -1,7 +1,7 @@
 //! How records become rows.
 //!
 //! A [`Lane`] is one member of a consumer group. It polls a [`Subscription`] and gives each batch to its
-//! [`Consumer`]. The consumer reads the records with a [`Decoder`], and commits the events, the dead
+//! [`TopicConsumer`]. The consumer reads the records with a [`Decoder`], and commits the events, the dead
 //! letters and the offsets in one transaction of its [`Inbox`]. Only then does the lane let Kafka's
 //! offsets move.
 
@@ -20,7 +20,7 @@ mod replay;
 mod upstream;
 
 pub use catch_up::CatchUp;
-pub use consumer::{Batches, Consumer};
+pub use consumer::{Batches, TopicConsumer};
 pub use decoder::{Decoder, Poison};
 pub(crate) use fingerprint::find_changed_logs;
 pub use fingerprint::{Checkpoint, Checkpoints, Fingerprint};

@@ -96,7 +96,8 @@ pub struct OffsetRange {
 pub enum Committed {
     /// The batch is durable. `new` events were applied, and the others were repeats.
     Applied { new: usize },
-    /// Nothing was written, because these stored offsets are lower than the start of the batch.
+    /// Nothing was written, because these stored offsets are lower than the start of the batch, or because a follower's
+    /// batch ends after its upstream's offset.
     Behind(Offsets),
     /// Nothing was written, because the ranges hold these records, whose dead letters were discarded. Such a
     /// record may have become valid since, but it must not be applied.

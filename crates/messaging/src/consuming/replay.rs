@@ -2,7 +2,7 @@ use kernel::Fault;
 use serde::Serialize;
 use telemetry::Progress;
 
-use super::{Consumer, TopicHistory, TopicReader};
+use super::{TopicConsumer, TopicHistory, TopicReader};
 
 #[derive(Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -21,7 +21,7 @@ pub struct ReplayReport {
 ///
 /// It moves no offset and uses the same dedupe keys as the live consumer, so both can run at once.
 pub async fn replay(
-    consumer: &Consumer,
+    consumer: &TopicConsumer,
     reader: &dyn TopicReader,
     progress: &dyn Progress,
 ) -> Result<ReplayReport, Fault> {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use telemetry::Progress;
 
 use super::{DeadLetters, LetterFilter, LetterPages, LetterState};
-use crate::consuming::{Consumer, Record};
+use crate::consuming::{Record, TopicConsumer};
 
 #[derive(Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -27,7 +27,7 @@ pub struct Resolver<'a> {
 impl Resolver<'_> {
     /// Gives the stored records to their consumers again. A letter is closed after its event was applied.
     /// After a crash between the two, the next retry repeats the event, and that changes nothing.
-    pub async fn retry(&self, consumers: &[Consumer]) -> Result<RetryReport, Fault> {
+    pub async fn retry(&self, consumers: &[TopicConsumer]) -> Result<RetryReport, Fault> {
         let mut pages = LetterPages::new(self.letters, self.filter);
         let mut report = RetryReport::default();
         self.progress.stage("Retrying dead letters", None);
@@ -53,8 +53,8 @@ impl Resolver<'_> {
 
     async fn apply(
         &self,
-        consumer: &Consumer,
-        all_consumers: &[Consumer],
+        consumer: &TopicConsumer,
+        all_consumers: &[TopicConsumer],
         ids: &[i64],
         records: &[Record],
         report: &mut RetryReport,

@@ -10,7 +10,7 @@ use telemetry::Gauge;
 
 use super::{ConsumerLag, LetterCount, Status, StatusReader};
 use crate::clock::{Clock, SystemClock};
-use crate::consuming::Consumer;
+use crate::consuming::TopicConsumer;
 use crate::worker::{Next, Worker};
 
 const REFRESH_INTERVAL: Duration = Duration::from_secs(5);
@@ -119,7 +119,7 @@ impl StatusGauges {
         &self,
         name: &'static str,
         help: &'static str,
-        value_of: impl Fn(&Consumer) -> Option<i64>,
+        value_of: impl Fn(&TopicConsumer) -> Option<i64>,
     ) -> Gauge {
         let consumers = self.reader.consumers().iter();
         let values = consumers.filter_map(|consumer| Some((consumer.name, value_of(consumer)?)));
@@ -127,6 +127,6 @@ impl StatusGauges {
     }
 }
 
-fn lag_of<'a>(status: &'a Status, consumer: &Consumer) -> Option<&'a ConsumerLag> {
+fn lag_of<'a>(status: &'a Status, consumer: &TopicConsumer) -> Option<&'a ConsumerLag> {
     status.consumers.as_ref()?.iter().find(|lag| lag.consumer == consumer.name)
 }

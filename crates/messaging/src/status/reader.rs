@@ -11,7 +11,7 @@ use super::{
 };
 use crate::clock::Clock;
 use crate::consuming::{
-    Checkpoints, Consumer, Partition, PartitionRanges, RecordStream, TopicReader, TopicSurvey,
+    Checkpoints, Partition, PartitionRanges, RecordStream, TopicConsumer, TopicReader, TopicSurvey,
     find_changed_logs,
 };
 
@@ -54,7 +54,7 @@ struct StoredProgress {
 /// Reads the status from PostgreSQL and Kafka. It does not ask the roles themselves, so a role that is
 /// stuck or not running shows as lag.
 pub struct StatusReader {
-    consumers: Vec<Consumer>,
+    consumers: Vec<TopicConsumer>,
     checks: Vec<Box<dyn Check>>,
     backlog: Arc<dyn BacklogStore>,
     topic_reader: Arc<dyn TopicReader>,
@@ -64,7 +64,7 @@ pub struct StatusReader {
 
 impl StatusReader {
     pub fn new(
-        consumers: Vec<Consumer>,
+        consumers: Vec<TopicConsumer>,
         checks: Vec<Box<dyn Check>>,
         backlog: Arc<dyn BacklogStore>,
         topic_reader: Arc<dyn TopicReader>,
@@ -73,7 +73,7 @@ impl StatusReader {
         Self { consumers, checks, backlog, topic_reader, clock, cached: None.into() }
     }
 
-    pub fn consumers(&self) -> &[Consumer] {
+    pub fn consumers(&self) -> &[TopicConsumer] {
         &self.consumers
     }
 
@@ -186,7 +186,7 @@ impl StatusReader {
     /// If a log has changed, the stored offset belongs to its old records, and all the new ones are unread.
     async fn unread(
         &self,
-        consumer: &Consumer,
+        consumer: &TopicConsumer,
         mut checkpoints: Checkpoints,
         survey: &TopicSurvey,
     ) -> Result<PartitionRanges, Fault> {
@@ -214,7 +214,7 @@ impl StatusReader {
 
     async fn lag(
         &self,
-        consumer: &Consumer,
+        consumer: &TopicConsumer,
         unread: PartitionRanges,
         progress: &StoredProgress,
         outbox: Option<&OutboxStatus>,

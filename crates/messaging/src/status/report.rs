@@ -5,7 +5,7 @@ use time::serde::rfc3339;
 use time::{Duration, OffsetDateTime};
 
 use super::Findings;
-use crate::consuming::{Consumer, TopicSurvey};
+use crate::consuming::{TopicConsumer, TopicSurvey};
 
 /// An outbox row that is older than this is a problem.
 const OUTBOX_MAX_AGE: Duration = Duration::minutes(5);
@@ -114,7 +114,7 @@ impl LetterCount {
 
 /// When the oldest event for a consumer was created, whether it waits on Kafka or in the outbox.
 pub(super) fn oldest_waiting(
-    consumer: &Consumer,
+    consumer: &TopicConsumer,
     on_kafka: Option<OffsetDateTime>,
     outbox: Option<&OutboxStatus>,
 ) -> Option<OffsetDateTime> {

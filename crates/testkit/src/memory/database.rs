@@ -1,13 +1,15 @@
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use async_trait::async_trait;
 use domain_feeds::Action;
-use domain_personal_data::WithOrigin;
+use domain_personal_data::{Marker, WithOrigin};
+use domain_popularity::{DatedView, Day, DayFigures};
 use domain_views::{ObjectId, Totals, TrackedView, View, ViewId};
 use kernel::Fault;
 use messaging::consuming::{
-    Batch, Checkpoint, Checkpoints, Committed, ConsumerProgress, Inbox, Offsets, Partition, Poison, Record,
+    Batch, Checkpoint, Checkpoints, Committed, ConsumerProgress, Inbox, OffsetRange, Offsets, Partition,
+    Poison, Record,
 };
 use messaging::dead_letters::RecordId;
 use messaging::publishing::OutboxRow;
@@ -24,6 +26,9 @@ pub struct State {
     pub counters: BTreeMap<ObjectId, Totals>,
     pub actions: BTreeMap<Uuid, Action>,
     pub raw_views: BTreeMap<ViewId, TrackedView>,
+    pub dated_views: BTreeMap<Uuid, DatedView>,
+    pub days: BTreeMap<(Uuid, Day), DayFigures>,
+    pub markers: HashMap<Uuid, Marker>,
     pub outbox: BTreeMap<i64, OutboxRow>,
     /// Every row that was ever appended. The real database does not keep this.
     pub appended: Vec<OutboxRow>,
@@ -33,7 +38,7 @@ pub struct State {
 pub struct MemoryDatabase {
     state: Arc<Mutex<State>>,
     pub(super) faults: FaultInjector,
-    /// Open sessions hold a weak reference to this. A restore replaces it, which ends those sessions.
+    /// Open connections hold a weak reference to this. A restore replaces it, which ends those connections.
     server: Arc<Mutex<Arc<()>>>,
 }
 
@@ -47,8 +52,8 @@ impl MemoryDatabase {
         *self.server.lock().unwrap() = Arc::default();
     }
 
-    pub(super) fn session(&self) -> Session {
-        Session { database: self.clone(), server: Arc::downgrade(&self.server.lock().unwrap()) }
+    pub(super) fn connection(&self) -> Connection {
+        Connection { database: self.clone(), server: Arc::downgrade(&self.server.lock().unwrap()) }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -62,12 +67,12 @@ impl MemoryDatabase {
 }
 
 /// A connection that is held across several calls.
-pub(super) struct Session {
+pub(super) struct Connection {
     pub(super) database: MemoryDatabase,
     server: Weak<()>,
 }
 
-impl Session {
+impl Connection {
     pub(super) async fn transaction<T>(&self, work: impl FnOnce(&mut State) -> T) -> Result<T, Fault> {
         let done = self.database.transaction(|state| self.server.upgrade().map(|_| work(state))).await?;
         done.ok_or_else(|| Fault::unavailable("the simulated database", "it was restored"))
@@ -97,8 +102,10 @@ impl ConsumerProgress for MemoryDatabase {
 impl Apply for WithOrigin<Action> {
     fn apply(state: &mut State, actions: &[Self]) -> usize {
         let before = state.actions.len();
-        for WithOrigin { event: action, .. } in actions {
-            state.actions.entry(action.position.message_id).or_insert_with(|| action.clone());
+        for WithOrigin { event: action, origin } in actions {
+            if !state.markers.get(&action.user).is_some_and(|marker| marker.covers(origin)) {
+                state.actions.entry(action.position.message_id).or_insert_with(|| action.clone());
+            }
         }
         state.actions.len() - before
     }
@@ -116,10 +123,17 @@ impl<Event: Apply> Inbox<Event> for MemoryDatabase {
         Batch { consumer, events, letters, ranges, .. }: Batch<'_, Event>,
     ) -> Result<Committed, Fault> {
         self.transaction(|state| {
-            let stored = |partition: &Partition| {
+            let offset_of = |consumer, partition: &Partition| {
                 state.offsets.get(&(consumer, partition.clone())).map_or(0, |stored| stored.next_offset)
             };
-            let with_a_gap = ranges.iter().filter(|range| stored(&range.partition) < range.from);
+            let stored = |partition| offset_of(consumer, partition);
+            let passes_upstream = |range: &OffsetRange| {
+                let upstream =
+                    usecases::consumers::upstream_of(consumer).filter(|_| range.next != range.from);
+                upstream.is_some_and(|upstream| offset_of(upstream, &range.partition) < range.next)
+            };
+            let with_a_gap =
+                ranges.iter().filter(|range| stored(&range.partition) < range.from || passes_upstream(range));
             let behind: Offsets =
                 with_a_gap.map(|range| (range.partition.clone(), stored(&range.partition))).collect();
             if !behind.is_empty() {

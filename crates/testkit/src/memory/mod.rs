@@ -5,6 +5,7 @@ mod counters;
 mod database;
 mod faults;
 mod outbox;
+mod people;
 mod publisher;
 mod subscription;
 mod tracking;

@@ -10,7 +10,7 @@ use messaging::publishing::{
     Queue, RowState,
 };
 
-use super::database::Session;
+use super::database::Connection;
 use super::faults::yield_once;
 use super::{MemoryDatabase, State};
 
@@ -44,7 +44,7 @@ fn queue_of(row: &OutboxRow) -> Queue {
 #[async_trait]
 impl Outbox for MemoryDatabase {
     async fn try_lock(&self) -> Result<Option<Arc<dyn LockedOutbox>>, Fault> {
-        Ok(Some(Arc::new(self.session())))
+        Ok(Some(Arc::new(self.connection())))
     }
 
     async fn wait_for_append(&self, _: Duration) -> bool {
@@ -54,7 +54,7 @@ impl Outbox for MemoryDatabase {
 }
 
 #[async_trait]
-impl LockedOutbox for Session {
+impl LockedOutbox for Connection {
     async fn renew(&self) -> Result<(), Fault> {
         self.transaction(|_| ()).await
     }

@@ -1,20 +1,20 @@
 use async_trait::async_trait;
 use kernel::Fault;
-use messaging::consuming::{Consumer, Delivery, Offsets, Partition, Polled, Subscription};
+use messaging::consuming::{Delivery, Offsets, Partition, Polled, Subscription, TopicConsumer};
 
 use super::MemoryBroker;
 
 /// One member of a consumer group.
 struct Member {
     broker: MemoryBroker,
-    consumer: Consumer,
+    consumer: TopicConsumer,
     index: usize,
     positions: Offsets,
 }
 
 impl MemoryBroker {
     /// Joins the consumer's group as the member with this index.
-    pub fn join(&self, consumer: &Consumer, index: usize) -> Box<dyn Subscription> {
+    pub fn join(&self, consumer: &TopicConsumer, index: usize) -> Box<dyn Subscription> {
         Box::new(Member {
             broker: self.clone(),
             consumer: consumer.clone(),

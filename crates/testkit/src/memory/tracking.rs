@@ -1,9 +1,9 @@
 use async_trait::async_trait;
-use domain_views::{Fault, TrackedView, TrackingRefusal, ViewId};
+use domain_views::{Fault, RawViews, TrackedView, TrackingError, TrackingRefusal, Update, ViewId};
 use kernel::Saved;
 use messaging::topics::TopicPrefix;
 use time::{Duration, OffsetDateTime};
-use usecases::tracking::{RawViews, TrackingError, Update, ended_message};
+use usecases::tracking::ended_message;
 
 use super::{MemoryDatabase, State};
 

@@ -8,21 +8,26 @@ use contracts::{Contract, ViewEnded};
 use domain_selections::{Details, PublicCode, Selection, State};
 use domain_views::Heartbeat;
 use messaging::batch_size::BatchJob;
-use messaging::consuming::{Batches, Consumer, Lane, handler};
+use messaging::consuming::{Batches, Decoder, Inbox, Lane, TopicConsumer, handler};
 use messaging::publishing::Relay;
 use messaging::topics::TopicPrefix;
 use messaging::worker::Worker;
 use serde_json::json;
-use testkit::memory::yield_once;
+use testkit::memory::{MemoryDatabase, yield_once};
 use testkit::samples::{START, id};
 use time::Duration;
 use usecases::feeds::ActionDecoder;
+use usecases::personal_data::PersonalData;
+use usecases::popularity::ViewerDecoder;
 use usecases::selections::event_message;
 use usecases::tracking::{Closer, OpenView, Tracker};
 use usecases::views::ViewDecoder;
 use uuid::Uuid;
 
 use crate::world::World;
+
+/// This person views objects, and owns the selection with the same number.
+pub(crate) const ERASED_PERSON: u128 = 2;
 
 /// Dropping an actor has the same effect as `kill -9`.
 pub(crate) type Actor<'a> = Pin<Box<dyn Future<Output = ()> + 'a>>;
@@ -32,6 +37,8 @@ pub(crate) enum Role {
     /// A consumer, with its number among the members of its group.
     Views(usize),
     Actions(usize),
+    Popularity(usize),
+    Eraser,
     Relay,
     Closer,
     Browser,
@@ -42,47 +49,52 @@ impl World {
         let store = Arc::new(self.database.clone());
         let clock = self.clock.clone();
         match role {
-            Role::Views(member) => self.lane(self.views_consumer(), member),
-            Role::Actions(member) => self.lane(self.actions_consumer(), member),
+            Role::Views(member) => {
+                let decoder = ViewDecoder { limits: Default::default(), clock };
+                self.lane(self.consumer("views", ViewEnded::TOPIC, decoder), member)
+            }
+            Role::Actions(member) => {
+                self.lane(self.consumer("actions", Updated::TOPIC, ActionDecoder), member)
+            }
+            Role::Popularity(member) => {
+                let consumer = self.consumer("popularity", ViewEnded::TOPIC, ViewerDecoder(clock));
+                self.lane(TopicConsumer { follows: Some("views"), ..consumer }, member)
+            }
+            Role::Eraser => Box::pin(self.erase(PersonalData { store, clock, topics: None })),
             Role::Relay => forever(Relay::new(store, Arc::new(self.broker.clone()), clock)),
             Role::Closer => forever(Closer { store, clock, limits: Default::default() }.into_worker()),
             Role::Browser => Box::pin(self.browse(Tracker { store, clock, limits: Default::default() })),
         }
     }
 
-    fn lane(&self, consumer: Consumer, member: usize) -> Actor<'_> {
+    fn lane(&self, consumer: TopicConsumer, member: usize) -> Actor<'_> {
         let subscription = self.broker.join(&consumer, member);
         forever(Lane::new(consumer, subscription, Arc::new(self.broker.clone()), self.clock.clone()))
     }
 
-    fn views_consumer(&self) -> Consumer {
-        let handler = handler(self.decoder(), self.database.clone());
-        Consumer {
-            name: "views",
-            topics: vec![ViewEnded::TOPIC.into()],
+    fn consumer<D: Decoder>(&self, name: &'static str, topic: &str, decoder: D) -> TopicConsumer
+    where
+        MemoryDatabase: Inbox<D::Event>,
+    {
+        TopicConsumer {
+            name,
+            topics: vec![topic.into()],
             freshness: Duration::MINUTE,
             follows: None,
             batches: Batches::Small,
             progress: Arc::new(self.database.clone()),
-            handler,
+            handler: handler(decoder, self.database.clone()),
         }
     }
 
-    fn actions_consumer(&self) -> Consumer {
-        let handler = handler(ActionDecoder, self.database.clone());
-        Consumer {
-            name: "actions",
-            topics: vec![Updated::TOPIC.into()],
-            freshness: Duration::MINUTE,
-            follows: None,
-            batches: Batches::Small,
-            progress: Arc::new(self.database.clone()),
-            handler,
+    /// Repeats the erasure until it succeeds, and then never again, so that it cannot hide a row that comes back.
+    async fn erase(&self, personal_data: PersonalData) {
+        while !self.is_erased.get() {
+            let restores = self.restores.get();
+            let has_succeeded = personal_data.erase(id(ERASED_PERSON)).await.is_ok();
+            self.is_erased.set(has_succeeded && restores == self.restores.get());
+            yield_once().await;
         }
-    }
-
-    fn decoder(&self) -> ViewDecoder {
-        ViewDecoder { limits: Default::default(), clock: self.clock.clone() }
     }
 
     /// Makes one tracking call about one of a few views, whether that view is unknown, open or closed.
@@ -105,6 +117,7 @@ impl World {
         let object: Uuid = id(1 + number % 3);
         let event = json!({
             "PropertyObjectViewId": id::<Uuid>(number), "PropertyObjectId": object, "ContractVersion": 1,
+            "UserId": id::<Uuid>(self.faults.pick(0..4) as u128),
             "DurationSeconds": self.faults.pick(0..10) as i64 - 1,
             "LastActivityAt": format!("2026-03-01T00:0{}:00Z", self.faults.pick(0..10)),
         });

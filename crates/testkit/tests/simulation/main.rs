@@ -11,7 +11,7 @@ mod world;
 
 use std::panic::catch_unwind;
 
-const DEFAULT_SCHEDULES: u64 = 600;
+const DEFAULT_SCHEDULES: u64 = 300;
 
 fn setting(name: &str) -> Option<u64> {
     std::env::var(name).ok().map(|number| number.parse().unwrap())

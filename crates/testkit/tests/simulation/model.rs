@@ -9,6 +9,8 @@ use testkit::memory::{Cluster, State};
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
+use crate::actors::ERASED_PERSON;
+
 /// Checks the outcome of a schedule, and returns the number of records that were sent again.
 pub(crate) fn check(state: &State, cluster: &Cluster, with_restores: bool) -> usize {
     let records = cluster.records.values().flatten();
@@ -22,6 +24,7 @@ pub(crate) fn check(state: &State, cluster: &Cluster, with_restores: bool) -> us
     let (renames, views): (Vec<_>, Vec<_>) =
         events.iter().partition(|event| event["SelectionId"].is_string());
     each_view_counts_once(state, &views);
+    popularity_has_every_viewer_but_the_erased_one(state, &views);
     each_tracked_view_ends_once(state, &views, with_restores);
     renames.len() - renames_are_in_order_and_applied(state, &renames)
 }
@@ -94,6 +97,32 @@ fn sums(views: BTreeMap<String, CountedView>) -> BTreeMap<String, Sum> {
     sums
 }
 
+fn erased_person() -> String {
+    uuid::Uuid::from_u128(ERASED_PERSON).to_string()
+}
+
+fn popularity_has_every_viewer_but_the_erased_one(state: &State, views: &[&Value]) {
+    let mut seen = HashSet::new();
+    let mut viewers_by_day = BTreeMap::<_, Vec<_>>::new();
+    for view in views.iter().filter(|view| view["DurationSeconds"].as_i64().unwrap() >= 0) {
+        let id = text(view, "PropertyObjectViewId");
+        let user = view["UserId"].as_str().filter(|user| *user != uuid::Uuid::nil().to_string());
+        if seen.insert(id) && user != Some(&erased_person()) {
+            let day =
+                (text(view, "PropertyObjectId").to_owned(), text(view, "LastActivityAt")[..10].to_owned());
+            viewers_by_day.entry(day).or_default().push(user.ok_or(id));
+        }
+    }
+    let count = |viewers: Vec<_>| (viewers.len() as i64, BTreeSet::from_iter(viewers).len() as i64);
+    let expected =
+        BTreeMap::from_iter(viewers_by_day.into_iter().map(|(day, viewers)| (day, count(viewers))));
+    let days = state.days.iter().filter(|(_, figures)| (figures.views, figures.viewers) != (0, 0));
+    let actual = days.map(|((object, day), figures)| {
+        ((object.to_string(), day.date().to_string()), (figures.views, figures.viewers))
+    });
+    assert_eq!(BTreeMap::from_iter(actual), expected);
+}
+
 /// A restored database forgets that it has closed a view, and closes it again.
 fn each_tracked_view_ends_once(state: &State, views: &[&Value], with_restores: bool) {
     for id in state.raw_views.keys().map(ToString::to_string) {
@@ -117,6 +146,8 @@ fn renames_are_in_order_and_applied(state: &State, renames: &[&Value]) -> usize 
             assert!(previous < Some(version), "version {version} came late");
         }
     }
-    assert_eq!(BTreeSet::from_iter(state.actions.keys().map(ToString::to_string)), delivered);
+    let of_others = renames.iter().filter(|rename| text(rename, "OwnerId") != erased_person());
+    let expected = BTreeSet::from_iter(of_others.map(|rename| text(rename, "MessageId").to_owned()));
+    assert_eq!(BTreeSet::from_iter(state.actions.keys().map(ToString::to_string)), expected);
     delivered.len()
 }

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use contracts::{Contract, DecisionCopy};
 use domain_personal_data::{DataCategory, ErasureTime, MarkerStore, TopicEnds, UnfinishedMarker};
 use kernel::Fault;
 use messaging::batch_size::BatchJob;
 use messaging::consuming::TopicReader;
+use messaging::topics::TopicPrefix;
 
 use super::PersonalData;
 
@@ -18,8 +20,16 @@ const SURVEY_TIMEOUT: Duration = Duration::from_secs(2);
 /// The topics whose events can name a person.
 #[derive(Clone)]
 pub struct PersonalTopics {
-    pub reader: Arc<dyn TopicReader>,
-    pub names: Vec<Arc<str>>,
+    reader: Arc<dyn TopicReader>,
+    names: Vec<Arc<str>>,
+}
+
+impl PersonalTopics {
+    pub fn new(reader: Arc<dyn TopicReader>, prefix: &TopicPrefix) -> Self {
+        let mut names = crate::catalogue::topics(prefix);
+        names.retain(|name| *name != prefix.topic(DecisionCopy::TOPIC));
+        Self { reader, names }
+    }
 }
 
 impl PersonalData {

@@ -4,10 +4,12 @@
 //! adjusted ledger. Adjustments and rebuilds queue the views that they touch, and [`QueueFollower`] reads those
 //! from the ledger again. So the figures never disagree with the counters.
 
+mod dating;
 mod decode;
 mod read;
 mod workers;
 
+pub use dating::{DatedViews, date_views, ledger_view};
 pub use decode::{ViewerDecoder, ViewerOfView};
 pub use read::{ObjectPopularity, Popularity};
-pub use workers::{QueueFollower, Ranker, ViewerCleaner};
+pub use workers::{QueueFollower, Ranker, TimeZoneCheck, ViewerCleaner};

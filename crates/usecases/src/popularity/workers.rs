@@ -2,11 +2,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use domain_popularity::PopularityStore;
+use domain_popularity::{Calendar, PopularityStore};
 use kernel::Fault;
 use messaging::batch_size::BatchJob;
 use messaging::clock::Clock;
 use messaging::consuming::CatchUp;
+use messaging::worker::{Next, Worker};
+use tokio_util::sync::CancellationToken;
 
 /// Applies adjustments and rebuilds to the figures. It runs in the role `popularity`.
 pub struct QueueFollower {
@@ -56,5 +58,32 @@ impl BatchJob for ViewerCleaner {
     async fn run_batch(&mut self, limit: usize) -> Result<bool, Fault> {
         let Some(caught_up_at) = self.catch_up.check(self.clock.now()).await? else { return Ok(false) };
         self.store.forget_viewers(caught_up_at, limit).await
+    }
+}
+
+/// Holds back the role `popularity` for as long as its time zone differs from the stored one.
+pub struct TimeZoneCheck {
+    pub store: Arc<dyn PopularityStore>,
+    /// Without it, the stored zone is taken.
+    pub wanted: Option<Calendar>,
+    pub agreed: CancellationToken,
+    pub refusals: tokio::sync::mpsc::Sender<String>,
+}
+
+#[async_trait]
+impl Worker for TimeZoneCheck {
+    async fn run_once(&mut self) -> Result<Next, Fault> {
+        let stored = self.store.adopt_calendar(&self.wanted.clone().unwrap_or_default()).await?.zone;
+        let wanted = self.wanted.as_ref().map_or(&stored, |wanted| &wanted.zone);
+        if *wanted == stored {
+            self.agreed.cancel();
+            return Ok(Next::Never);
+        }
+        let refusal = format!(
+            "PIN_POPULARITY_TIME_ZONE is {wanted}, but the stored days are those of {stored}. Set it to {stored}, \
+             or change the stored zone with `pin-engagement popularity set-time-zone {wanted}`"
+        );
+        _ = self.refusals.try_send(refusal.clone());
+        Err(Fault::unavailable("the role popularity", refusal))
     }
 }

@@ -1,17 +1,15 @@
 //! Recounts from the topic, and optionally from a file.
 
-use domain_views::View;
+use domain_views::{RecountKind, RecountStore, StagedView, View, ViewSource};
 use telemetry::Progress;
 
 use super::reconcile::reconcile;
-use super::{
-    RecountError, RecountKind, RecountOptions, RecountStore, Report, Source, Sources, StagedView, ViewTopic,
-};
+use super::{RecountError, RecountOptions, Report, Sources, ViewTopic};
 use crate::files::FileRows;
 
 pub struct Rebuild<'a> {
     pub store: &'a dyn RecountStore,
-    pub topic: ViewTopic<'a>,
+    pub topic: ViewTopic,
     pub progress: &'a dyn Progress,
 }
 
@@ -21,8 +19,8 @@ impl Rebuild<'_> {
         facts: Option<FileRows<View>>,
         options: RecountOptions,
     ) -> Result<Report, RecountError> {
-        let mut session = self.store.begin_recount(RecountKind::Rebuild).await?;
-        if !session.try_lock().await? {
+        let mut run = self.store.begin_recount(RecountKind::Rebuild).await?;
+        if !run.try_lock().await? {
             return Err(RecountError::Busy);
         }
 
@@ -30,15 +28,18 @@ impl Rebuild<'_> {
         let mut file_rows = 0;
         if let Some(mut facts) = facts {
             while let Some(views) = facts.next_values(self.progress)? {
-                let staged =
-                    views.into_iter().map(|view| StagedView { view, source: Source::File, sent_order: 0 });
-                session.stage(&Vec::from_iter(staged)).await?;
+                let staged = views.into_iter().map(|view| StagedView {
+                    view,
+                    source: ViewSource::File,
+                    sent_order: 0,
+                });
+                run.stage(&Vec::from_iter(staged)).await?;
             }
             file_rows = facts.count;
         }
-        let sources = self.topic.stage(&mut *session, |_| Source::Topic, self.progress).await?;
+        let sources = self.topic.stage(&mut *run, |_| ViewSource::Topic, self.progress).await?;
 
-        let (report, ledger) = reconcile(session, sources.is_topic_whole, options, self.progress).await?;
+        let (report, ledger) = reconcile(run, sources.is_topic_whole, options, self.progress).await?;
         Ok(Report { sources: Some(Sources { ledger, file_rows, ..sources }), ..report })
     }
 }

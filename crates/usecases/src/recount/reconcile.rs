@@ -1,10 +1,10 @@
 //! The part that an audit and a rebuild share: compare, decide, and write.
 
-use domain_views::Consent;
+use domain_views::{Comparison, Consent, CounterComparison, LedgerChanges, RecountRun};
 use kernel::Fault;
 use telemetry::Progress;
 
-use super::{Comparison, CounterComparison, Differences, LedgerChanges, RecountSession, Report, Verdict};
+use super::{Differences, Report, Verdict};
 use crate::files::BadFile;
 
 #[derive(Clone, Copy, Debug)]
@@ -32,14 +32,14 @@ pub(crate) struct Review {
 }
 
 pub(super) async fn reconcile(
-    mut session: Box<dyn RecountSession>,
+    mut run: Box<dyn RecountRun>,
     is_topic_whole: bool,
     options: RecountOptions,
     progress: &dyn Progress,
 ) -> Result<(Report, LedgerChanges), Fault> {
     progress.stage("Recounting", None);
     let Comparison { ledger: ledger_changes, adjustments, restored_adjustments } =
-        session.compare(is_topic_whole).await?;
+        run.compare(is_topic_whole).await?;
     let finish = |verdict, review: Review| {
         Ok((
             Report {
@@ -54,7 +54,7 @@ pub(super) async fn reconcile(
         ))
     };
 
-    let in_snapshot = review(&mut *session, options).await?;
+    let in_snapshot = review(&mut *run, options).await?;
     if !in_snapshot.all_allowed {
         return finish(Verdict::Refused, in_snapshot);
     }
@@ -69,26 +69,26 @@ pub(super) async fn reconcile(
     }
 
     progress.stage("Writing the differences", None);
-    session.begin_write().await?;
+    run.begin_write().await?;
     // The live consumer may have counted a view that we were about to add. So we review again, with
     // the values that will really be written.
-    let under_lock = review(&mut *session, options).await?;
+    let under_lock = review(&mut *run, options).await?;
     if !under_lock.all_allowed {
         return finish(Verdict::Refused, under_lock);
     }
-    session.commit().await?;
+    run.commit().await?;
     finish(Verdict::Corrected, under_lock)
 }
 
 /// Goes through the corrections of the last comparison.
 pub(crate) async fn review(
-    session: &mut dyn CounterComparison,
+    run: &mut dyn CounterComparison,
     options: RecountOptions,
 ) -> Result<Review, Fault> {
     let mut review = Review { differences: Differences::default(), all_allowed: true };
     let mut after = None;
     loop {
-        let page = session.corrections(after).await?;
+        let page = run.corrections(after).await?;
         let Some(last) = page.last() else { return Ok(review) };
         after = Some(last.object);
         for correction in &page {

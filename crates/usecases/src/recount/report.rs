@@ -1,13 +1,15 @@
-use domain_views::{Correction, Totals};
-use serde::Serialize;
+use domain_views::{AdjustmentEffect, Correction, LedgerChanges, Totals};
+use serde::{Serialize, Serializer};
+use serde_json::json;
 use time::OffsetDateTime;
 
-use super::{AdjustmentEffect, Completeness, LedgerChanges};
+use super::Completeness;
 
 #[derive(Debug, Serialize)]
 pub struct Report {
     pub verdict: Verdict,
     pub counters: Differences,
+    #[serde(serialize_with = "effect_to_json")]
     pub adjustments: AdjustmentEffect,
     /// The adjustments that a restore has taken out of the counters. Only an audit looks for them.
     #[serde(rename = "lostAdjustments")]
@@ -76,7 +78,25 @@ pub struct Sources {
     /// Records that were skipped because their dead letter is open or discarded.
     pub set_aside: u64,
     pub file_rows: u64,
+    #[serde(serialize_with = "changes_to_json")]
     pub ledger: LedgerChanges,
+}
+
+fn effect_to_json<S: Serializer>(effect: &AdjustmentEffect, serializer: S) -> Result<S::Ok, S::Error> {
+    let fields = json!({
+        "voidedViews": effect.voided_views, "amendedViews": effect.amended_views, "openingTotals": effect.opening_totals,
+        "viewsCountChange": effect.views_count_change, "durationSecondsChange": effect.duration_seconds_change,
+    });
+    fields.serialize(serializer)
+}
+
+fn changes_to_json<S: Serializer>(changes: &LedgerChanges, serializer: S) -> Result<S::Ok, S::Error> {
+    let fields = json!({
+        "addedFromTopic": changes.added_from_topic, "addedFromFile": changes.added_from_file,
+        "corrected": changes.corrected, "topicDisagrees": changes.conflicts_with_topic,
+        "kept": changes.only_in_ledger, "fileDisagrees": changes.conflicts_with_file,
+    });
+    fields.serialize(serializer)
 }
 
 impl Differences {

@@ -1,38 +1,37 @@
 //! Stages the views of the topic, for a rebuild or for a void by user or session.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use contracts::Fields;
-use domain_views::Limits;
+use domain_views::{CounterComparison, StagedView, ViewSource};
 use kernel::Fault;
 use messaging::clock::Clock;
-use messaging::consuming::{Consumer, TopicHistory, TopicReader};
+use messaging::consuming::{TopicConsumer, TopicHistory, TopicReader};
 use telemetry::Progress;
 
-use super::{CounterComparison, Source, Sources, StagedView};
+use super::Sources;
+use crate::settings::CommandLimits;
 use crate::views::read_view;
 
-pub struct ViewTopic<'a> {
+pub struct ViewTopic {
     /// The consumer that counts views. Records whose dead letter is open or discarded are skipped.
-    pub consumer: &'a Consumer,
-    pub reader: &'a dyn TopicReader,
-    pub clock: &'a dyn Clock,
-    /// For the records that the consumer has passed. It has counted them, perhaps under a higher limit than today's.
-    pub past_limits: Limits,
-    /// For the others.
-    pub limits: Limits,
+    pub consumer: TopicConsumer,
+    pub reader: Arc<dyn TopicReader>,
+    pub clock: Arc<dyn Clock>,
+    pub limits: CommandLimits,
 }
 
-impl ViewTopic<'_> {
+impl ViewTopic {
     pub(crate) async fn stage(
         &self,
-        session: &mut dyn CounterComparison,
-        source_of: impl Fn(&Fields<'_>) -> Source,
+        run: &mut dyn CounterComparison,
+        source_of: impl Fn(&Fields<'_>) -> ViewSource,
         progress: &dyn Progress,
     ) -> Result<Sources, Fault> {
         let checkpoints = self.consumer.checkpoints().await?;
         let topic = self.consumer.topics[0].clone();
-        let mut history = TopicHistory::open(self.consumer, self.reader, topic, progress).await?;
+        let mut history = TopicHistory::open(&self.consumer, &*self.reader, topic, progress).await?;
         let mut sources = Sources::default();
         // Only timestamps can order two partitions. Within one, they must not go back.
         let mut latest_timestamps = HashMap::new();
@@ -46,7 +45,7 @@ impl ViewTopic<'_> {
                 let is_passed = checkpoints
                     .get(&record.partition)
                     .is_some_and(|stored| record.offset < stored.next_offset);
-                let limits = if is_passed { &self.past_limits } else { &self.limits };
+                let limits = if is_passed { &self.limits.past } else { &self.limits.current };
                 if let Ok(fields) = Fields::parse(record.value.as_deref())
                     && let Ok(view) = read_view(&fields, limits, now)
                 {
@@ -54,7 +53,7 @@ impl ViewTopic<'_> {
                 }
             }
             sources.poison += (records.len() - staged.len()) as u64;
-            session.stage(&staged).await?;
+            run.stage(&staged).await?;
         }
         Ok(Sources {
             topic_records: history.read,

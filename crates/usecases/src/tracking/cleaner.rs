@@ -2,11 +2,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use domain_views::RawViews;
 use kernel::Fault;
 use messaging::batch_size::BatchJob;
 use messaging::clock::Clock;
 
-use super::RawViews;
 use crate::settings::CurrentLimits;
 
 /// Deletes old raw views. The counters and the ledger do not depend on them.

@@ -2,12 +2,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use domain_views::TrackedView;
+use domain_views::{RawViews, TrackedView};
 use kernel::Fault;
 use messaging::batch_size::BatchJob;
 use messaging::clock::Clock;
 
-use super::RawViews;
 use crate::settings::CurrentLimits;
 
 /// Ends the views whose page has stopped sending heartbeats.

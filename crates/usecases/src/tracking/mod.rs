@@ -4,11 +4,9 @@
 mod cleaner;
 mod closer;
 mod events;
-mod ports;
 mod tracker;
 
 pub use cleaner::RawViewCleaner;
 pub use closer::Closer;
 pub use events::ended_message;
-pub use ports::{RawViews, TrackingError, Update, UserViews};
 pub use tracker::{OpenView, Tracker};

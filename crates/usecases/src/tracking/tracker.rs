@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use domain_views::{Heartbeat, ObjectId, SessionId, TrackedView, UserId, ViewId};
+use domain_views::{Heartbeat, ObjectId, RawViews, SessionId, TrackedView, TrackingError, UserId, ViewId};
 use kernel::Saved;
 use messaging::clock::Clock;
 use uuid::Uuid;
 
-use super::{RawViews, TrackingError};
 use crate::settings::CurrentLimits;
 
 pub struct OpenView {

@@ -124,10 +124,7 @@ impl World {
             rows.retain(|row| !completion.delivered.contains(&row.id));
             for (position, row) in rows.iter_mut().enumerate() {
                 if completion.refusals.iter().any(|refusal| refusal.id == row.id) {
-                    assert_eq!(
-                        position, 0,
-                        "older releases rely on a refused row being the first of its key"
-                    );
+                    assert_eq!(position, 0, "a refused row must be the first of its key");
                     row.state = RowState::RetryLater;
                 }
             }

@@ -1,0 +1,61 @@
+//! The commands of an operator. Each has a module, which holds its arguments and the text of its report.
+
+mod dlq;
+mod events;
+pub mod exit;
+mod logging;
+mod output;
+mod popularity;
+mod progress;
+mod replay;
+mod report;
+pub mod settings;
+mod status;
+mod users;
+mod views;
+mod wiring;
+
+use clap::Subcommand;
+
+use self::exit::CommandResult;
+pub use self::logging::Logging;
+pub use self::report::print;
+pub use self::wiring::{Access, Installation, Wiring};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show each consumer's lag, the outbox and the open dead letters. Exits 1 if PostgreSQL or Kafka
+    /// is unreachable
+    Status(status::StatusCommand),
+    /// Read a consumer's topics again and apply the missing events. The consumer can keep running
+    Replay(replay::Replay),
+    /// Check the view counters, or correct them
+    #[command(subcommand)]
+    Views(views::Views),
+    /// Manage the popularity figures
+    #[command(subcommand)]
+    Popularity(popularity::Popularity),
+    /// Export or erase all that is held on a person
+    #[command(subcommand)]
+    Users(users::Users),
+    /// Manage dead letters, which are records that a consumer could not apply
+    #[command(subcommand)]
+    Dlq(dlq::Dlq),
+    /// Show the event catalogue
+    #[command(subcommand)]
+    Events(events::Events),
+}
+
+impl Command {
+    pub async fn run(self, wiring: &impl Wiring) -> CommandResult {
+        match self {
+            Self::Status(status) => status.run(wiring).await,
+            Self::Replay(replay) => replay.run(wiring).await,
+            Self::Views(views) => views.run(wiring).await,
+            Self::Popularity(popularity) => popularity.run(wiring).await,
+            Self::Users(users) => users.run(wiring).await,
+            Self::Dlq(dlq) => dlq.run(wiring).await,
+            Self::Events(events) => events.run(),
+        }
+    }
+}

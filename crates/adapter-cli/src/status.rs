@@ -1,0 +1,109 @@
+use clap::Args;
+use messaging::dead_letters::printable;
+use messaging::status::{
+    ConsumerLag, LetterCount, OutboxStatus, PartitionLag, RefusedRow, Status, format_duration,
+};
+
+use crate::exit::{CommandResult, success_if};
+use crate::report::Format;
+use crate::settings::{DatabaseSettings, KafkaSettings};
+use crate::wiring::Installation;
+use crate::{Access, Wiring};
+
+#[derive(Args)]
+pub struct StatusCommand {
+    /// Exit 1 if any problem is listed. Use it in scripts and deploy gates
+    #[arg(long)]
+    check: bool,
+    #[command(flatten)]
+    format: Format,
+    #[command(flatten)]
+    database: DatabaseSettings,
+    #[command(flatten)]
+    kafka: KafkaSettings,
+}
+
+impl StatusCommand {
+    pub(crate) async fn run(self, wiring: &impl Wiring) -> CommandResult {
+        let installation = wiring.connect(Access::Status, &self.database, Some(&self.kafka)).await?;
+        let status = installation.status_reader()?.read().await;
+        self.format.print(&status, to_text)?;
+        let is_reachable = status.postgres_error.is_none() && status.kafka_error.is_none();
+        success_if(if self.check { status.problems.is_empty() } else { is_reachable })
+    }
+}
+
+fn to_text(status: &Status) -> String {
+    let consumers = status
+        .consumers
+        .as_ref()
+        .map(|consumers| consumers.iter().flat_map(|consumer| consumer_lines(status, consumer)).collect());
+    let outbox = status.outbox.as_ref().map(|outbox| outbox_lines(status, outbox));
+    let dead_letters = status.dead_letters.as_deref().map(dead_letter_lines);
+
+    let mut lines = section("Consumers", consumers);
+    lines.extend(section("Outbox", outbox));
+    lines.extend(section("Open dead letters", dead_letters));
+    lines.push(String::new());
+    if status.problems.is_empty() {
+        lines.push("Nothing is wrong.".into());
+    }
+    for problem in &status.problems {
+        lines.push(format!("! {problem}"));
+    }
+    let printable_lines: Vec<_> = lines.iter().map(printable).collect();
+    printable_lines.join("\n")
+}
+
+/// Formats a title with indented lines below it. `body` is `None` if that part could not be read.
+fn section(title: &str, body: Option<Vec<String>>) -> Vec<String> {
+    let body = body.unwrap_or_else(|| vec!["unknown".into()]);
+    let mut lines = vec![title.to_owned()];
+    lines.extend(body.iter().map(|line| format!("  {line}")));
+    lines
+}
+
+fn consumer_lines(status: &Status, consumer_lag: &ConsumerLag) -> Vec<String> {
+    let ConsumerLag { consumer, lag, queued, waiting_since, partitions, .. } = consumer_lag;
+    let age = format_duration(status.age(*waiting_since));
+    let summary = match (lag, waiting_since) {
+        (0, None) => "up to date".into(),
+        (0, Some(_)) => format!("waits for the outbox, for {age}"),
+        _ => format!("{lag} behind, the oldest for {age}"),
+    };
+    let mut lines = vec![format!("{consumer:12}{summary}")];
+    if *queued > 0 {
+        lines.push(format!("{:12}queued in the database: {queued}", ""));
+    }
+    for PartitionLag { topic, partition, offset, lag } in partitions {
+        if *lag > 0 {
+            lines.push(format!("{:12}{topic}[{partition}]: {lag} from offset {offset}", ""));
+        }
+    }
+    lines
+}
+
+fn outbox_lines(status: &Status, outbox: &OutboxStatus) -> Vec<String> {
+    let summary = match outbox.depth {
+        0 => "empty".into(),
+        depth => {
+            let age = format_duration(status.age(outbox.waiting_since));
+            format!("{depth} waiting, the oldest for {age}")
+        }
+    };
+    let mut lines = vec![summary];
+    for RefusedRow { id, topic, attempts, reason } in &outbox.refused_rows {
+        lines.push(format!("row {id} for {topic} is refused (attempt {attempts}): {reason}"));
+    }
+    lines
+}
+
+fn dead_letter_lines(counts: &[LetterCount]) -> Vec<String> {
+    if counts.is_empty() {
+        return vec!["none".into()];
+    }
+    counts
+        .iter()
+        .map(|LetterCount { consumer, code, count }| format!("{consumer:12}{count} {code}"))
+        .collect()
+}

@@ -1,0 +1,96 @@
+use std::io::{BufRead, BufReader};
+use std::process::ExitCode;
+
+use clap::{Args, Subcommand};
+use serde_json::{Map, json};
+use usecases::personal_data::ErasureReport;
+use uuid::Uuid;
+
+use crate::exit::CommandResult;
+use crate::output::{self, Pipe};
+use crate::report::{Format, confirm, parse_id};
+use crate::settings::{DatabaseSettings, KafkaSettings};
+use crate::wiring::Installation;
+use crate::{Access, Wiring};
+
+#[derive(Subcommand)]
+pub enum Users {
+    /// Print all that is held on a person, as one JSON document
+    Export(Person),
+    /// Erase a person, so that no replay or restore brings them back. If it is interrupted, run it again
+    Erase(Erase),
+}
+
+#[derive(Args)]
+pub struct Person {
+    /// The user's id
+    #[arg(value_parser = parse_id)]
+    id: Uuid,
+
+    #[command(flatten)]
+    database: DatabaseSettings,
+}
+
+#[derive(Args)]
+#[command(mut_args = KafkaSettings::optional)]
+pub struct Erase {
+    /// Report what would be removed, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    #[command(flatten)]
+    format: Format,
+
+    #[command(flatten)]
+    person: Person,
+
+    #[command(flatten)]
+    kafka: KafkaSettings,
+}
+
+impl Users {
+    pub(crate) async fn run(self, wiring: &impl Wiring) -> CommandResult {
+        match self {
+            Self::Export(Person { id, database }) => {
+                let installation = wiring.connect(Access::Read, &database, None).await?;
+                let file = installation.personal_data()?.export(id).await?;
+                for line in BufReader::new(file).lines() {
+                    if output::write(&(line? + "\n"))? == Pipe::Closed {
+                        break;
+                    }
+                }
+                Ok(ExitCode::SUCCESS)
+            }
+            Self::Erase(erase) => erase.run(wiring).await,
+        }
+    }
+}
+
+impl Erase {
+    async fn run(self, wiring: &impl Wiring) -> CommandResult {
+        let Person { id, database } = self.person;
+        let personal_data =
+            wiring.connect(Access::Write, &database, Some(&self.kafka)).await?.personal_data()?;
+        let removed = if self.dry_run {
+            personal_data.preview_erasure(id).await?
+        } else {
+            confirm(&format!("Erase {id} and delete their selections? This cannot be undone."))?;
+            personal_data.erase(id).await?
+        };
+        let counts =
+            Map::from_iter(removed.iter().map(|(category, &count)| (category.name().into(), count.into())));
+        self.format
+            .print(&json!({"dryRun": self.dry_run, "removed": counts}), |_| to_text(&removed, self.dry_run))
+    }
+}
+
+fn to_text(removed: &ErasureReport, dry_run: bool) -> String {
+    let mut lines =
+        Vec::from_iter(removed.iter().map(|(category, count)| format!("{:16}{count}", category.name())));
+    lines.push(if dry_run {
+        "This was a dry run. Nothing was changed.".into()
+    } else {
+        "Erased. Events in the outbox are deleted once they are sent. Kafka keeps its own copies.".into()
+    });
+    lines.join("\n")
+}

@@ -1,0 +1,102 @@
+//! The database side of an audit and a rebuild. The long statements are in the `.sql` files of this folder.
+
+use async_trait::async_trait;
+use domain_views::{Comparison, Fault, LedgerChanges, RecountRun};
+
+use crate::ledger_queue::queue_views;
+use crate::recount::{Recount, Scope};
+
+pub(super) const BEGIN: &str =
+    "CREATE TEMPORARY TABLE recount_start AS SELECT pg_current_xact_id()::xid AS transaction_id";
+
+/// If the event that has counted may be gone from the topic, the one that we have found may be a repeat.
+const KEEP_DOUBTFUL_ROWS: &str = "
+    DELETE FROM ledger_changes
+    WHERE old_object IS NOT NULL AND (NOT $1 OR old_object IN (SELECT property_object_id FROM views_without_source))";
+
+/// For the same reason, a row of the file beats an event that gives a new view another object or duration.
+const PREFER_FILE: &str = "
+    UPDATE ledger_changes change
+    SET (property_object_id, duration_microseconds, last_activity_at, from_topic)
+        = (file.property_object_id, file.duration_microseconds, file.last_activity_at, false)
+    FROM (SELECT DISTINCT ON (id) * FROM staged WHERE NOT from_topic ORDER BY id, read_order) file
+    WHERE file.id = change.id AND old_object IS NULL
+      AND (file.property_object_id <> change.property_object_id
+           OR abs(file.duration_microseconds - change.duration_microseconds) >= 1000000)";
+
+/// A restored adjustment is not settled while the consumer has yet to count one of its views again.
+const FIND_SETTLED_ADJUSTMENTS: &str = "
+    CREATE TEMPORARY TABLE settled_adjustments AS
+    SELECT id FROM user_activity.view_adjustments adjustment
+    WHERE awaits_recount AND NOT EXISTS (
+        SELECT FROM user_activity.live_adjusted_views
+        WHERE adjustment_id = adjustment.id AND NOT EXISTS (SELECT FROM {views} ledger WHERE ledger.id = view_id))";
+const SETTLE_ADJUSTMENTS: &str = "UPDATE user_activity.view_adjustments SET awaits_recount = false WHERE id IN (TABLE settled_adjustments)";
+/// In `ledger_changes`, `old_object` is NULL for a view that is new to the ledger.
+const LEDGER_AFTER_CHANGES: Scope = Scope {
+    views: "(
+        SELECT *, false AS changed FROM user_activity.property_object_view_ledger ledger
+        WHERE NOT EXISTS (SELECT FROM ledger_changes WHERE ledger_changes.id = ledger.id AND old_object IS NOT NULL)
+        UNION ALL
+        SELECT id, property_object_id, duration_microseconds, last_activity_at, true FROM ledger_changes)",
+    ..Scope::WHOLE_LEDGER
+};
+/// The popularity figures must lose the views that the ledger has lost.
+const LOST_VIEWS: &str = "
+    SELECT id FROM popularity.views counted
+    WHERE is_counted AND NOT EXISTS (SELECT FROM user_activity.property_object_view_ledger WHERE id = counted.id)";
+
+#[async_trait]
+impl RecountRun for Recount {
+    async fn compare(&mut self, is_topic_whole: bool) -> Result<Comparison, Fault> {
+        self.connection.begin("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ").await?;
+        let mut comparison = Comparison::default();
+        let mut scope = Scope::WHOLE_LEDGER;
+        if self.is_rebuild {
+            comparison.ledger = self.find_ledger_changes(is_topic_whole).await?;
+            scope = LEDGER_AFTER_CHANGES;
+        }
+        comparison.adjustments = self.find_corrections(scope).await?;
+        let settled = self.connection.execute(&scope.fill_in(FIND_SETTLED_ADJUSTMENTS), &[]).await?;
+        comparison.restored_adjustments = settled.cast_signed();
+        self.connection.commit().await?;
+        Ok(comparison)
+    }
+
+    async fn begin_write(&mut self) -> Result<(), Fault> {
+        self.connection.begin("").await?;
+        if self.is_rebuild {
+            self.connection.script(include_str!("write_ledger.sql")).await?;
+            queue_views(&self.connection, "SELECT id FROM ledger_changes").await?;
+        }
+        queue_views(&self.connection, LOST_VIEWS).await?;
+        self.connection.script(SETTLE_ADJUSTMENTS).await?;
+        self.lock_counters().await
+    }
+
+    async fn commit(self: Box<Self>) -> Result<(), Fault> {
+        self.write_and_commit().await
+    }
+}
+
+impl Recount {
+    /// Fills the temporary table `ledger_changes`, and counts its rows by kind.
+    async fn find_ledger_changes(&self, is_topic_whole: bool) -> Result<LedgerChanges, Fault> {
+        let connection = &self.connection;
+        connection.script(include_str!("find_ledger_changes.sql")).await?;
+        let conflicts_with_topic =
+            connection.execute(KEEP_DOUBTFUL_ROWS, &[&is_topic_whole]).await?.cast_signed();
+        if !is_topic_whole {
+            connection.script(PREFER_FILE).await?;
+        }
+        let row = connection.one(include_str!("count_ledger_changes.sql"), &[]).await?;
+        Ok(LedgerChanges {
+            added_from_topic: row.get("added_from_topic"),
+            added_from_file: row.get("added_from_file"),
+            corrected: row.get("corrected"),
+            conflicts_with_topic,
+            only_in_ledger: row.get("only_in_ledger"),
+            conflicts_with_file: row.get("conflicts_with_file"),
+        })
+    }
+}

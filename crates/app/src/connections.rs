@@ -1,0 +1,165 @@
+//! Turns the settings into connections, and gives each port its adapter.
+
+use std::sync::Arc;
+
+use adapter_cli::exit::usage_error;
+use adapter_cli::settings::{DatabaseSettings, KafkaSettings, PoolerMode};
+use adapter_cli::{Access, Installation, Wiring};
+use adapter_kafka::Kafka;
+use adapter_postgres::{ConnectionConfig, Database, PoolSettings, Usage};
+use anyhow::Result;
+use async_trait::async_trait;
+use contracts::{Contract, DecisionCopy};
+use messaging::clock::SystemClock;
+use messaging::consuming::{BatchHandler, TopicConsumer, TopicReader, handler};
+use messaging::status::{Check, StatusReader, TopicSafety};
+use secrecy::{ExposeSecret, SecretString};
+use usecases::consumers::{self, DECISIONS, Declaration, POPULARITY, VIEWS};
+use usecases::decisions::{DecisionDecoder, LostAdjustments};
+use usecases::files::ExportFormat;
+use usecases::personal_data::{PersonalData, PersonalTopics};
+use usecases::popularity::ViewerDecoder;
+use usecases::settings::CurrentLimits;
+use usecases::views::ViewDecoder;
+use usecases::{catalogue, feeds};
+
+pub(crate) fn database(settings: &DatabaseSettings, usage: Usage) -> Result<Database> {
+    let has_transaction_pooler = settings.database_pooler == PoolerMode::Transaction;
+    let pool =
+        PoolSettings { connections: settings.database_connections.into(), has_transaction_pooler, usage };
+    connect("PIN_DATABASE_URL", &settings.database_url, pool, settings)
+}
+
+/// For migrations, index builds and recounts. They bypass a pooler if they can.
+pub(crate) fn maintenance_database(settings: &DatabaseSettings) -> Result<Database> {
+    let direct_url = settings.database_direct_url.as_ref().filter(|url| !url.expose_secret().is_empty());
+    let Some(direct_url) = direct_url else { return database(settings, Usage::Command) };
+    let connections = settings.database_connections.into();
+    let pool = PoolSettings { connections, has_transaction_pooler: false, usage: Usage::Command };
+    connect("PIN_DATABASE_DIRECT_URL", direct_url, pool, settings)
+}
+
+fn connect(
+    name: &str,
+    url: &SecretString,
+    pool: PoolSettings,
+    settings: &DatabaseSettings,
+) -> Result<Database> {
+    let address = ConnectionConfig::parse(url.expose_secret()).map_err(|error| usage_error(name, error))?;
+    Database::new(address, pool, settings.topic_prefix.clone())
+        .map_err(|error| usage_error("PIN_DATABASE_CONNECTIONS", error))
+}
+
+pub(crate) fn kafka(settings: &KafkaSettings) -> Result<Option<Kafka>> {
+    let Some(brokers) = settings.brokers()? else { return Ok(None) };
+    let properties =
+        settings.properties()?.parse().map_err(|error| usage_error("PIN_KAFKA_CONFIG", error))?;
+    Kafka::new(&brokers, properties).map(Some).map_err(|error| usage_error("PIN_KAFKA_CONFIG", error))
+}
+
+pub(crate) struct Adapters;
+
+#[async_trait]
+impl Wiring for Adapters {
+    type Installation = Connections;
+
+    async fn connect(
+        &self,
+        access: Access,
+        settings: &DatabaseSettings,
+        kafka_settings: Option<&KafkaSettings>,
+    ) -> Result<Connections> {
+        let kafka = kafka_settings.map(kafka).transpose()?.flatten();
+        let database = match access {
+            Access::Status => database(settings, Usage::ReadingCommand)?,
+            Access::Read | Access::Write => database(settings, Usage::Command)?,
+            Access::Recount => maintenance_database(settings)?,
+        };
+        if access == Access::Recount && database.is_behind_transaction_pooler() {
+            let problem = "this command keeps temporary tables and a lock in one database session, which a pooler \
+                in transaction mode cannot give. Set this to a URL that bypasses the pooler";
+            return Err(usage_error("PIN_DATABASE_DIRECT_URL", problem));
+        }
+        if matches!(access, Access::Write | Access::Recount) {
+            database.require_same_schema().await?;
+        }
+        Ok(Connections { database, kafka })
+    }
+
+    fn export_format(&self) -> &dyn ExportFormat {
+        &adapter_files::CsvOrJsonLines
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Connections {
+    pub(crate) database: Database,
+    pub(crate) kafka: Option<Kafka>,
+}
+
+impl Connections {
+    pub(crate) fn kafka(&self) -> Result<&Kafka> {
+        self.kafka.as_ref().ok_or_else(|| usage_error("PIN_KAFKA_BROKERS", "it is not set"))
+    }
+
+    /// Joins a consumer's decoder with its store.
+    fn handler(&self, name: &str, limits: &CurrentLimits) -> Arc<dyn BatchHandler> {
+        let database = self.database.clone();
+        let clock = Arc::new(SystemClock);
+        match name {
+            VIEWS => handler(ViewDecoder { limits: limits.clone(), clock }, database),
+            "actions" => handler(feeds::ActionDecoder, database),
+            "crm" => handler(feeds::AttachmentDecoder, database),
+            "funnel" => handler(feeds::FunnelDecoder, database),
+            POPULARITY => handler(ViewerDecoder(clock), database),
+            DECISIONS => handler(DecisionDecoder, database),
+            _ => unreachable!("the consumer {name} is declared, but has no handler"),
+        }
+    }
+
+    fn uncommitted_reader(&self) -> Result<Arc<dyn TopicReader>> {
+        Ok(self.kafka()?.uncommitted_reader(&self.database.prefix().group(VIEWS))?)
+    }
+}
+
+impl Installation for Connections {
+    type Store = Database;
+
+    fn store(&self) -> &Database {
+        &self.database
+    }
+
+    fn consumers(&self, limits: &CurrentLimits) -> Vec<TopicConsumer> {
+        let build = |Declaration { name, topics, freshness, follows, batches, .. }| {
+            let topics = topics.iter().map(|topic| self.database.prefix().topic(topic)).collect();
+            let handler = self.handler(name, limits);
+            let progress = Arc::new(self.database.clone());
+            TopicConsumer { name, topics, freshness, follows, batches, handler, progress }
+        };
+        consumers::declarations().into_iter().map(build).collect()
+    }
+
+    fn reader(&self, consumer: &str) -> Result<Arc<dyn TopicReader>> {
+        Ok(self.kafka()?.reader(&self.database.prefix().group(consumer))?)
+    }
+
+    fn status_reader(&self) -> Result<StatusReader> {
+        let store = Arc::new(self.database.clone());
+        let admin = Arc::new(self.kafka()?.cluster()?);
+        let topics = catalogue::topics(self.database.prefix());
+        let permanent_topic = self.database.prefix().topic(DecisionCopy::TOPIC);
+        let checks: Vec<Box<dyn Check>> = vec![
+            Box::new(LostAdjustments(store.clone())),
+            Box::new(TopicSafety { admin, topics, permanent_topic }),
+        ];
+        // The limits only affect decoding, and the status decodes nothing.
+        let consumers = self.consumers(&CurrentLimits::default());
+        Ok(StatusReader::new(consumers, checks, store, self.uncommitted_reader()?, Arc::new(SystemClock)))
+    }
+
+    fn personal_data(&self) -> Result<PersonalData> {
+        let reader = self.kafka.as_ref().map(|_| self.uncommitted_reader()).transpose()?;
+        let topics = reader.map(|reader| PersonalTopics::new(reader, self.database.prefix()));
+        Ok(PersonalData { store: Arc::new(self.database.clone()), clock: Arc::new(SystemClock), topics })
+    }
+}

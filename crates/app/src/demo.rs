@@ -1,0 +1,89 @@
+use std::net::Ipv4Addr;
+use std::process::ExitCode;
+
+use adapter_http::{PERMISSIONS, TokenVerifier};
+use adapter_kafka::{InProcessBroker, Kafka, Properties};
+use adapter_postgres::{ConnectionConfig, Database, IndexBuilder, PoolSettings};
+use anyhow::Context;
+use clap::Args;
+use clap::builder::BoolishValueParser;
+use messaging::topics::TopicPrefix;
+use time::{Duration, OffsetDateTime};
+use usecases::catalogue;
+use uuid::Uuid;
+
+use crate::connections::Connections;
+use crate::service::{Role, Service};
+use crate::settings::ServiceSettings;
+use crate::signals::stop_signal;
+use adapter_cli::exit::CommandResult;
+use messaging::supervisor::Supervisor;
+
+const DATABASE_CONNECTIONS: usize = 16;
+
+/// The demo has no database or Kafka setting, so it cannot touch real data.
+#[derive(Args)]
+pub(crate) struct Demo {
+    /// Do not generate any traffic
+    #[arg(long, env = "PIN_NO_TRAFFIC", value_parser = BoolishValueParser::new())]
+    no_traffic: bool,
+    #[command(flatten)]
+    settings: ServiceSettings,
+}
+
+impl Demo {
+    pub(crate) async fn run(self) -> CommandResult {
+        let mut settings = self.settings;
+        settings.http.listen.set_ip(Ipv4Addr::LOCALHOST.into());
+        settings.http.admin_listen.set_ip(Ipv4Addr::LOCALHOST.into());
+        settings.tokens.jwt_secret.get_or_insert_with(|| Uuid::new_v4().to_string().into());
+        let secret = settings.tokens.secret()?;
+        let claims = settings.tokens.claims();
+
+        let _trace_exporter = settings.start_traces()?;
+        let signal = stop_signal()?;
+        let mut supervisor = Supervisor::default();
+
+        let postgres = local_services::Postgres::start()?;
+        let prefix = TopicPrefix::default();
+        let usage = Role::database_usage(&Role::all());
+        let pool = PoolSettings { connections: DATABASE_CONNECTIONS, has_transaction_pooler: false, usage };
+        let database = Database::new(ConnectionConfig::parse(&postgres.url())?, pool, prefix.clone())?;
+        database.migrate().await?;
+        IndexBuilder(database.clone()).build_all().await?;
+
+        let topics =
+            Vec::from_iter(catalogue::wanted_topics(&prefix, None).into_iter().map(|topic| topic.name));
+        let broker = InProcessBroker::start(&topics)?;
+        let kafka = Kafka::new(&broker.address(), Properties::default())?;
+
+        let service = Service {
+            roles: Role::all(),
+            migration: None,
+            creates_topics: false,
+            topic_retention: None,
+            lanes: 1,
+            serves_demo_page: true,
+            connections: Connections { database, kafka: Some(kafka.clone()) },
+            limits: settings.given().limits().into(),
+            settings,
+        };
+        let verifier = TokenVerifier::with_secret(secret.clone(), claims.clone());
+        let addresses = service.start(Some(verifier), &mut supervisor).await?;
+        let api_url = format!("http://{}", addresses.api.context("the demo runs every role")?);
+        let admin_url = format!("http://{}", addresses.admin);
+
+        let expires = OffsetDateTime::now_utc() + Duration::WEEK;
+        let token = secret.sign(&demo::SampleIds::AGENT.to_string(), PERMISSIONS, expires, &claims);
+        if !self.no_traffic {
+            let client = demo::ApiClient::new(&api_url, &token)?;
+            let browsing = demo::BrowserTraffic::new(client.clone());
+            supervisor.repeat("demo", &[], move || Ok(browsing));
+            supervisor.repeat("demo", &[], move || Ok(demo::AgentTraffic(client)));
+            supervisor.repeat("demo", &[], move || Ok(demo::ViewEventTraffic::new(kafka.publisher()?)));
+        }
+        adapter_cli::print(demo::guide(&api_url, &admin_url, &postgres.url(), &broker.address(), &token))?;
+        supervisor.run(signal).await?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

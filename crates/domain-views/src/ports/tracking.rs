@@ -1,0 +1,52 @@
+use async_trait::async_trait;
+use kernel::{Fault, Page, PageRequest, Saved, Uuid};
+use time::OffsetDateTime;
+
+use crate::{Counter, ObjectId, TrackedView, TrackingRefusal, ViewId};
+
+#[derive(Debug, thiserror::Error)]
+pub enum TrackingError {
+    #[error(transparent)]
+    Refused(#[from] TrackingRefusal),
+    #[error(transparent)]
+    Store(#[from] Fault),
+}
+
+/// Decides what a view becomes. The store calls it while it holds the lock on that view.
+pub type Update = Box<dyn Fn(TrackedView) -> Result<TrackedView, TrackingRefusal> + Send + Sync>;
+
+/// The stored views of pages, which the manual calls raw views.
+///
+/// When an update closes a view, the store appends its event to the outbox in the same transaction.
+/// It may commit concurrent calls together, but a view that is locked must not hold up any other.
+#[async_trait]
+pub trait RawViews: Send + Sync {
+    /// Stores a new view, unless another view has its id.
+    async fn insert(&self, view: TrackedView) -> Result<Saved<TrackedView>, Fault>;
+
+    /// Locks a view and stores the result of `update`, if that differs. An unknown id is
+    /// [`TrackingRefusal::NotFound`].
+    async fn update(&self, id: ViewId, update: Update) -> Result<(), TrackingError>;
+
+    /// Updates up to `limit` open views that have had no activity after `since`, and returns how many
+    /// changed. It skips views that another transaction has locked.
+    async fn update_inactive(
+        &self,
+        since: OffsetDateTime,
+        limit: usize,
+        update: &(dyn Fn(TrackedView) -> TrackedView + Sync),
+    ) -> Result<usize, Fault>;
+
+    /// Deletes up to `limit` closed views that are older than `months`, and returns their number.
+    async fn delete_old(&self, months: u16, now: OffsetDateTime, limit: usize) -> Result<usize, Fault>;
+}
+
+/// The closed views of one user, summed for each object.
+#[async_trait]
+pub trait UserViews: Send + Sync {
+    /// The sums of those `objects` that the user has viewed, in any order.
+    async fn of_objects(&self, user: Uuid, objects: &[ObjectId]) -> Result<Vec<Counter>, Fault>;
+
+    /// One page of sums. The object that was viewed last comes first.
+    async fn latest(&self, user: Uuid, page: PageRequest) -> Result<Page<Counter>, Fault>;
+}

@@ -1,0 +1,110 @@
+//! Popularity and erasure. The rules are the real ones, and only the storage is ours.
+
+use std::collections::{BTreeMap, HashMap};
+
+use async_trait::async_trait;
+use domain_personal_data::{
+    DataCategory, ErasedRows, ErasureTime, Marker, PersonalDataStore, PersonalRows, TopicEnds,
+};
+use domain_popularity::{
+    Calendar, DatedView, Day, ViewChange, Viewer, ViewerLookup, WindowFigures, tally, viewer_lookups,
+};
+use domain_views::{AdjustedView, View};
+use kernel::Fault;
+use time::OffsetDateTime;
+use usecases::popularity::{ViewerOfView, date_views};
+use uuid::Uuid;
+
+use super::database::Apply;
+use super::{MemoryDatabase, State};
+
+impl Apply for ViewerOfView {
+    fn apply(state: &mut State, events: &[Self]) -> usize {
+        let unadjusted = |&view: &View| AdjustedView { counted: view.into(), adjusted: Some(view.into()) };
+        let ledger =
+            HashMap::from_iter(state.ledger.values().map(|view| (view.id().uuid(), unadjusted(view))));
+        let dated = date_views(events, &ledger, &state.markers, &Calendar::default());
+        let after_event = |(id, view): (Uuid, DatedView)| match state.dated_views.get(&id) {
+            Some(stored) => (id, stored.after_event(view, dated.after_erasure.contains(&id))),
+            None => (id, view),
+        };
+        let views = dated.views.into_iter().map(after_event).collect();
+        state.store_dated_views(views)
+    }
+}
+
+impl State {
+    fn store_dated_views(&mut self, views: Vec<(Uuid, DatedView)>) -> usize {
+        let store = |(id, after)| ViewChange { before: self.dated_views.insert(id, after), after };
+        let changes =
+            Vec::from_iter(views.into_iter().map(store).filter(|change| change.before != Some(change.after)));
+        let answers = Vec::from_iter(
+            viewer_lookups(&changes).into_iter().map(|lookup| (lookup, self.nearby_days(lookup))),
+        );
+        let empty = |view: &DatedView| (view.counted_day.object, WindowFigures::empty(view.counted_day.day));
+        for (key, change) in
+            tally(&changes, &answers, &mut BTreeMap::from_iter(self.dated_views.values().map(empty)))
+        {
+            let figures = self.days.entry(key).or_default();
+            figures.views += change.views;
+            figures.viewers += change.viewers;
+        }
+        changes.len()
+    }
+
+    fn nearby_days(&self, lookup: ViewerLookup) -> Vec<Day> {
+        let own = self
+            .dated_views
+            .values()
+            .filter(|view| view.is_counted && view.viewer == Viewer::Known(lookup.viewer));
+        let mut days = Vec::from_iter(
+            own.filter(|view| view.counted_day.object == lookup.object).map(|view| view.counted_day.day),
+        );
+        days.sort();
+        let (until, after) = days.split_at(days.partition_point(|&day| day <= lookup.day));
+        until.iter().rev().take(lookup.limit as usize).chain(after.first()).copied().collect()
+    }
+}
+
+#[async_trait]
+impl PersonalDataStore for MemoryDatabase {
+    async fn read(&self, _person: Uuid) -> Result<Box<dyn PersonalRows>, Fault> {
+        Err(Fault::unavailable("the simulated database", "it has no export"))
+    }
+
+    /// It erases one row at a time, so that an erasure can be interrupted anywhere.
+    async fn erase_some(
+        &self,
+        person: Uuid,
+        category: DataCategory,
+        time: ErasureTime,
+    ) -> Result<ErasedRows, Fault> {
+        self.transaction(|state| {
+            let count = match category {
+                DataCategory::Actions => {
+                    state.actions.extract_if(.., |_, action| action.user == person).take(1).count()
+                }
+                DataCategory::PopularityViews => {
+                    let today = Calendar::default().day_of(time.at);
+                    let own = state.dated_views.iter().find(|(_, view)| view.viewer == Viewer::Known(person));
+                    state.store_dated_views(Vec::from_iter(own.map(|(&id, view)| (id, view.erased(today)))))
+                }
+                _ => 0,
+            };
+            ErasedRows { count: count as u64, has_more: count > 0 }
+        })
+        .await
+    }
+
+    async fn mark(&self, person: Uuid, erased_at: OffsetDateTime) -> Result<(), Fault> {
+        self.transaction(|state| _ = state.markers.insert(person, Marker { erased_at, topic_ends: None }))
+            .await
+    }
+
+    async fn finish(&self, person: Uuid, topic_ends: Option<&TopicEnds>) -> Result<(), Fault> {
+        self.transaction(|state| {
+            state.markers.entry(person).and_modify(|marker| marker.topic_ends = topic_ends.cloned());
+        })
+        .await
+    }
+}

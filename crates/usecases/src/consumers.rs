@@ -1,0 +1,70 @@
+//! Declares every consumer of this service. The roles, `status`, `replay`, `dlq` and the metrics all use this one list.
+
+use contracts::selections::{ItemAdded, Shared};
+use contracts::{Contract, DecisionCopy, ViewEnded};
+use messaging::consuming::Batches;
+use time::Duration;
+
+use crate::feeds::ActionDecoder;
+
+pub const VIEWS: &str = "views";
+pub const POPULARITY: &str = "popularity";
+pub const DECISIONS: &str = "decisions";
+
+/// What is known about a [`TopicConsumer`](messaging::consuming::TopicConsumer) without the settings.
+pub struct Declaration {
+    pub name: &'static str,
+    /// The bounded context that the event catalogue lists for its topics.
+    pub context: &'static str,
+    pub topics: Vec<&'static str>,
+    pub freshness: Duration,
+    pub follows: Option<&'static str>,
+    pub batches: Batches,
+}
+
+pub fn declarations() -> Vec<Declaration> {
+    let declare = |name, context, topics| Declaration {
+        name,
+        context,
+        topics,
+        freshness: Duration::minutes(5),
+        follows: None,
+        batches: Batches::Small,
+    };
+    let views = declare(VIEWS, "user-activity", vec![ViewEnded::TOPIC]);
+    let actions = declare("actions", "user-activity", ActionDecoder::topics());
+    vec![
+        Declaration { freshness: Duration::MINUTE, batches: Batches::Large, ..views },
+        Declaration { freshness: Duration::MINUTE, ..actions },
+        declare("crm", "crm", vec![Shared::TOPIC]),
+        declare("funnel", "dev-stats", vec![ItemAdded::TOPIC]),
+        Declaration { follows: Some(VIEWS), ..declare(POPULARITY, "popularity", vec![ViewEnded::TOPIC]) },
+        declare(DECISIONS, "engagement", vec![DecisionCopy::TOPIC]),
+    ]
+}
+
+pub fn upstream_of(name: &str) -> Option<&'static str> {
+    declarations().into_iter().find(|declaration| declaration.name == name)?.follows
+}
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    declarations().into_iter().map(|declaration| declaration.name)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    #[test]
+    fn the_consumers_in_the_catalogue_are_those_that_really_subscribe() {
+        let mut listed = BTreeSet::new();
+        for event in crate::catalogue::events() {
+            listed.extend(event.consumers.iter().map(|consumer| (event.topic, consumer.context)));
+        }
+        let mut subscribed = BTreeSet::new();
+        for declaration in super::declarations() {
+            subscribed.extend(declaration.topics.iter().map(|&topic| (topic, declaration.context)));
+        }
+        assert_eq!(listed, subscribed);
+    }
+}

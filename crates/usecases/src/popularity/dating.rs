@@ -1,0 +1,55 @@
+//! Joins what the events, the ledger and the markers of erased people say about some views.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use domain_personal_data::Marker;
+use domain_popularity::{Calendar, DatedView, LedgerView, Viewer};
+use domain_views::AdjustedView;
+use uuid::Uuid;
+
+use crate::popularity::ViewerOfView;
+
+pub struct DatedViews {
+    /// What would be stored if the views were new.
+    pub views: BTreeMap<Uuid, DatedView>,
+    /// Those of them that a person has made after being erased.
+    pub after_erasure: HashSet<Uuid>,
+}
+
+pub fn date_views(
+    events: &[ViewerOfView],
+    ledger: &HashMap<Uuid, AdjustedView>,
+    markers: &HashMap<Uuid, Marker>,
+    calendar: &Calendar,
+) -> DatedViews {
+    let mut dated = DatedViews { views: BTreeMap::new(), after_erasure: HashSet::new() };
+    for event in events {
+        let id = event.view.id().uuid();
+        let Some(in_ledger) = ledger.get(&id) else { continue };
+        if dated.views.get(&id).is_some_and(|view| view.viewer != Viewer::Awaited) {
+            continue;
+        }
+        let marker = event.viewer.id().and_then(|person| markers.get(&person));
+        let viewer = match marker {
+            _ if !in_ledger.was_counted_from(event.view) => Viewer::Awaited,
+            Some(marker) if marker.covers(&event.origin) => Viewer::Erased,
+            _ => event.viewer,
+        };
+        if viewer.id().is_some() && marker.is_some() {
+            dated.after_erasure.insert(id);
+        }
+        dated.views.insert(id, DatedView::new(ledger_view(in_ledger), viewer, calendar));
+    }
+    dated
+}
+
+pub fn ledger_view(&AdjustedView { counted, adjusted }: &AdjustedView) -> LedgerView {
+    let view = adjusted.unwrap_or(counted);
+    LedgerView {
+        object: view.object.uuid(),
+        duration: view.duration,
+        last_activity_at: view.last_activity_at,
+        original_time: counted.last_activity_at,
+        is_void: adjusted.is_none(),
+    }
+}
