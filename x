@@ -30,6 +30,7 @@ find_missing_packages() {
         test | chaos | fuzz-api | bench | lint) need python3-venv python3 -c 'import ensurepip' ;;&
         test)
             need chromium-driver has chromedriver
+            need nginx has nginx
             need prometheus has promtool
             need pgbouncer has pgbouncer
             ;;

@@ -14,6 +14,7 @@ pub mod identity;
 mod instance;
 pub mod kafka;
 mod link;
+mod nginx;
 pub mod outbox;
 mod pgbouncer;
 pub mod release;
@@ -33,6 +34,7 @@ pub use http::{JWT_SECRET, Request, Response, token};
 pub use instance::Instance;
 pub use kafka::{KafkaClient, ReceivedRecord};
 pub use link::Link;
+pub use nginx::Nginx;
 pub use pgbouncer::PgBouncer;
 pub use shared_services::{shared_kafka, shared_postgres, start_postgres_18};
 

@@ -15,18 +15,19 @@ use usecases::popularity::Popularity;
 use usecases::selections::Selections;
 use usecases::tracking::Tracker;
 
-use crate::auth::{AnonymousAccess, AuthContext, RateLimiter, TokenVerifier};
+use crate::auth::{AuthContext, RateLimiter, TokenVerifier};
 use crate::problem::Problem;
 use crate::routes::{counters, feeds, ops, personal_data, popularity, selections, tracking, user_views};
-use crate::{Origin, body_limit, cors, middleware, static_files};
+use crate::{Origin, TrustedProxies, body_limit, cors, middleware, static_files};
 
 /// The dependencies of all routes. Each handler extracts only the ones that it uses.
 pub struct Api {
     pub verifier: TokenVerifier,
     /// The rate limit on each caller's writes.
     pub write_limit: RateLimiter,
-    /// `None` if the tracking routes require a token.
-    pub anonymous: Option<AnonymousAccess>,
+    /// Whether the tracking routes work without a token.
+    pub admits_anonymous: bool,
+    pub proxies: TrustedProxies,
     /// The origins that CORS allows.
     pub cors_origins: Vec<Origin>,
     pub max_body_bytes: u64,
@@ -73,8 +74,13 @@ impl Api {
             .nest("/docs", service.swagger_ui())
             .nest("/", service);
 
-        let auth_context =
-            AuthContext { verifier: self.verifier, write_limit: self.write_limit, anonymous: self.anonymous };
+        let auth_context = AuthContext {
+            verifier: self.verifier,
+            write_limit: self.write_limit,
+            opening_limit: RateLimiter::for_openings(),
+            admits_anonymous: self.admits_anonymous,
+            proxies: self.proxies,
+        };
         let with_dependencies = routes
             .data(Arc::new(auth_context))
             .data(self.counters)

@@ -16,7 +16,8 @@ mod wire;
 pub use admin::admin;
 pub use api::{Api, openapi_json};
 pub use auth::{
-    AnonymousAccess, ClaimName, ClaimSettings, JwtSecret, PERMISSIONS, RateLimiter, TokenVerifier,
+    AddressRange, ClaimName, ClaimSettings, JwtSecret, PERMISSIONS, RateLimiter, TokenVerifier,
+    TrustedProxies,
 };
 pub use clients::{FavoritesClient, KeySet};
 pub use cors::Origin;

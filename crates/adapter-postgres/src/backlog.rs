@@ -12,7 +12,7 @@ use tokio_postgres::Row;
 use crate::Database;
 use crate::connection::Workload;
 use crate::inbox::{SELECT_CHECKPOINTS, read_checkpoint, read_partition};
-use crate::ledger_queue::{FOLLOWERS, Follower};
+use crate::ledger_queue::{IdQueue, QUEUES};
 
 /// A user sees what its own connections are waiting for.
 const DATABASE_STATE: &str = "
@@ -65,13 +65,14 @@ impl BacklogStore for Database {
             (row.get("consumer"), QueuedWork { count: row.get("count"), since: row.get("since") })
         };
         let mut queues = RESTORED_MARKERS.to_owned();
-        for Follower { consumer, queue } in FOLLOWERS {
+        for IdQueue { consumer, table, array } in QUEUES {
             queues += &format!(
-                " UNION ALL SELECT '{consumer}', sum(cardinality(view_ids)), min(queued_at) FROM {queue}"
+                " UNION ALL SELECT '{consumer}', sum(cardinality({array})), min(queued_at) FROM {table}"
             );
         }
+        let sums = "consumer, sum(count)::bigint AS count, min(since) AS since";
         Ok(self
-            .read(&format!("SELECT * FROM ({queues}) queues WHERE count > 0"), &[])
+            .read(&format!("SELECT {sums} FROM ({queues}) queues WHERE count > 0 GROUP BY consumer"), &[])
             .await?
             .iter()
             .map(read_queue)

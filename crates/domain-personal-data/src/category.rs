@@ -16,6 +16,8 @@ pub enum DataCategory {
     Actions,
     /// Those with the person as agent or as investor.
     CrmEntries,
+    /// They tie a session's anonymous views to the person.
+    SignIns,
     PopularityViews,
     /// Those whose record holds the person's id.
     DeadLetters,
@@ -31,6 +33,8 @@ pub enum Treatment {
     AnonymizeSnapshot,
     /// The view ends with an event that names nobody, so that it still counts. Then the row goes.
     EndView,
+    /// The row goes, and the anonymous views of its session count for that session again.
+    Untie,
     /// The view leaves the popularity figures. Its row stays, so that it cannot come back.
     Uncount,
     /// The letter loses its record. It stays, so that a replay skips that record.
@@ -63,6 +67,7 @@ impl DataCategory {
             Self::CrmEntries => {
                 Entry { private_fields: &["selectionName"], ..from_events(Treatment::Delete) }
             }
+            Self::SignIns => from_events(Treatment::Untie),
             Self::PopularityViews => from_events(Treatment::Uncount),
             Self::DeadLetters => Entry { private_fields: &["value"], ..from_events(Treatment::EmptyLetter) },
         }

@@ -5,7 +5,7 @@
 //!
 //! | Subject | File |
 //! |---|---|
-//! | Who the viewer is | `viewer` |
+//! | Who the viewer is | `viewer`, `sign_in` |
 //! | What an event, an adjustment and an erasure do to a view | `view` |
 //! | When viewers are forgotten | `forgetting` |
 //! | Days, windows, and their figures | `calendar`, `windows`, `tally` |
@@ -15,6 +15,7 @@ mod calendar;
 mod forgetting;
 mod ports;
 mod ranking;
+mod sign_in;
 mod tally;
 mod view;
 mod viewer;
@@ -24,6 +25,7 @@ pub use calendar::{BadRange, Calendar, Day, DayRange};
 pub use forgetting::Forgetting;
 pub use ports::{ObjectWindows, PopularityReader, PopularityStore, RankedObject, RankingPage};
 pub use ranking::{RANKING_LIFETIME, RankingRun};
+pub use sign_in::{SessionUsers, SignIn};
 pub use tally::{DayFigures, NearbyDays, ViewChange, ViewerLookup, tally, viewer_lookups};
 pub use view::{CountedDay, DatedView, LedgerView};
 pub use viewer::{StatedId, Viewer};

@@ -15,7 +15,8 @@ pub trait PopularityStore: Send + Sync {
     /// Replaces the calendar, and queues every view so that it moves to its new day.
     async fn change_calendar(&self, calendar: &Calendar, now: OffsetDateTime) -> Result<(), Fault>;
 
-    /// Makes some queued views agree with the adjusted ledger.
+    /// Makes some queued views agree with the adjusted ledger, and the anonymous views of some queued sessions with
+    /// their users.
     async fn follow_queue(&self, now: OffsetDateTime, limit: usize) -> Result<bool, Fault>;
 
     /// Works on the ranking that is due, and publishes it when it is complete.

@@ -30,6 +30,8 @@ pub struct DatedView {
     /// A view that is void does not count. It keeps its viewer, because the void may be undone.
     pub is_counted: bool,
     pub viewer: Viewer,
+    /// The session of an anonymous view whose viewer is known. That viewer is the session, or its user.
+    pub session: Option<Uuid>,
     /// The latest day that the view has had. Undoing an amendment may bring it back there, so its viewer is
     /// kept until no window includes that day.
     pub latest_day: Day,
@@ -42,6 +44,7 @@ impl DatedView {
             counted_day: CountedDay { object, day: calendar.day_of(last_activity_at), duration },
             is_counted: !is_void && viewer != Viewer::Erased,
             viewer,
+            session: None,
             latest_day: calendar.day_of(last_activity_at.max(original_time)),
         }
     }
@@ -59,7 +62,10 @@ impl DatedView {
         // The ledger can lose a view, and count it again when its event is sent again.
         let has_returned = !self.is_counted && from_event.is_counted;
         let current = if has_returned { self.after_ledger_change(Some(from_event)) } else { self };
-        if self.viewer == Viewer::Awaited { current.with_viewer(from_event.viewer) } else { current }
+        if self.viewer != Viewer::Awaited {
+            return current;
+        }
+        Self { session: from_event.session, ..current.with_viewer(from_event.viewer) }
     }
 
     /// The view after the adjusted ledger has changed. `from_ledger` is what would be stored if the view were new,
@@ -73,7 +79,13 @@ impl DatedView {
             counted_day.object != self.counted_day.object || counted_day.day != self.counted_day.day;
         let viewer =
             if has_moved && self.viewer == Viewer::Forgotten { Viewer::Anonymous } else { self.viewer };
-        Self { counted_day, is_counted: true, viewer, latest_day: self.latest_day.max(counted_day.day) }
+        Self {
+            counted_day,
+            is_counted: true,
+            viewer,
+            latest_day: self.latest_day.max(counted_day.day),
+            ..self
+        }
     }
 
     /// The view after its viewer has been erased. It stops counting, unless no window can include it any more.
@@ -94,6 +106,6 @@ impl DatedView {
     }
 
     fn with_viewer(self, viewer: Viewer) -> Self {
-        Self { viewer, is_counted: self.is_counted && viewer != Viewer::Erased, ..self }
+        Self { viewer, session: None, is_counted: self.is_counted && viewer != Viewer::Erased, ..self }
     }
 }

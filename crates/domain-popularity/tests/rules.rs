@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use domain_popularity::{
     Audience, BadRange, Calendar, CountedDay, DatedView, Day, DayFigures, DayRange, Forgetting, LedgerView,
-    NearbyDays, RankingRun, StatedId, ViewChange, Viewer, ViewerLookup, Window, WindowFigures, tally,
-    viewer_lookups,
+    NearbyDays, RankingRun, SessionUsers, SignIn, StatedId, ViewChange, Viewer, ViewerLookup, Window,
+    WindowFigures, tally, viewer_lookups,
 };
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
@@ -90,7 +90,13 @@ fn dated(sample: Sample, today: Day) -> DatedView {
     let counted_day =
         CountedDay { object: OBJECTS[sample.object], day: today + -sample.age, duration: Duration::SECOND };
     let viewer = sample.viewer.map_or(Viewer::Anonymous, |number| Viewer::Known(Uuid::from_u128(number)));
-    DatedView { counted_day, is_counted: sample.is_counted, viewer, latest_day: counted_day.day }
+    DatedView {
+        counted_day,
+        is_counted: sample.is_counted,
+        viewer,
+        session: None,
+        latest_day: counted_day.day,
+    }
 }
 
 proptest! {
@@ -204,6 +210,17 @@ fn apply(view: DatedView, change: Change) -> DatedView {
 
 proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn a_session_belongs_to_its_earliest_user_in_any_order(seconds in vec(0..1000_i64, 0..4)) {
+        let session = Uuid::max();
+        let sign_in = |&second: &i64| SignIn { viewed_at: NOW + Duration::seconds(second), user: Uuid::from_u128(second as u128), session };
+        let view = DatedView { session: Some(session), ..in_ledger(0, false, Viewer::Known(session)) };
+        let after = SessionUsers::of(seconds.iter().map(sign_in)).apply(view);
+        prop_assert_eq!(after.viewer, Viewer::Known(seconds.iter().min().map_or(session, |second| sign_in(second).user)));
+        prop_assert_eq!(SessionUsers::default().apply(after), view);
+        prop_assert_eq!(after.forgotten().session, None);
+    }
 
     #[test]
     fn no_repeat_or_adjustment_changes_the_viewer(changes in changes()) {

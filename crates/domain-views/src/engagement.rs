@@ -4,14 +4,17 @@ use time::{Duration, OffsetDateTime};
 
 use crate::Limits;
 
+/// The most time that a page may claim for before its opening, which it could not send while we were unreachable.
+const MAX_TIME_BEFORE_OPENING: Duration = Duration::minutes(5);
+
 /// How long the viewer has been active in one view so far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Engagement {
-    /// When the view was opened.
+    /// When the view began.
     pub started_at: OffsetDateTime,
-    /// The time of the latest heartbeat. It equals `started_at` until the first one.
+    /// The time of the latest heartbeat. Until the first one, it is the time of the opening.
     pub last_activity_at: OffsetDateTime,
-    /// The engaged time so far. It never goes down.
+    /// The engaged time so far. It never goes down while the view is open.
     pub duration: Duration,
 }
 
@@ -19,6 +22,23 @@ impl Engagement {
     /// A view that has just been opened.
     pub fn begin(now: OffsetDateTime) -> Self {
         Self { started_at: now, last_activity_at: now, duration: Duration::ZERO }
+    }
+
+    /// A view that had been looked at for `engaged` when its opening arrived. It began that much earlier.
+    pub fn begin_with(engaged: Duration, now: OffsetDateTime, limits: &Limits) -> Self {
+        let claimed = engaged.clamp(Duration::ZERO, MAX_TIME_BEFORE_OPENING.min(limits.max_duration));
+        // Times are stored in microseconds.
+        let duration = Duration::microseconds(claimed.whole_microseconds() as i64);
+        Self { started_at: now - duration, last_activity_at: now, duration }
+    }
+
+    /// The engagement with its duration rounded to the nearest second, as an event has it.
+    #[must_use]
+    pub fn rounded(self) -> Self {
+        Self {
+            duration: Duration::seconds((self.duration + Duration::milliseconds(500)).whole_seconds()),
+            ..self
+        }
     }
 
     /// The engagement after a heartbeat that reports no time. The gap since the last activity is added, up to
@@ -34,7 +54,7 @@ impl Engagement {
     /// The engagement after a heartbeat that reports the view's whole engaged time so far.
     ///
     /// The larger of the stored and the reported time wins, so repeats and late reports are harmless. A page
-    /// cannot claim more than has passed since the view was opened, or than [`Limits::max_duration`].
+    /// cannot claim more than has passed since the view began, or than [`Limits::max_duration`].
     #[must_use]
     pub fn report(self, engaged: Duration, now: OffsetDateTime, limits: &Limits) -> Self {
         let last_activity_at = self.last_activity_at.max(now);

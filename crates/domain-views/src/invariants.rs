@@ -1,11 +1,11 @@
-//! What is true of a counter.
+//! What is true of a counter, and of a session.
 //!
 //! Only an operator's command (a repair, a rebuild or an adjustment) may make an exception to 002, 004 and 006.
 //!
 //! Search the repository for an id, ignoring case and with `.` for the hyphens (`inv.lvs.004`), to
 //! find the rule here, each place that enforces it, and the tests that are named after it.
 
-/// A named rule about the counters.
+/// A named rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Invariant {
     /// The id, such as `INV-LVS-001`.
@@ -19,6 +19,7 @@ pub struct Invariant {
 const BATCH: &str = "crates/domain-views/src/batch.rs";
 const TOTALS: &str = "crates/domain-views/src/totals.rs";
 const API: &str = "crates/adapter-http/src/api.rs";
+const SESSION: &str = "crates/domain-views/src/session.rs";
 const CLAIM_SQL: &str = "crates/adapter-postgres/src/counters/claim.sql";
 const ADD_SQL: &str = "crates/adapter-postgres/src/counters/add.sql";
 
@@ -67,6 +68,30 @@ pub const SYSTEM_WRITER_ONLY: Invariant = Invariant {
     enforced_in: &[(API, "pub counters: Arc<dyn CounterReader>")],
 };
 
+/// INV-SES-001 OneUserPerView.
+pub const ONE_USER_PER_VIEW: Invariant = Invariant {
+    id: "INV-SES-001",
+    says: "The first user who calls about an open view gets it, and no other user can see or change it.",
+    enforced_in: &[("crates/domain-views/src/tracked.rs", "self.user.or(heartbeat.caller)")],
+};
+
+/// INV-SES-002 ClosingEndsOwnViews.
+pub const CLOSING_ENDS_OWN_VIEWS: Invariant = Invariant {
+    id: "INV-SES-002",
+    says: "Closing a session ends the caller's and the anonymous views in it, and a repeat changes nothing.",
+    enforced_in: &[(SESSION, "self.user.is_none() || self.user == caller")],
+};
+
+/// INV-SES-003 SessionsExpire.
+pub const SESSIONS_EXPIRE: Invariant = Invariant {
+    id: "INV-SES-003",
+    says: "A session ends after 30 minutes without activity, and after 24 hours.",
+    enforced_in: &[
+        (SESSION, "self.last_activity_at < MAX_PAUSE"),
+        ("web/track-view.js", "PAUSE_MS = 30 * 60_000"),
+    ],
+};
+
 /// Every invariant. A test checks that each one still has its enforcing code, and a test.
 pub const ALL: &[Invariant] = &[
     SINGLE_ROW_PER_PROPERTY_OBJECT,
@@ -75,4 +100,7 @@ pub const ALL: &[Invariant] = &[
     LAST_VIEWED_AT_MONOTONIC,
     DERIVED_NOT_STORED,
     SYSTEM_WRITER_ONLY,
+    ONE_USER_PER_VIEW,
+    CLOSING_ENDS_OWN_VIEWS,
+    SESSIONS_EXPIRE,
 ];

@@ -6,7 +6,7 @@
 //! | Subject | Files |
 //! |---|---|
 //! | Counting a view that has ended | `view`, `limits`, `totals`, `batch` |
-//! | Following a view while its page is open | `tracked`, `engagement` |
+//! | Following a view while its page is open | `tracked`, `engagement`, `session` |
 //! | Correcting counters, by summing the ledger again (a *recount*) or by an operator's decision | `correction`, `adjustment`, `import` |
 //!
 //! The crate has no clock, no randomness and no I/O: time and new ids come in as arguments.
@@ -20,6 +20,7 @@ mod import;
 pub mod invariants;
 mod limits;
 mod ports;
+mod session;
 mod totals;
 mod tracked;
 mod view;
@@ -32,6 +33,7 @@ pub use import::{ImportConsent, OpeningRejection, OpeningTotal, Overlap, Overlap
 pub use kernel::{Bookmark, Fault, Page, PageRequest};
 pub use limits::Limits;
 pub use ports::*;
+pub use session::Session;
 pub use totals::{Counter, Totals};
 pub use tracked::{Heartbeat, SessionId, TrackedView, TrackingRefusal, UserId};
 pub use view::{ObjectId, Rejection, ReportedView, View, ViewId};

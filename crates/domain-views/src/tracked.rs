@@ -28,8 +28,10 @@ pub enum TrackingRefusal {
 }
 
 /// A sign of life from a page.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Heartbeat {
+    /// The session that the page says it is in.
+    pub session: Option<SessionId>,
     /// The user who has sent it, or `None` for an anonymous visitor.
     pub caller: Option<UserId>,
     /// The view's whole engaged time so far, if the page has measured it.
@@ -45,7 +47,7 @@ pub struct TrackedView {
     pub object: ObjectId,
     /// The viewer, or `None` for an anonymous visitor.
     pub user: Option<UserId>,
-    /// It is passed on in the event, and has no effect on the view.
+    /// The session in which it was opened.
     pub session: Option<SessionId>,
     /// The engaged time so far.
     pub engagement: Engagement,
@@ -65,11 +67,19 @@ impl TrackedView {
         Self { id, object, user, session, engagement: Engagement::begin(now), closed_at: None }
     }
 
-    /// Checks a second opening with this view's id. If the viewer and the object are the same, the page
-    /// has only repeated its call. That succeeds and changes nothing, even if the view has ended.
+    /// Checks a second opening with this view's id. If it comes from the view's page and names the same object, the
+    /// page has only repeated its call. That succeeds, even if the view has ended.
     pub fn check_repeat(&self, second: &Self) -> Result<(), TrackingRefusal> {
-        let is_repeat = second.user == self.user && second.object == self.object;
+        let is_repeat = self.is_open_to(second.user, second.session) && second.object == self.object;
         if is_repeat { Ok(()) } else { Err(TrackingRefusal::IdTaken) }
+    }
+
+    /// The view after a repeated opening, which may show that it began earlier. The first may have been slow to arrive.
+    #[must_use]
+    pub fn begun_by(self, started_at: OffsetDateTime) -> Self {
+        let engagement =
+            Engagement { started_at: started_at.min(self.engagement.started_at), ..self.engagement };
+        if self.closed_at.is_some() { self } else { Self { engagement, ..self } }
     }
 
     /// The view after a heartbeat. It ends if it has reached [`Limits::max_duration`].
@@ -79,12 +89,19 @@ impl TrackedView {
         now: OffsetDateTime,
         limits: &Limits,
     ) -> Result<Self, TrackingRefusal> {
-        self.check_viewer(heartbeat.caller)?;
+        if !self.is_open_to(heartbeat.caller, heartbeat.session) {
+            return Err(TrackingRefusal::NotFound);
+        }
         if self.closed_at.is_some() {
             return Err(TrackingRefusal::Closed);
         }
-        let engagement = self.engagement_after(heartbeat, now, limits);
-        Ok(Self { engagement, closed_at: engagement.is_spent(limits).then_some(now), ..self })
+        let engagement = match heartbeat.engaged {
+            Some(engaged) => self.engagement.report(engaged, now, limits),
+            None => self.engagement.beat(now, limits),
+        };
+        // INV-SES-001: a visitor who signs in keeps the view.
+        let view = Self { engagement, user: self.user.or(heartbeat.caller), ..self };
+        Ok(if engagement.is_spent(limits) { view.ended(now) } else { view })
     }
 
     /// The view after its page has closed it, which also counts as a last heartbeat. Closing it again
@@ -95,36 +112,39 @@ impl TrackedView {
         now: OffsetDateTime,
         limits: &Limits,
     ) -> Result<Self, TrackingRefusal> {
-        self.check_viewer(heartbeat.caller)?;
-        if self.closed_at.is_some() {
-            return Ok(self);
+        match self.heartbeat(heartbeat, now, limits) {
+            Err(TrackingRefusal::Closed) => Ok(self),
+            result => result.map(|view| view.ended(now)),
         }
-        Ok(Self { engagement: self.engagement_after(heartbeat, now, limits), closed_at: Some(now), ..self })
     }
 
     /// Ends the view if it has had no activity for [`Limits::max_idle`]. The idle time is not counted.
     #[must_use]
     pub fn close_if_idle(self, now: OffsetDateTime, limits: &Limits) -> Self {
         let is_idle = now - self.engagement.last_activity_at >= limits.max_idle;
-        Self { closed_at: self.closed_at.or(is_idle.then_some(now)), ..self }
+        if is_idle { self.ended(now) } else { self }
     }
 
     /// Ends the view of a person who is being erased. It still counts, and its event names nobody.
     #[must_use]
     pub fn end_anonymously(self, now: OffsetDateTime) -> Self {
-        Self { user: None, session: None, closed_at: Some(now), ..self }
+        Self { user: None, session: None, ..self.ended(now) }
     }
 
-    fn engagement_after(&self, heartbeat: Heartbeat, now: OffsetDateTime, limits: &Limits) -> Engagement {
-        match heartbeat.engaged {
-            Some(engaged) => self.engagement.report(engaged, now, limits),
-            None => self.engagement.beat(now, limits),
+    pub(crate) fn ended(self, now: OffsetDateTime) -> Self {
+        match self.closed_at {
+            Some(_) => self,
+            None => Self { engagement: self.engagement.rounded(), closed_at: Some(now), ..self },
         }
     }
 
-    /// Only the user who opened a view may change it. An anonymous view belongs to whoever knows its id
-    /// and has no token.
-    fn check_viewer(&self, caller: Option<UserId>) -> Result<(), TrackingRefusal> {
-        if caller == self.user { Ok(()) } else { Err(TrackingRefusal::NotFound) }
+    /// An anonymous view is open to whoever knows its id. A user's view is open to that user, and to a page that
+    /// knows its session too but has no token, because the user's token has expired.
+    fn is_open_to(&self, caller: Option<UserId>, session: Option<SessionId>) -> bool {
+        match (self.user, caller) {
+            (None, _) => true,
+            (Some(user), Some(caller)) => user == caller,
+            (Some(_), None) => session.is_some() && session == self.session,
+        }
     }
 }

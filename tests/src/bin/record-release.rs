@@ -16,6 +16,7 @@ async fn main() {
     release.write_stored_data(&outcome.deployment);
     release.write_answers(&outcome.deployment, &outcome.api, &outcome.paths).await;
     outcome.surface.record();
+    release.write("track-view.js", include_str!("../../../web/track-view.js"));
     release.write("migrations.sha256", &migration_checksums());
     println!("Wrote {}", release.folder.display());
 }

@@ -70,6 +70,8 @@ pub async fn run() -> Outcome {
     wait_until("an object is ranked", async || deployment.number(ranked).await > 0).await;
     assert_eq!(service.stop(Signal::SIGTERM).await, Some(0));
     leave_queued_views(&deployment).await;
+    // The role `popularity` takes a queued session within a second, so no scenario can leave one behind by itself.
+    deployment.sql("INSERT INTO popularity.queued_sessions (session_ids) SELECT array_agg(session_id) FROM popularity.sign_ins").await;
 
     let api = deployment.serve("api").await;
     SHARED_SELECTION.set_items(&api, [2, 1, 3]).await.expect_status(200);

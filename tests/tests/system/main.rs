@@ -36,6 +36,8 @@ mod relay_order;
 mod restores;
 mod secure;
 mod selections;
+mod sessions;
+mod site;
 mod sql_errors;
 mod status;
 mod tokens;

@@ -74,6 +74,7 @@ impl Store {
         self.commit(ViewerOfView {
             view,
             viewer: Viewer::Known(Uuid::from_u128(viewer)),
+            session: None,
             origin,
             read_at: now,
         })

@@ -235,7 +235,7 @@ async fn a_reported_time_is_kept_within_what_is_possible_and_a_bad_one_is_named(
     assert_eq!(stored().await, 7_250_000);
     report("POST", "close", "1e300").await.expect_status(204);
     let lifetime =
-        format!("SELECT (extract(epoch FROM closed_at - started_at) * 1e6)::bigint FROM {RAW_VIEWS}");
+        format!("SELECT (round(extract(epoch FROM closed_at - started_at)) * 1e6)::bigint FROM {RAW_VIEWS}");
     assert_eq!(stored().await, deployment.number(&lifetime).await);
 }
 

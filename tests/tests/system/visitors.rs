@@ -1,8 +1,9 @@
 //! Requests from browsers: visitors without a token, other origins, and the page script.
 
+use futures_util::future::join_all;
 use serde_json::json;
-use system_tests::views::VIEWS_PATH;
-use system_tests::{Deployment, Instance, Request};
+use system_tests::views::{STATS_PATH, VIEWS_PATH};
+use system_tests::{Deployment, Instance, Nginx, Request};
 use uuid::Uuid;
 
 const OBJECT: Uuid = Uuid::from_u128(0xb);
@@ -40,19 +41,74 @@ async fn visitors_are_accepted_only_if_enabled_and_limited_by_an_address_they_ca
     let direct_api = deployment.serve("api").await;
     assert_eq!(open_anonymous_view(&direct_api).with_token("expired").await.status, 401);
 
-    // Without a trusted proxy, the header is ignored and all requests share one limit.
+    // The peer is on loopback, so it counts as a proxy.
     let different_addresses = |number| format!("192.0.2.{number}");
-    let accepted = count_accepted(&direct_api, different_addresses).await;
-    assert!((2..ATTEMPTS).contains(&accepted), "{accepted} requests were accepted");
+    assert_eq!(count_accepted(&direct_api, different_addresses).await, ATTEMPTS);
 
-    deployment.set("PIN_TRUSTED_PROXY_HEADER", "X-Forwarded-For");
+    deployment.set("PIN_TRUSTED_PROXIES", "203.0.113.0/24, 2001:db8::/32");
     let proxied_api = deployment.serve("api").await;
-    assert_eq!(count_accepted(&proxied_api, different_addresses).await, ATTEMPTS);
+    assert_eq!(
+        count_accepted(&proxied_api, |number| format!("192.0.2.{number}, 203.0.113.7")).await,
+        ATTEMPTS
+    );
 
     // Only the last address counts, because the proxy has added it.
     let same_last_address = |number| format!("192.0.2.{number}, 198.51.100.1");
     let accepted = count_accepted(&proxied_api, same_last_address).await;
     assert!((2..ATTEMPTS).contains(&accepted), "{accepted} requests were accepted");
+}
+
+#[tokio::test]
+async fn a_crowd_at_one_address_loses_no_heartbeat_but_cannot_inflate_one_object_or_probe_for_views() {
+    let mut deployment = Deployment::new().await;
+    deployment.set("PIN_ANONYMOUS_VIEWS", "true");
+    deployment.set("PIN_WRITES_PER_SECOND", "1");
+    deployment.set("PIN_WRITES_BURST", "150");
+    let api = deployment.serve("api").await;
+    let from_office = |request: Request| request.without_token().header("x-forwarded-for", "192.0.2.1");
+    let heartbeat = |view: &str| from_office(api.request("PUT", &format!("{VIEWS_PATH}/{view}/heartbeat")));
+
+    let mut views = Vec::new();
+    for _ in 0..120 {
+        let response = from_office(open_anonymous_view(&api)).await;
+        views.extend(response.expect_status(response.status)["id"].as_str().map(str::to_owned));
+    }
+    assert!((100..105).contains(&views.len()), "{} views were opened", views.len());
+    let other_object = json!({"propertyObjectId": Uuid::max()});
+    from_office(open_anonymous_view(&api)).json(other_object).await.expect_status(201);
+
+    let mut unknown_views = 0;
+    while heartbeat(&Uuid::new_v4().to_string()).await.status == 404 {
+        unknown_views += 1;
+        assert!(unknown_views < 150);
+    }
+    for view in &views {
+        heartbeat(view).await.expect_status(204);
+    }
+}
+
+#[tokio::test]
+async fn behind_the_nginx_example_each_visitor_has_an_allowance_and_internal_routes_are_hidden() {
+    let mut deployment = Deployment::new().await;
+    deployment.set("PIN_ANONYMOUS_VIEWS", "true");
+    deployment.set("PIN_WRITES_PER_SECOND", "1");
+    deployment.set("PIN_WRITES_BURST", "2");
+    let api = deployment.serve("api").await;
+    let nginx = Nginx::start(&api);
+    let open_from = async |visitor: u8, forged: u8| {
+        let address = std::net::IpAddr::from([127, 0, 1, visitor]);
+        let client = reqwest::Client::builder().no_proxy().local_address(address).build().unwrap();
+        let request = client
+            .post(format!("{}{VIEWS_PATH}", nginx.url))
+            .header("x-forwarded-for", format!("192.0.2.{forged}"));
+        request.body(json!({"propertyObjectId": OBJECT}).to_string()).send().await.unwrap().status().as_u16()
+    };
+    assert_eq!(join_all((1..=30).map(|visitor| open_from(visitor, 1))).await, [201; 30]);
+    assert!(join_all((1..=30).map(|forged| open_from(99, forged))).await.contains(&429));
+
+    for path in [STATS_PATH, "/console", "/api/selections/..%2Finternal/ops/status"] {
+        assert_eq!(Request::new("GET", &format!("{}{path}", nginx.url)).await.status, 404, "{path}");
+    }
 }
 
 #[tokio::test]

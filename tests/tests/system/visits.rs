@@ -98,10 +98,34 @@ impl Visit {
 }
 
 #[tokio::test]
-async fn a_plain_visit() {
-    let (visit, browser) = Visit::start(DEFAULT_IDLE_SECONDS).await;
-    spend(5).await;
+async fn a_visit_that_begins_while_the_api_is_away_loses_no_time() {
+    let (visit, browser) = Visit::prepare().await;
+    browser.open(&visit.url(DEFAULT_IDLE_SECONDS)).await;
+    wait_until("the script is loaded", async || {
+        browser.execute("return Boolean(window.stopTracking)").await == true
+    })
+    .await;
+    visit.link.redirect(&format!("127.0.0.1:{}", local_services::reserve_port().unwrap()));
+    spend(6).await;
+    visit.link.redirect(visit.api.api_url.trim_start_matches("http://"));
+    visit.wait_for_views(1).await;
     visit.assert_counted(1, visit.seen_seconds(&browser).await).await;
+}
+
+#[tokio::test]
+async fn heartbeats_from_another_origin_need_one_preflight() {
+    let (mut visit, browser) = Visit::prepare().await;
+    visit.deployment.set("PIN_VIEW_MAX_GAP_SECONDS", "1");
+    visit.api = visit.deployment.serve("api").await;
+    visit.link.redirect(visit.api.api_url.trim_start_matches("http://"));
+    browser.open(&visit.url(DEFAULT_IDLE_SECONDS)).await;
+    let heartbeats = r#"pin_http_requests_total{operation="heartbeatView",status="204"}"#;
+    wait_until("a heartbeat has arrived", async || visit.api.metric(heartbeats).await.is_some()).await;
+    // From now on every preflight is refused, so a heartbeat arrives only if the browser sends none.
+    visit.deployment.unset("PIN_CORS_ORIGINS");
+    let without_cors = visit.deployment.serve("api").await;
+    visit.link.redirect(without_cors.api_url.trim_start_matches("http://"));
+    wait_until("another has arrived", async || without_cors.metric(heartbeats).await.is_some()).await;
 }
 
 #[tokio::test]
@@ -121,11 +145,11 @@ async fn the_visitor_spends_time_in_another_tab_and_comes_back() {
     let (visit, browser) = Visit::start(DEFAULT_IDLE_SECONDS).await;
     spend(4).await;
     let tab = browser.switch_to_new_tab().await;
-    spend(25).await;
+    spend(12).await;
     browser.switch_to(&tab).await;
     spend(4).await;
     let seen = visit.seen_seconds(&browser).await;
-    assert!(seen < 25.0, "the tab was not hidden");
+    assert!(seen < 19.0, "the tab was not hidden");
     visit.assert_counted(1, seen).await;
 }
 

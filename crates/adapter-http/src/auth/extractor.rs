@@ -8,7 +8,8 @@ use poem_openapi::registry::{MetaSecurityScheme, Registry};
 use poem_openapi::{ApiExtractor, ApiExtractorType, ExtractParamOptions};
 
 use super::claims::Claims;
-use super::{AnonymousAccess, RateLimiter, TokenVerifier};
+use super::{RateLimiter, TokenVerifier};
+use crate::TrustedProxies;
 use crate::problem::{ApiResult, Problem};
 
 const SCHEME: &str = "bearer";
@@ -27,12 +28,14 @@ pub(crate) trait Rule: Sized {
 pub(crate) struct AuthContext {
     pub(crate) verifier: TokenVerifier,
     pub(crate) write_limit: RateLimiter,
-    pub(crate) anonymous: Option<AnonymousAccess>,
+    pub(crate) opening_limit: RateLimiter,
+    pub(crate) admits_anonymous: bool,
+    pub(crate) proxies: TrustedProxies,
 }
 
 /// What a rule knows about one request.
 pub(crate) struct Caller<'a> {
-    pub(super) context: &'a AuthContext,
+    pub(super) context: &'a Arc<AuthContext>,
     pub(super) request: &'a Request,
     /// The claims of the verified token, or `None` if the request has no token.
     pub(super) claims: Option<Arc<Claims>>,

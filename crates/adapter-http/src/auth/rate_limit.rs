@@ -19,6 +19,8 @@ const MAX_BUCKETS: NonZeroUsize = NonZeroUsize::new(50_000).unwrap();
 pub(super) enum RateLimitKey {
     User(Uuid),
     Address(IpAddr),
+    View(Uuid),
+    ObjectAtAddress(Uuid, IpAddr),
 }
 
 pub struct RateLimiter {
@@ -32,6 +34,17 @@ impl RateLimiter {
             quota: Quota::per_second(per_second).allow_burst(burst),
             buckets: Mutex::new(LruCache::sparse(MAX_BUCKETS)),
         }
+    }
+
+    /// How often one public address may open one object without a token: 100 times at once, and then twice a minute.
+    pub(crate) fn for_openings() -> Self {
+        let quota = Quota::per_minute(NonZeroU32::new(2).expect("it is not zero"));
+        let burst = NonZeroU32::new(100).expect("it is not zero");
+        Self { quota: quota.allow_burst(burst), buckets: Mutex::new(LruCache::sparse(MAX_BUCKETS)) }
+    }
+
+    pub(super) fn knows(&self, key: RateLimitKey) -> bool {
+        self.buckets.lock().unwrap_or_else(PoisonError::into_inner).contains(&key)
     }
 
     /// Counts one write, or returns 429 if the caller is over the limit.

@@ -1,12 +1,8 @@
 //! The rules that a route can require its caller to meet.
 
-use poem::http::StatusCode;
-use poem::http::header::USER_AGENT;
-use telemetry::METRICS;
 use uuid::Uuid;
 
 use super::claims::NotAUser;
-use super::crawlers::is_crawler;
 use super::extractor::{Caller, Rule};
 use super::rate_limit::RateLimitKey;
 use crate::problem::{ApiResult, Problem};
@@ -106,50 +102,6 @@ impl Rule for Writer {
     fn authorize(caller: &Caller) -> ApiResult<Self> {
         let User { user_id } = User::authorize(caller)?;
         caller.context.write_limit.check(RateLimitKey::User(user_id))?;
-        Ok(Self { user_id })
-    }
-}
-
-/// The caller is a [`Writer`], or has no token while anonymous views are enabled.
-///
-/// A request with an invalid token is refused. It is never treated as anonymous.
-pub(crate) struct Visitor {
-    /// `None` for an anonymous visitor.
-    pub(crate) user_id: Option<Uuid>,
-}
-
-impl Rule for Visitor {
-    fn authorize(caller: &Caller) -> ApiResult<Self> {
-        if caller.claims.is_none()
-            && let Some(anonymous) = &caller.context.anonymous
-        {
-            let address = anonymous.client_address(caller.request);
-            caller.context.write_limit.check(RateLimitKey::Address(address))?;
-            return Ok(Self { user_id: None });
-        }
-
-        let Writer { user_id } = Writer::authorize(caller)?;
-        Ok(Self { user_id: Some(user_id) })
-    }
-}
-
-/// The caller is a [`Visitor`] who may open a view. Without a token, it must not be a known crawler.
-pub(crate) struct NewVisitor {
-    pub(crate) user_id: Option<Uuid>,
-}
-
-impl Rule for NewVisitor {
-    fn authorize(caller: &Caller) -> ApiResult<Self> {
-        let Visitor { user_id } = Visitor::authorize(caller)?;
-        let user_agent = caller.request.headers().get(USER_AGENT).filter(|_| caller.claims.is_none());
-        if user_agent.is_some_and(|value| is_crawler(&String::from_utf8_lossy(value.as_bytes()))) {
-            METRICS.crawlers_refused.inc();
-            return Err(Problem::new(
-                StatusCode::FORBIDDEN,
-                "CRAWLER",
-                "the visits of crawlers are not counted",
-            ));
-        }
         Ok(Self { user_id })
     }
 }

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use domain_views::{Heartbeat, TrackingError, TrackingRefusal, UserId};
+use futures_util::TryFutureExt;
+use kernel::Saved;
 use poem::http::StatusCode;
 use poem::web::Data;
 use poem_openapi::param::{Path, Query};
@@ -14,8 +16,7 @@ use usecases::tracking::{OpenView, Tracker};
 use uuid::Uuid;
 
 use super::Tag;
-use crate::auth::Auth;
-use crate::auth::rules::{NewVisitor, Visitor};
+use crate::auth::{Auth, NewVisitor, Visitor};
 use crate::problem::{ApiResult, Problem};
 use crate::wire::{Body, Created, EmptyResponse, Id};
 
@@ -26,7 +27,21 @@ struct NewView {
     property_object_id: Id,
     /// Send an id of your own to make the request safe to retry.
     id: Option<Id>,
-    /// It is copied into the event that is published when the view ends.
+    /// The views of one session are one viewer's.
+    session_id: Option<Id>,
+    /// The time for which the visitor has looked already. Up to 300 s of it count.
+    engaged_seconds: Option<f64>,
+    /// Send `true` if the visitor has left already.
+    is_closed: Option<bool>,
+}
+
+#[derive(Deserialize, Object)]
+#[serde(rename_all = "camelCase")]
+#[oai(rename_all = "camelCase")]
+struct ViewReport {
+    /// The view's whole engaged time so far. Without it, the time since the last call is added.
+    engaged_seconds: Option<f64>,
+    /// With it, a page whose token has expired can go on without a token.
     session_id: Option<Id>,
 }
 
@@ -60,12 +75,16 @@ impl From<TrackingError> for Problem {
     }
 }
 
-fn heartbeat_from(visitor: &Visitor, engaged_seconds: Option<f64>) -> ApiResult<Heartbeat> {
+fn heartbeat_from(
+    visitor: &Visitor,
+    session: Option<Id>,
+    engaged_seconds: Option<f64>,
+) -> ApiResult<Heartbeat> {
     if engaged_seconds.is_some_and(|seconds| !seconds.is_finite() || seconds < 0.0) {
         return Err(Problem::invalid("engagedSeconds: it must be a finite number, and not negative"));
     }
     let engaged = engaged_seconds.map(Duration::saturating_seconds_f64);
-    Ok(Heartbeat { caller: visitor.user_id.map(UserId::from), engaged })
+    Ok(Heartbeat { caller: visitor.user_id.map(UserId::from), session: session.map(Id::into_typed), engaged })
 }
 
 pub(crate) struct Routes;
@@ -78,17 +97,21 @@ impl Routes {
     #[oai(path = "/property-object-views", method = "post", operation_id = "openView")]
     async fn open(
         &self,
-        Auth(visitor): Auth<NewVisitor>,
+        Auth(new_visitor): Auth<NewVisitor>,
         Data(tracker): Data<&Arc<Tracker>>,
         Body(body): Body<NewView>,
     ) -> ApiResult<Created<OpenedView>> {
+        let NewVisitor(visitor) = new_visitor;
         let request = OpenView {
             id: body.id.map(Id::into_typed),
             object: body.property_object_id.into_typed(),
-            user: visitor.user_id.map(UserId::from),
-            session: body.session_id.map(Id::into_typed),
+            heartbeat: heartbeat_from(&visitor, body.session_id, body.engaged_seconds)?,
+            is_closed: body.is_closed.unwrap_or_default(),
         };
+        visitor.limit_openings_of(request.object.uuid())?;
         let saved = tracker.open(request).await?;
+        let (Saved::New(id) | Saved::Existing(id)) = saved;
+        visitor.remember_view(id.uuid());
 
         let heartbeat_interval_seconds = tracker.limits.get().heartbeat_interval().as_seconds_f64();
         Ok(Created::from_saved(saved, |id| OpenedView { id: id.uuid(), heartbeat_interval_seconds }))
@@ -103,11 +126,14 @@ impl Routes {
         Auth(visitor): Auth<Visitor>,
         Data(tracker): Data<&Arc<Tracker>>,
         Path(id): Path<Uuid>,
-        /// The view's whole engaged time so far. Without it, the time since the last call is added.
+        /// The same as in the body. A browser sends a preflight for each new URL, so a page should use the body.
         #[oai(name = "engagedSeconds")]
         Query(engaged_seconds): Query<Option<f64>>,
+        Body(report): Body<ViewReport>,
     ) -> ApiResult<EmptyResponse> {
-        tracker.heartbeat(id.into(), heartbeat_from(&visitor, engaged_seconds)?).await?;
+        let heartbeat =
+            heartbeat_from(&visitor, report.session_id, report.engaged_seconds.or(engaged_seconds))?;
+        visitor.limit_by_view(id, tracker.heartbeat(id.into(), heartbeat).err_into()).await?;
         Ok(EmptyResponse::NoContent)
     }
 
@@ -120,11 +146,29 @@ impl Routes {
         Auth(visitor): Auth<Visitor>,
         Data(tracker): Data<&Arc<Tracker>>,
         Path(id): Path<Uuid>,
-        /// The view's whole engaged time so far. Without it, the time since the last call is added.
+        /// The same as in the body. A browser sends a preflight for each new URL, so a page should use the body.
         #[oai(name = "engagedSeconds")]
         Query(engaged_seconds): Query<Option<f64>>,
+        Body(report): Body<ViewReport>,
     ) -> ApiResult<EmptyResponse> {
-        tracker.close(id.into(), heartbeat_from(&visitor, engaged_seconds)?).await?;
+        let heartbeat =
+            heartbeat_from(&visitor, report.session_id, report.engaged_seconds.or(engaged_seconds))?;
+        visitor.limit_by_view(id, tracker.close(id.into(), heartbeat).err_into()).await?;
+        Ok(EmptyResponse::NoContent)
+    }
+
+    /// End the caller's open views of a session
+    ///
+    /// It also ends the session's anonymous views. Repeating the request changes nothing.
+    #[oai(path = "/sessions/:id/close", method = "post", operation_id = "closeSession")]
+    async fn close_session(
+        &self,
+        Auth(visitor): Auth<Visitor>,
+        Data(tracker): Data<&Arc<Tracker>>,
+        Path(id): Path<Uuid>,
+    ) -> ApiResult<EmptyResponse> {
+        visitor.limit_writes()?;
+        tracker.close_session(id.into(), visitor.user_id.map(UserId::from)).await?;
         Ok(EmptyResponse::NoContent)
     }
 }

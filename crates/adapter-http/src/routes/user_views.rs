@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use domain_views::UserViews;
+use domain_views::{Session, UserViews};
 use poem::web::Data;
-use poem_openapi::OpenApi;
 use poem_openapi::param::{Path, Query};
 use poem_openapi::payload::Json;
+use poem_openapi::{Object, OpenApi};
+use time::OffsetDateTime;
 use usecases::views::in_requested_order;
 use uuid::Uuid;
 
@@ -18,6 +19,34 @@ use crate::problem::ApiResult;
 use crate::wire::{Items, Listing, Paged, parse_ids};
 
 const ACTIVITY: Listing = Listing("activity");
+
+const SESSIONS: Listing = Listing("sessions");
+
+/// A user's views in one stay on the site.
+#[derive(Object)]
+#[oai(rename_all = "camelCase")]
+struct UserSession {
+    id: Uuid,
+    started_at: OffsetDateTime,
+    last_activity_at: OffsetDateTime,
+    /// It includes the views that are still open.
+    views_count: i64,
+    total_duration_seconds: f64,
+    is_open: bool,
+}
+
+impl From<Session> for UserSession {
+    fn from(session: Session) -> Self {
+        Self {
+            id: session.id.uuid(),
+            started_at: session.started_at,
+            last_activity_at: session.last_activity_at,
+            views_count: session.views.cast_signed(),
+            total_duration_seconds: session.duration.as_seconds_f64(),
+            is_open: session.is_open(OffsetDateTime::now_utc()),
+        }
+    }
+}
 
 pub(crate) struct Routes;
 
@@ -53,5 +82,19 @@ impl Routes {
         let page_request = ACTIVITY.page_request(cursor.as_deref(), limit)?;
         let page = views.latest(user, page_request).await?;
         Ok(ACTIVITY.response(page))
+    }
+
+    /// A user's sessions, latest first
+    #[oai(path = "/:userId/sessions", method = "get", operation_id = "listUserSessions")]
+    async fn sessions(
+        &self,
+        _auth: Auth<CanReadUsers>,
+        Data(views): Data<&Arc<dyn UserViews>>,
+        #[oai(name = "userId")] Path(user): Path<Uuid>,
+        Query(cursor): Query<Option<String>>,
+        Query(limit): Query<Option<i64>>,
+    ) -> ApiResult<Json<Paged<UserSession>>> {
+        let page_request = SESSIONS.page_request(cursor.as_deref(), limit)?;
+        Ok(SESSIONS.response(views.sessions(user, page_request).await?))
     }
 }

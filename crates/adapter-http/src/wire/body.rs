@@ -15,7 +15,8 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// A request body that is a JSON object.
 ///
-/// An empty body is read as `{}`. A field name may begin with a capital letter, because .NET writes
+/// An empty body is read as `{}`, and so are `null` and `""`, which clients send when they have nothing to say.
+///  A field name may begin with a capital letter, because .NET writes
 /// names that way by default.
 pub(crate) struct Body<T>(pub(crate) T);
 
@@ -37,7 +38,7 @@ fn parse<T: DeserializeOwned>(bytes: &[u8]) -> ApiResult<T> {
 }
 
 fn parse_object(json: &[u8]) -> ApiResult<Map<String, Value>> {
-    if json.is_empty() {
+    if matches!(json.trim_ascii(), b"" | b"null" | b"\"\"") {
         return Ok(Map::new());
     }
     serde_json::from_slice(json)

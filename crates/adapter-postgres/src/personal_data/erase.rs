@@ -35,6 +35,9 @@ pub(super) async fn some_rows(
         Treatment::AnonymizeSnapshot => step.change_rows(ANONYMIZE_SNAPSHOT).await?,
         Treatment::DeleteSelection => step.delete_selections().await?,
         Treatment::EndView => step.end_open_views().await?,
+        Treatment::Untie => {
+            popularity::erase_sign_ins(step.transaction, person, ROWS_PER_STEP, time.at).await?
+        }
         Treatment::Uncount => {
             popularity::erase_viewer(step.transaction, person, ROWS_PER_STEP, time.at).await?
         }

@@ -139,6 +139,14 @@ pub(super) fn of(category: DataCategory) -> Option<Rows> {
                    'sourceMessageId', source_message_id",
             ..PLAIN
         },
+        DataCategory::SignIns => Rows {
+            table: "popularity.sign_ins",
+            key: "session_id",
+            people: &["user_id"],
+            condition: "user_id = $1",
+            json: "'sessionId', session_id, 'firstViewAt', first_view_at",
+            ..PLAIN
+        },
         DataCategory::PopularityViews => Rows {
             table: "popularity.views",
             people: &["viewer_id"],

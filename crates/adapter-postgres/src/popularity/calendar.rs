@@ -13,7 +13,7 @@ use crate::columns::group_by_id;
 use crate::connection::{Connection, Workload};
 use crate::cursor::Cursor;
 use crate::errors::SERVICE;
-use crate::ledger_queue::POPULARITY;
+use crate::ledger_queue::POPULARITY_VIEWS;
 
 pub(super) const TIME_ZONE: &str = "SELECT time_zone FROM popularity.state";
 const ADOPT: &str =
@@ -49,7 +49,7 @@ pub(super) async fn change(
 ) -> Result<(), Fault> {
     let mut transaction = database.transaction_with(Workload::Maintenance, views::EXCLUSIVE_LOCK).await?;
     transaction.execute(CHANGE, &[&calendar.zone.to_string()]).await?;
-    POPULARITY.queue(&transaction, "SELECT id FROM popularity.views").await?;
+    POPULARITY_VIEWS.add(&transaction, "SELECT id FROM popularity.views").await?;
 
     // The windows are counted afresh for the new today. The views still have their old days, until the queue moves them.
     let today = calendar.day_of(now);

@@ -1,12 +1,12 @@
 //! A batch of the popularity consumer.
 
 use async_trait::async_trait;
-use domain_popularity::{DatedView, ViewChange};
+use domain_popularity::{DatedView, SessionUsers, ViewChange};
 use kernel::Fault;
 use usecases::popularity::{DatedViews, ViewerOfView, date_views};
 
 use super::views;
-use super::{calendar, figures};
+use super::{calendar, figures, sign_ins};
 use crate::columns::column;
 use crate::connection::Connection;
 use crate::inbox::Apply;
@@ -21,8 +21,12 @@ impl Apply for ViewerOfView {
         let markers = Markers::of(transaction, events.iter().filter_map(|event| event.viewer.id())).await?;
         let ledger = views::from_ledger(transaction, &column(events, |event| event.view.id().uuid())).await?;
 
-        let DatedViews { views: mut unstored, after_erasure } =
+        let DatedViews { views: mut unstored, after_erasure, sign_ins } =
             date_views(events, &ledger, &markers.0, &calendar);
+        sign_ins::store(transaction, &sign_ins, &calendar).await?;
+        let sessions = Vec::from_iter(unstored.values().filter_map(|view| view.session));
+        let session_users = SessionUsers::of(sign_ins::find(transaction, &sessions).await?);
+        unstored.values_mut().for_each(|view| *view = session_users.apply(*view));
         let new_ids = views::write(transaction, views::INSERT_NEW, &unstored).await?;
         let new_views = new_ids.iter().filter_map(|id| unstored.remove(id));
         let mut changes: Vec<_> = new_views.map(|after| ViewChange { before: None, after }).collect();

@@ -5,7 +5,7 @@ use kernel::Fault;
 use time::OffsetDateTime;
 use uuid::Uuid;
 
-use super::{calendar, figures, views};
+use super::{calendar, figures, sign_ins, views};
 use crate::Database;
 use crate::connection::{Connection, USE_INDEXES, Workload};
 
@@ -30,12 +30,29 @@ pub(super) async fn old_viewers(
 
     let expired = views::select(&transaction, EXPIRED, &[&last_day.date(), &(limit as i64)]).await?;
     views::change(&transaction, &expired, |_, view| view.forgotten()).await?;
-    let has_more = expired.len() == limit;
+    let sign_ins =
+        transaction.execute(sign_ins::DELETE_EXPIRED, &[&last_day.date(), &(limit as i64)]).await?;
+    let has_more = expired.len() == limit || sign_ins == limit as u64;
     if !has_more {
         transaction.execute(FINISH, &[&caught_up_at]).await?;
     }
     transaction.commit().await?;
     Ok(has_more)
+}
+
+/// Erases up to `limit` of a person's sign-ins, and returns their number.
+pub(crate) async fn erase_sign_ins(
+    transaction: &Connection,
+    person: Uuid,
+    limit: usize,
+    now: OffsetDateTime,
+) -> Result<u64, Fault> {
+    transaction.script(views::EXCLUSIVE_LOCK).await?;
+    let Some(calendar) = calendar::stored(transaction).await? else { return Ok(0) };
+    let sessions = sign_ins::delete_own(transaction, person, limit).await?;
+    let changes = sign_ins::follow(transaction, &sessions, Some(person)).await?;
+    figures::update(transaction, &calendar, now, &changes).await?;
+    Ok(sessions.len() as u64)
 }
 
 /// Erases the viewer of up to `limit` views, and returns their number.

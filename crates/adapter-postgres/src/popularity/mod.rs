@@ -10,6 +10,7 @@ mod forget;
 mod queue;
 mod ranking;
 mod read;
+mod sign_ins;
 mod views;
 
 use async_trait::async_trait;
@@ -18,7 +19,7 @@ use kernel::Fault;
 use time::OffsetDateTime;
 
 pub(crate) use self::figures::VIEWER_DAYS_INDEX;
-pub(crate) use self::forget::erase_viewer;
+pub(crate) use self::forget::{erase_sign_ins, erase_viewer};
 pub(crate) use self::read::OPEN_VIEWS_INDEX;
 use crate::Database;
 

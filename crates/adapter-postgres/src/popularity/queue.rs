@@ -1,24 +1,26 @@
-//! The views whose row in the adjusted ledger has changed.
+//! Follows the views whose row in the adjusted ledger has changed, and the sessions that have got a user.
 
 use domain_popularity::{DatedView, ViewChange, Viewer};
 use kernel::Fault;
 use time::OffsetDateTime;
 
 use super::views::{self, Views};
-use super::{calendar, figures};
+use super::{calendar, figures, sign_ins};
 use crate::Database;
 use crate::connection::{USE_INDEXES, Workload};
-use crate::ledger_queue::POPULARITY;
+use crate::ledger_queue::{POPULARITY_SESSIONS, POPULARITY_VIEWS};
+
+const MANY_SESSIONS: usize = 200;
 
 pub(super) async fn follow(database: &Database, now: OffsetDateTime, limit: usize) -> Result<bool, Fault> {
     // The lock makes the consumer wait, so we take it only if there is work.
     let mut transaction = database.transaction_with(Workload::Step, USE_INDEXES).await?;
-    if !POPULARITY.has_work(&transaction).await? {
+    if !POPULARITY_VIEWS.has_work(&transaction).await? && !POPULARITY_SESSIONS.has_work(&transaction).await? {
         return Ok(false);
     }
     transaction.script(views::EXCLUSIVE_LOCK).await?;
     let Some(calendar) = calendar::stored(&transaction).await? else { return Ok(false) };
-    let ids = POPULARITY.take(&transaction, limit).await?;
+    let ids = POPULARITY_VIEWS.take(&transaction, limit).await?;
 
     let stored = views::select(&transaction, "id = ANY($1) ORDER BY id FOR UPDATE", &[&ids]).await?;
     let ledger = views::from_ledger(&transaction, &ids).await?;
@@ -32,7 +34,10 @@ pub(super) async fn follow(database: &Database, now: OffsetDateTime, limit: usiz
     from_ledger.retain(|id, _| !stored.contains_key(id));
     views::write(&transaction, views::INSERT_NEW, &from_ledger).await?;
     changes.extend(from_ledger.into_values().map(|after| ViewChange { before: None, after }));
+    let sessions = POPULARITY_SESSIONS.take(&transaction, limit).await?;
+    changes.extend(sign_ins::follow(&transaction, &sessions, None).await?);
     figures::update(&transaction, &calendar, now, &changes).await?;
     transaction.commit().await?;
-    Ok(true)
+    // A few sessions keep arriving. They can wait for the next step, so that the consumer has the lock meanwhile.
+    Ok(!ids.is_empty() || sessions.len() >= limit.min(MANY_SESSIONS))
 }

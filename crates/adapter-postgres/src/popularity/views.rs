@@ -22,7 +22,7 @@ pub(super) const EXCLUSIVE_LOCK: &str =
 
 macro_rules! view_columns {
     () => {
-        "id, property_object_id, duration_microseconds, day, is_counted, viewer_state, viewer_id, latest_day"
+        "id, property_object_id, duration_microseconds, day, is_counted, viewer_state, viewer_id, latest_day, session_id"
     };
 }
 
@@ -34,7 +34,7 @@ macro_rules! insert_views {
             view_columns!(),
             ")
                 SELECT unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::bigint[]), unnest($4::date[]),
-                    unnest($5::bool[]), unnest($6::text[]), unnest($7::uuid[]), unnest($8::date[])
+                    unnest($5::bool[]), unnest($6::text[]), unnest($7::uuid[]), unnest($8::date[]), unnest($9::uuid[])
                 ON CONFLICT (id) ",
             $on_conflict,
             " RETURNING id)
@@ -45,9 +45,9 @@ macro_rules! insert_views {
 
 pub(super) const INSERT_NEW: &str = insert_views!("DO NOTHING");
 const UPSERT: &str = insert_views!(
-    "DO UPDATE SET (property_object_id, duration_microseconds, day, is_counted, viewer_state, viewer_id, latest_day) = (
+    "DO UPDATE SET (property_object_id, duration_microseconds, day, is_counted, viewer_state, viewer_id, latest_day, session_id) = (
         excluded.property_object_id, excluded.duration_microseconds, excluded.day, excluded.is_counted,
-        excluded.viewer_state, excluded.viewer_id, excluded.latest_day)"
+        excluded.viewer_state, excluded.viewer_id, excluded.latest_day, excluded.session_id)"
 );
 const FROM_LEDGER: &str = select_adjusted_views!(
     "FROM user_activity.property_object_view_ledger ledger
@@ -111,6 +111,7 @@ pub(super) async fn write(transaction: &Connection, sql: &str, views: &Views) ->
         &column(&viewers, |(state, _)| *state),
         &column(&viewers, |(_, id)| *id),
         &column(&rows, |view| view.latest_day.date()),
+        &column(&rows, |view| view.session),
     ];
     Ok(transaction.one(sql, columns).await?.get(0))
 }
@@ -143,5 +144,6 @@ fn read_view(row: &Row) -> (Uuid, DatedView) {
         duration: Duration::microseconds(row.get("duration_microseconds")),
     };
     let latest_day = row.get::<_, Date>("latest_day").into();
-    (row.get("id"), DatedView { counted_day, is_counted: row.get("is_counted"), viewer, latest_day })
+    let session = viewer.id().and(row.get("session_id"));
+    (row.get("id"), DatedView { counted_day, is_counted: row.get("is_counted"), viewer, session, latest_day })
 }

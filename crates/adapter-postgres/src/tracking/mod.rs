@@ -8,6 +8,7 @@ mod updates;
 mod user_views;
 
 use self::group_commit::GroupCommit;
+pub(crate) use self::raw_views::OPEN_SESSIONS_INDEX;
 pub(crate) use self::row::read_view;
 
 /// The calls of pages that wait for their transaction.

@@ -17,9 +17,7 @@ use crate::errors::is_lock_timeout;
 const INSERT: &str = "
     INSERT INTO user_activity.property_object_views
         (id, property_object_id, user_id, session_id, started_at, last_activity_at, engaged_microseconds)
-    SELECT id, object, viewer, connection, started_at, started_at, 0
-    FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::uuid[], $5::timestamptz[])
-        AS new (id, object, viewer, connection, started_at)
+    SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::uuid[], $5::timestamptz[], $6::timestamptz[], $7::bigint[]) AS new (id)
     WHERE NOT EXISTS (SELECT FROM user_activity.property_object_views stored WHERE stored.id = new.id OFFSET 0)
     ON CONFLICT (id) DO NOTHING
     RETURNING id";
@@ -63,6 +61,8 @@ async fn insert(database: &Database, settings: &str, openings: &[Opening]) -> Re
         &column(&rows, |Opening(view)| view.user.map(UserId::uuid)),
         &column(&rows, |Opening(view)| view.session.map(SessionId::uuid)),
         &column(&rows, |Opening(view)| view.engagement.started_at),
+        &column(&rows, |Opening(view)| view.engagement.last_activity_at),
+        &column(&rows, |Opening(view)| view.engagement.duration.whole_microseconds() as i64),
     ];
     let inserted = database
         .query_and_commit(Workload::WriteRequest, Durability::Durable, settings, INSERT, columns)

@@ -1,20 +1,35 @@
 use async_trait::async_trait;
-use domain_views::{Fault, RawViews, TrackedView, TrackingError, Update, ViewId};
+use domain_views::{Fault, RawViews, SessionId, TrackedView, TrackingError, Update, UserId, ViewId};
 use kernel::Saved;
 use time::OffsetDateTime;
+use tokio_postgres::Row;
 use usecases::tracking::ended_message;
 
 use super::row::{read_view, select_views, write_views};
 use super::{openings, updates};
 use crate::Database;
-use crate::connection::Workload;
+use crate::connection::{Connection, Workload};
 use crate::errors::timed_out;
+use crate::index::Index;
 
 // PostgreSQL checks the conditions again after it has locked a row. So a view that has just been closed,
 // or has just had a heartbeat, is not returned.
 const LOCK_INACTIVE: &str = select_views!(
     "closed_at IS NULL AND last_activity_at <= $1 ORDER BY last_activity_at LIMIT $2 FOR UPDATE SKIP LOCKED"
 );
+pub(crate) const OPEN_SESSIONS_INDEX: Index = Index::new(
+    "user_activity",
+    "ix_property_object_views_open_by_session",
+    "property_object_views (session_id) WHERE closed_at IS NULL AND session_id IS NOT NULL",
+);
+const LOCK_SESSION: &str = select_views!("session_id = $1 AND closed_at IS NULL ORDER BY id FOR UPDATE");
+/// The latest view holds the time, because retention deletes that one last.
+const NOTE_CLOSED_SESSION: &str = "
+    UPDATE user_activity.property_object_views SET session_closed_at = greatest($3, last_activity_at)
+    WHERE session_closed_at IS NULL AND id = (
+        SELECT id FROM user_activity.property_object_views WHERE user_id = $1 AND closed_at IS NOT NULL AND session_id = $2
+        ORDER BY last_activity_at DESC LIMIT 1)";
+
 // `ANY (ARRAY …)` runs the subquery once, whatever the plan is.
 const DELETE_OLD: &str = "
     DELETE FROM user_activity.property_object_views
@@ -41,21 +56,24 @@ impl RawViews for Database {
     ) -> Result<usize, Fault> {
         let mut transaction = self.transaction(Workload::Step).await?;
         let rows = transaction.query(LOCK_INACTIVE, &[&since, &(limit as i64)]).await?;
-        let mut changed = Vec::new();
-        for before in rows.iter().map(read_view) {
-            let after = update(before);
-            if after != before {
-                changed.push(after);
-            }
-        }
-        if changed.is_empty() {
-            return Ok(0);
-        }
-        write_views(&transaction, &changed).await?;
-        let events: Vec<_> = changed.iter().filter_map(|view| ended_message(self.prefix(), view)).collect();
-        transaction.append(&events).await?;
+        let changed = end_views(&mut transaction, &rows, update).await?;
         transaction.commit().await?;
-        Ok(changed.len())
+        Ok(changed)
+    }
+
+    async fn close_session(
+        &self,
+        session: SessionId,
+        caller: Option<UserId>,
+        now: OffsetDateTime,
+    ) -> Result<(), Fault> {
+        let mut transaction = self.transaction(Workload::WriteRequest).await?;
+        let rows = transaction.query(LOCK_SESSION, &[&session.uuid()]).await?;
+        end_views(&mut transaction, &rows, &|view| view.close_with_session(session, caller, now)).await?;
+        if let Some(user) = caller {
+            transaction.execute(NOTE_CLOSED_SESSION, &[&user.uuid(), &session.uuid(), &now]).await?;
+        }
+        transaction.commit().await
     }
 
     async fn delete_old(&self, months: u16, now: OffsetDateTime, limit: usize) -> Result<usize, Fault> {
@@ -63,6 +81,22 @@ impl RawViews for Database {
             self.write(Workload::Step, DELETE_OLD, &[&i32::from(months), &now, &(limit as i64)]).await?;
         Ok(deleted as usize)
     }
+}
+
+/// Applies `end` to open views that the transaction has locked, and returns how many have changed.
+async fn end_views(
+    transaction: &mut Connection,
+    rows: &[Row],
+    end: &(dyn Fn(TrackedView) -> TrackedView + Sync),
+) -> Result<usize, Fault> {
+    let ended = Vec::from_iter(rows.iter().map(read_view).map(end).filter(|view| view.closed_at.is_some()));
+    if !ended.is_empty() {
+        write_views(transaction, &ended).await?;
+        let events =
+            Vec::from_iter(ended.iter().filter_map(|view| ended_message(transaction.prefix(), view)));
+        transaction.append(&events).await?;
+    }
+    Ok(ended.len())
 }
 
 /// A call may wait for several transactions, so it needs a deadline of its own.

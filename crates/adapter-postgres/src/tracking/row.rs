@@ -22,18 +22,21 @@ pub(super) use select_views;
 // `id = ANY` makes the planner use the primary key, however many rows it expects from `unnest`.
 const UPDATE_MANY: &str = "
     UPDATE user_activity.property_object_views stored
-    SET last_activity_at = new.last_activity_at, engaged_microseconds = new.engaged_microseconds, closed_at = new.closed_at
-    FROM unnest($1::uuid[], $2::timestamptz[], $3::bigint[], $4::timestamptz[])
-        AS new (id, last_activity_at, engaged_microseconds, closed_at)
+    SET last_activity_at = new.last_activity_at, engaged_microseconds = new.engaged_microseconds, closed_at = new.closed_at,
+        user_id = new.user_id, started_at = new.started_at
+    FROM unnest($1::uuid[], $2::timestamptz[], $3::bigint[], $4::timestamptz[], $5::uuid[], $6::timestamptz[])
+        AS new (id, last_activity_at, engaged_microseconds, closed_at, user_id, started_at)
     WHERE stored.id = ANY($1) AND stored.id = new.id";
 
-/// Stores the engagement and the end of views that the transaction has locked.
+/// Stores the user, the engagement and the end of views that the transaction has locked.
 pub(super) async fn write_views(transaction: &Connection, views: &[TrackedView]) -> Result<(), Fault> {
     let columns: Parameters = &[
         &column(views, |view| view.id.uuid()),
         &column(views, |view| view.engagement.last_activity_at),
         &column(views, |view| view.engagement.duration.whole_microseconds() as i64),
         &column(views, |view| view.closed_at),
+        &column(views, |view| view.user.map(UserId::uuid)),
+        &column(views, |view| view.engagement.started_at),
     ];
     transaction.execute(UPDATE_MANY, columns).await?;
     Ok(())

@@ -1,12 +1,13 @@
 use async_trait::async_trait;
-use domain_views::{Counter, Fault, ObjectId, Page, PageRequest, UserViews};
+use domain_views::{Counter, Fault, ObjectId, Page, PageRequest, Session, UserViews};
+use kernel::Bookmark;
 use uuid::Uuid;
 
 use crate::Database;
+use crate::columns::column;
 use crate::counters::read::{bookmark, read_counter};
 
-// Each duration is rounded down to whole seconds, as it is in the view's event. So these sums agree with
-// the counters.
+// An event carries the whole seconds of the stored duration. So these sums agree with the counters.
 macro_rules! select_sums {
     ($clauses:literal) => {
         concat!(
@@ -25,6 +26,16 @@ const LATEST: &str = select_sums!(
      ORDER BY latest DESC, property_object_id LIMIT $2"
 );
 
+/// The open and the closed views have an index each.
+const SESSIONS: &str = "
+    SELECT session_id, min(started_at) AS started_at, max(last_activity_at) AS last_activity_at, count(*) AS views,
+           sum(engaged_microseconds / 1000000)::bigint AS seconds, max(session_closed_at) AS closed_at
+    FROM user_activity.property_object_views
+    WHERE ((user_id = $1 AND closed_at IS NULL) OR (user_id = $1 AND closed_at IS NOT NULL)) AND session_id IS NOT NULL
+    GROUP BY session_id
+    HAVING $3::timestamptz IS NULL OR (min(started_at), session_id) < ($3, $4)
+    ORDER BY started_at DESC, session_id DESC LIMIT $2";
+
 #[async_trait]
 impl UserViews for Database {
     async fn of_objects(&self, user: Uuid, objects: &[ObjectId]) -> Result<Vec<Counter>, Fault> {
@@ -39,5 +50,24 @@ impl UserViews for Database {
         let rows = self.read(LATEST, &[&user, &page.rows(), &after_time, &after_id]).await?;
         let counters = rows.iter().map(read_counter).collect();
         Ok(page.cut(counters, bookmark))
+    }
+
+    async fn sessions(&self, user: Uuid, page: PageRequest) -> Result<Page<Session>, Fault> {
+        let after_time = page.after.map(|bookmark| bookmark.at);
+        let after_id = page.after.map(|bookmark| bookmark.id);
+        let rows = self.read(SESSIONS, &[&user, &page.rows(), &after_time, &after_id]).await?;
+        let sessions = column(&rows, |row| Session {
+            id: row.get::<_, Uuid>("session_id").into(),
+            started_at: row.get("started_at"),
+            last_activity_at: row.get("last_activity_at"),
+            views: row.get::<_, i64>("views").unsigned_abs(),
+            duration: time::Duration::seconds(row.get("seconds")),
+            closed_at: row.get("closed_at"),
+        });
+        Ok(page.cut(sessions, |session| Bookmark {
+            at: session.started_at,
+            number: 0,
+            id: session.id.uuid(),
+        }))
     }
 }

@@ -26,7 +26,7 @@ pub(crate) struct HttpSettings {
         long,
         env = "PIN_CORS_ORIGINS",
         value_name = "LIST",
-        value_parser = parse_origins,
+        value_parser = super::parse_list::<Origin>,
         default_value = "",
         hide_default_value = true
     )]
@@ -73,10 +73,6 @@ pub(crate) struct HttpSettings {
         value_parser = value_parser!(u16).range(1..)
     )]
     favorites_timeout_seconds: u16,
-}
-
-fn parse_origins(list: &str) -> Result<Vec<Origin>, &'static str> {
-    list.split(',').map(str::trim).filter(|origin| !origin.is_empty()).map(str::parse).collect()
 }
 
 impl HttpSettings {

@@ -61,3 +61,8 @@ fn parse_url(setting: &str, value: Option<&SecretString>) -> Result<Option<Url>>
         _ => Err(usage_error(setting, "expected a URL that begins with http:// or https://")),
     }
 }
+
+/// The list may be empty, and may have spaces around its commas.
+fn parse_list<T: std::str::FromStr>(list: &str) -> Result<Vec<T>, T::Err> {
+    list.split(',').map(str::trim).filter(|item| !item.is_empty()).map(str::parse).collect()
+}

@@ -1,8 +1,10 @@
 use adapter_cli::settings::positive;
-use adapter_http::{AnonymousAccess, HeaderName};
+use adapter_http::{AddressRange, HeaderName, TrustedProxies};
 use clap::builder::BoolishValueParser;
 use clap::{Args, value_parser};
 use usecases::settings::{self, Settings};
+
+use super::parse_list;
 
 #[derive(Args)]
 #[command(next_help_heading = "Tracking")]
@@ -24,8 +26,11 @@ pub(crate) struct TrackingSettings {
     view_retention_months: Option<u16>,
     /// Allow visitors without a token to open views
     #[arg(long, env = "PIN_ANONYMOUS_VIEWS", value_parser = BoolishValueParser::new())]
-    anonymous_views: bool,
-    /// The header in which your proxy writes the client's address, such as X-Forwarded-For
+    pub(crate) anonymous_views: bool,
+    /// The addresses and ranges of your proxies and CDN, separated by commas. Private ones are always trusted
+    #[arg(long, env = "PIN_TRUSTED_PROXIES", value_name = "LIST", value_parser = parse_list::<AddressRange>)]
+    trusted_proxies: Option<std::vec::Vec<AddressRange>>,
+    /// The header in which your proxy writes the client's address, if that is not X-Forwarded-For
     #[arg(long, env = "PIN_TRUSTED_PROXY_HEADER", value_name = "NAME", value_parser = parse_proxy_header)]
     trusted_proxy_header: Option<HeaderName>,
 }
@@ -48,7 +53,10 @@ impl TrackingSettings {
             .with(settings::RETENTION_MONTHS, self.view_retention_months)
     }
 
-    pub(crate) fn anonymous(&self) -> Option<AnonymousAccess> {
-        self.anonymous_views.then(|| AnonymousAccess { trusted_header: self.trusted_proxy_header.clone() })
+    pub(crate) fn proxies(&self) -> TrustedProxies {
+        TrustedProxies {
+            ranges: self.trusted_proxies.clone().unwrap_or_default(),
+            header: self.trusted_proxy_header.clone(),
+        }
     }
 }

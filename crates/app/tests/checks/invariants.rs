@@ -65,6 +65,7 @@ fn every_invariant_is_in_the_list_and_in_the_manual() {
     let declared = read("crates/domain-views/src/invariants.rs").matches(": Invariant = ").count();
     assert_eq!(declared, ALL.len(), "an invariant is missing from ALL");
     for invariant in ALL {
-        assert!(read("docs/views.md").contains(invariant.id), "docs/views.md does not list {}", invariant.id);
+        let manual = read("docs/views.md") + &read("docs/tracking.md");
+        assert!(manual.contains(invariant.id), "the manual does not list {}", invariant.id);
     }
 }

@@ -2,7 +2,7 @@ use async_trait::async_trait;
 use kernel::{Fault, Page, PageRequest, Saved, Uuid};
 use time::OffsetDateTime;
 
-use crate::{Counter, ObjectId, TrackedView, TrackingRefusal, ViewId};
+use crate::{Counter, ObjectId, Session, SessionId, TrackedView, TrackingRefusal, UserId, ViewId};
 
 #[derive(Debug, thiserror::Error)]
 pub enum TrackingError {
@@ -37,11 +37,20 @@ pub trait RawViews: Send + Sync {
         update: &(dyn Fn(TrackedView) -> TrackedView + Sync),
     ) -> Result<usize, Fault>;
 
+    /// Applies [`TrackedView::close_with_session`] to the open views of a session, and notes that `caller` has
+    /// closed it.
+    async fn close_session(
+        &self,
+        session: SessionId,
+        caller: Option<UserId>,
+        now: OffsetDateTime,
+    ) -> Result<(), Fault>;
+
     /// Deletes up to `limit` closed views that are older than `months`, and returns their number.
     async fn delete_old(&self, months: u16, now: OffsetDateTime, limit: usize) -> Result<usize, Fault>;
 }
 
-/// The closed views of one user, summed for each object.
+/// The views of one user: the closed ones summed for each object, or all of them summed for each session.
 #[async_trait]
 pub trait UserViews: Send + Sync {
     /// The sums of those `objects` that the user has viewed, in any order.
@@ -49,4 +58,7 @@ pub trait UserViews: Send + Sync {
 
     /// One page of sums. The object that was viewed last comes first.
     async fn latest(&self, user: Uuid, page: PageRequest) -> Result<Page<Counter>, Fault>;
+
+    /// One page of the user's sessions. The one that began last comes first.
+    async fn sessions(&self, user: Uuid, page: PageRequest) -> Result<Page<Session>, Fault>;
 }

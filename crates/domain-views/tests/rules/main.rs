@@ -6,6 +6,7 @@ mod corrections;
 mod counters;
 mod engagement;
 mod imports;
+mod sessions;
 mod tracking;
 
 use proptest::test_runner::{Config, RngSeed};

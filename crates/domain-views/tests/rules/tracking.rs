@@ -27,7 +27,7 @@ fn limits() -> Limits {
 }
 
 fn from(caller: Option<UserId>) -> Heartbeat {
-    Heartbeat { caller, engaged: None }
+    Heartbeat { caller, ..Heartbeat::default() }
 }
 
 fn open(object: u128, user: Option<UserId>) -> TrackedView {
@@ -35,7 +35,7 @@ fn open(object: u128, user: Option<UserId>) -> TrackedView {
 }
 
 /// An anonymous visitor or one of two users.
-fn viewer() -> impl Strategy<Value = Option<UserId>> {
+pub(crate) fn viewer() -> impl Strategy<Value = Option<UserId>> {
     proptest::option::of((1..3_u128).prop_map(|number| Uuid::from_u128(number).into()))
 }
 
@@ -70,10 +70,13 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn a_view_exists_only_for_its_viewer(user in viewer(), calls in calls()) {
+    fn inv_ses_001_the_first_user_gets_the_view_and_nobody_else_sees_it(user in viewer(), calls in calls()) {
         for step in run(user, calls) {
             if let Call::Heartbeat(caller) | Call::Close(caller) = step.call {
-                prop_assert_eq!(step.result == Err(TrackingRefusal::NotFound), caller != user);
+                let owner = step.before.user;
+                prop_assert_eq!(step.result == Err(TrackingRefusal::NotFound), owner.is_some() && caller != owner);
+                let expected = if owner.is_none() && step.before.closed_at.is_none() { caller } else { owner };
+                prop_assert_eq!(step.result.unwrap_or(step.before).user, expected);
             }
         }
     }
@@ -81,9 +84,9 @@ proptest! {
     #[test]
     fn an_ended_view_never_changes_and_only_a_heartbeat_is_refused(user in viewer(), calls in calls()) {
         for step in run(user, calls).into_iter().filter(|step| step.before.closed_at.is_some()) {
-            if step.call == Call::Heartbeat(user) {
+            if step.call == Call::Heartbeat(step.before.user) {
                 prop_assert_eq!(step.result, Err(TrackingRefusal::Closed));
-            } else if step.call == Call::Close(user) || step.call == Call::CloseIfIdle {
+            } else if step.call == Call::Close(step.before.user) || step.call == Call::CloseIfIdle {
                 prop_assert_eq!(step.result, Ok(step.before));
             }
         }
@@ -116,7 +119,7 @@ proptest! {
 
     #[test]
     fn a_reported_time_replaces_the_gap_and_can_end_the_view(passed in 0..100_i64, engaged in 0..100_i64) {
-        let heartbeat = Heartbeat { caller: None, engaged: Some(Duration::seconds(engaged)) };
+        let heartbeat = Heartbeat { engaged: Some(Duration::seconds(engaged)), ..Heartbeat::default() };
         let now = NOW + Duration::seconds(passed);
         let expected = Duration::seconds(engaged.min(passed).min(60));
         let beaten = open(1, None).heartbeat(heartbeat, now, &limits()).unwrap();
@@ -131,8 +134,8 @@ proptest! {
     ) {
         let mut second = open(second_object, second_user);
         second.session = Some(Uuid::max().into());
-        let is_repeat = second_user == user && second_object == 1;
         for step in run(user, calls) {
+            let is_repeat = step.before.user.is_none_or(|user| Some(user) == second_user) && second_object == 1;
             prop_assert_eq!(step.before.check_repeat(&second).err(), (!is_repeat).then_some(TrackingRefusal::IdTaken));
         }
     }

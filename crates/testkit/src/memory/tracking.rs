@@ -1,5 +1,7 @@
 use async_trait::async_trait;
-use domain_views::{Fault, RawViews, TrackedView, TrackingError, TrackingRefusal, Update, ViewId};
+use domain_views::{
+    Fault, RawViews, SessionId, TrackedView, TrackingError, TrackingRefusal, Update, UserId, ViewId,
+};
 use kernel::Saved;
 use messaging::topics::TopicPrefix;
 use time::{Duration, OffsetDateTime};
@@ -55,6 +57,20 @@ impl RawViews for MemoryDatabase {
                 view.closed_at.is_none() && view.engagement.last_activity_at <= since
             });
             inactive.into_iter().filter(|&view| state.store(update(view))).count()
+        })
+        .await
+    }
+
+    async fn close_session(
+        &self,
+        session: SessionId,
+        caller: Option<UserId>,
+        now: OffsetDateTime,
+    ) -> Result<(), Fault> {
+        self.transaction(|state| {
+            for view in state.views_where(usize::MAX, |_| true) {
+                state.store(view.close_with_session(session, caller, now));
+            }
         })
         .await
     }

@@ -100,11 +100,13 @@ impl World {
     /// Makes one tracking call about one of a few views, whether that view is unknown, open or closed.
     async fn browse(&self, tracker: Tracker) {
         let number = self.faults.pick(100..106) as u128;
+        let engaged =
+            (self.faults.pick(0..2) == 0).then(|| Duration::seconds(self.faults.pick(0..100) as i64));
+        let heartbeat = Heartbeat { caller: None, session: Some(id(number)), engaged };
         let opening =
-            OpenView { id: Some(id(number)), object: id(1 + number % 3), user: None, session: None };
-        let engaged = Duration::seconds(self.faults.pick(0..100) as i64);
-        let heartbeat = Heartbeat { caller: None, engaged: (self.faults.pick(0..2) == 0).then_some(engaged) };
-        _ = match self.faults.pick(0..5) {
+            OpenView { id: Some(id(number)), object: id(1 + number % 3), heartbeat, is_closed: false };
+        _ = match self.faults.pick(0..6) {
+            5 => tracker.close_session(id(number), None).await.map_err(Into::into),
             0 | 1 => tracker.open(opening).await.map(drop),
             2 | 3 => tracker.heartbeat(id(number), heartbeat).await,
             _ => tracker.close(id(number), heartbeat).await,

@@ -3,17 +3,19 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use domain_personal_data::Marker;
-use domain_popularity::{Calendar, DatedView, LedgerView, Viewer};
+use domain_popularity::{Calendar, DatedView, LedgerView, SignIn, Viewer};
 use domain_views::AdjustedView;
 use uuid::Uuid;
 
 use crate::popularity::ViewerOfView;
 
+#[derive(Default)]
 pub struct DatedViews {
     /// What would be stored if the views were new.
     pub views: BTreeMap<Uuid, DatedView>,
     /// Those of them that a person has made after being erased.
     pub after_erasure: HashSet<Uuid>,
+    pub sign_ins: Vec<SignIn>,
 }
 
 pub fn date_views(
@@ -22,7 +24,7 @@ pub fn date_views(
     markers: &HashMap<Uuid, Marker>,
     calendar: &Calendar,
 ) -> DatedViews {
-    let mut dated = DatedViews { views: BTreeMap::new(), after_erasure: HashSet::new() };
+    let mut dated = DatedViews::default();
     for event in events {
         let id = event.view.id().uuid();
         let Some(in_ledger) = ledger.get(&id) else { continue };
@@ -38,7 +40,15 @@ pub fn date_views(
         if viewer.id().is_some() && marker.is_some() {
             dated.after_erasure.insert(id);
         }
-        dated.views.insert(id, DatedView::new(ledger_view(in_ledger), viewer, calendar));
+        let mut view = DatedView::new(ledger_view(in_ledger), viewer, calendar);
+        match viewer.id().zip(event.session) {
+            Some((viewer, session)) if viewer == session => view.session = Some(session),
+            Some((user, session)) => {
+                dated.sign_ins.push(SignIn { viewed_at: event.view.last_activity_at(), user, session })
+            }
+            None => {}
+        }
+        dated.views.insert(id, view);
     }
     dated
 }

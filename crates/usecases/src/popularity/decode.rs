@@ -17,6 +17,7 @@ use crate::views::read_view;
 pub struct ViewerOfView {
     pub view: View,
     pub viewer: Viewer,
+    pub session: Option<Uuid>,
     pub origin: Origin,
     /// When we read the event. It tells the store which day is today.
     pub read_at: OffsetDateTime,
@@ -32,10 +33,12 @@ impl Decoder for ViewerDecoder {
     fn decode(&self, record: &Record, fields: &Fields<'_>) -> Result<ViewerOfView, Poison> {
         let Self(clock) = self;
         let now = clock.now();
+        let session = stated_id(fields, "SessionId");
         Ok(ViewerOfView {
             // The counter's clock has judged the time already, and ours may be behind it.
             view: read_view(fields, &Limits::widest(), now + time::Duration::DAY)?,
-            viewer: Viewer::of(stated_id(fields, "UserId"), stated_id(fields, "SessionId")),
+            viewer: Viewer::of(stated_id(fields, "UserId"), session),
+            session: Viewer::of(StatedId::Missing, session).id(),
             origin: origin_of(record, Some(fields)),
             read_at: now,
         })

@@ -1,9 +1,12 @@
-//! The three calls of a page: open, heartbeat and close.
+//! The calls of a page.
 
 use std::sync::Arc;
 
-use domain_views::{Heartbeat, ObjectId, RawViews, SessionId, TrackedView, TrackingError, UserId, ViewId};
-use kernel::Saved;
+use domain_views::{
+    Engagement, Heartbeat, ObjectId, RawViews, SessionId, TrackedView, TrackingError, TrackingRefusal,
+    UserId, ViewId,
+};
+use kernel::{Fault, Saved};
 use messaging::clock::Clock;
 use uuid::Uuid;
 
@@ -13,8 +16,10 @@ pub struct OpenView {
     /// A page that chooses the id can safely repeat the call.
     pub id: Option<ViewId>,
     pub object: ObjectId,
-    pub user: Option<UserId>,
-    pub session: Option<SessionId>,
+    /// Who opens it, and for how long they have looked already.
+    pub heartbeat: Heartbeat,
+    /// Whether the visitor has left already.
+    pub is_closed: bool,
 }
 
 pub struct Tracker {
@@ -26,17 +31,43 @@ pub struct Tracker {
 impl Tracker {
     pub async fn open(
         &self,
-        OpenView { id, object, user, session }: OpenView,
+        OpenView { id, object, heartbeat, is_closed }: OpenView,
     ) -> Result<Saved<ViewId>, TrackingError> {
         let id = id.unwrap_or_else(|| Uuid::now_v7().into());
-        let view = TrackedView::open(id, object, user, session, self.clock.now());
-        match self.store.insert(view).await? {
-            Saved::New(_) => Ok(Saved::New(id)),
+        let now = self.clock.now();
+        let engagement =
+            Engagement::begin_with(heartbeat.engaged.unwrap_or_default(), now, &self.limits.get());
+        let view = TrackedView {
+            engagement,
+            ..TrackedView::open(id, object, heartbeat.caller, heartbeat.session, now)
+        };
+        let (saved, has_news) = match self.store.insert(view).await? {
+            Saved::New(_) => (Saved::New(id), false),
             Saved::Existing(first) => {
                 first.check_repeat(&view)?;
-                Ok(Saved::Existing(id))
+                (Saved::Existing(id), heartbeat.engaged.is_some() || first.user != view.user)
             }
+        };
+        let heartbeat = Heartbeat { engaged: Some(heartbeat.engaged.unwrap_or_default()), ..heartbeat };
+        if has_news || is_closed {
+            let limits = self.limits.get();
+            let report = if is_closed { TrackedView::close } else { TrackedView::heartbeat };
+            let update = move |view: TrackedView| match report(
+                view.begun_by(engagement.started_at),
+                heartbeat,
+                now,
+                &limits,
+            ) {
+                Err(TrackingRefusal::Closed) => Ok(view),
+                result => result,
+            };
+            self.store.update(id, Box::new(update)).await?;
         }
+        Ok(saved)
+    }
+
+    pub async fn close_session(&self, session: SessionId, caller: Option<UserId>) -> Result<(), Fault> {
+        self.store.close_session(session, caller, self.clock.now()).await
     }
 
     pub async fn heartbeat(&self, id: ViewId, heartbeat: Heartbeat) -> Result<(), TrackingError> {

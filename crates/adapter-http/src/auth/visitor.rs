@@ -1,0 +1,94 @@
+//! Who may call the tracking routes, and how often.
+
+use std::sync::Arc;
+
+use poem::http::StatusCode;
+use poem::http::header::USER_AGENT;
+use telemetry::METRICS;
+use uuid::Uuid;
+
+use super::AuthContext;
+use super::crawlers::is_crawler;
+use super::extractor::{Caller, Rule};
+use super::proxies::is_private;
+use super::rate_limit::RateLimitKey;
+use super::rules::User;
+use crate::problem::{ApiResult, Problem};
+
+/// The caller is a user, or has no token while anonymous views are enabled. The handler applies a rate limit.
+///
+/// A request with an invalid token is refused. It is never treated as anonymous.
+pub(crate) struct Visitor {
+    /// `None` for an anonymous visitor.
+    pub(crate) user_id: Option<Uuid>,
+    key: RateLimitKey,
+    context: Arc<AuthContext>,
+}
+
+impl Rule for Visitor {
+    fn authorize(caller: &Caller) -> ApiResult<Self> {
+        let context = caller.context.clone();
+        if caller.claims.is_none() && context.admits_anonymous {
+            let key = RateLimitKey::Address(context.proxies.client_address(caller.request));
+            return Ok(Self { user_id: None, key, context });
+        }
+        let User { user_id } = User::authorize(caller)?;
+        Ok(Self { user_id: Some(user_id), key: RateLimitKey::User(user_id), context })
+    }
+}
+
+impl Visitor {
+    pub(crate) fn limit_writes(&self) -> ApiResult<()> {
+        self.context.write_limit.check(self.key)
+    }
+
+    /// A private address is not limited, because it may be a proxy that does not name its clients.
+    pub(crate) fn limit_openings_of(&self, object: Uuid) -> ApiResult<()> {
+        match self.key {
+            RateLimitKey::Address(address) if !is_private(address) => {
+                self.context.opening_limit.check(RateLimitKey::ObjectAtAddress(object, address))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// From now on the view has an allowance of its own, so that a crowd at one address does not share one.
+    pub(crate) fn remember_view(&self, view: Uuid) {
+        _ = self.context.write_limit.check(RateLimitKey::View(view));
+    }
+
+    /// Until a call about a view has succeeded on this instance, it counts against its caller.
+    pub(crate) async fn limit_by_view(
+        &self,
+        view: Uuid,
+        call: impl Future<Output = ApiResult<()>>,
+    ) -> ApiResult<()> {
+        let key = RateLimitKey::View(view);
+        if self.context.write_limit.knows(key) {
+            self.context.write_limit.check(key)?;
+            return call.await;
+        }
+        self.limit_writes()?;
+        call.await.inspect(|()| self.remember_view(view))
+    }
+}
+
+/// The caller is a [`Visitor`] within the rate limit on writes. Without a token, it must not be a known crawler.
+pub(crate) struct NewVisitor(pub(crate) Visitor);
+
+impl Rule for NewVisitor {
+    fn authorize(caller: &Caller) -> ApiResult<Self> {
+        let visitor = Visitor::authorize(caller)?;
+        visitor.limit_writes()?;
+        let user_agent = caller.request.headers().get(USER_AGENT).filter(|_| caller.claims.is_none());
+        if user_agent.is_some_and(|value| is_crawler(&String::from_utf8_lossy(value.as_bytes()))) {
+            METRICS.crawlers_refused.inc();
+            return Err(Problem::new(
+                StatusCode::FORBIDDEN,
+                "CRAWLER",
+                "the visits of crawlers are not counted",
+            ));
+        }
+        Ok(Self(visitor))
+    }
+}

@@ -1,0 +1,65 @@
+//! Closing a session, its limits, and the time that a view has at its beginning and its end.
+
+use domain_views::{Engagement, Heartbeat, Limits, Session, SessionId, TrackedView, UserId};
+use proptest::prelude::*;
+use time::Duration;
+use uuid::Uuid;
+
+use crate::tracking::viewer;
+use crate::{NOW, seeded};
+
+fn session_id() -> impl Strategy<Value = SessionId> {
+    (1..3_u128).prop_map(|number| Uuid::from_u128(number).into())
+}
+
+fn open(user: Option<UserId>, session: Option<SessionId>) -> TrackedView {
+    TrackedView::open(Uuid::max().into(), Uuid::max().into(), user, session, NOW)
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn inv_ses_002_closing_ends_only_the_callers_views_and_only_once(
+        user in viewer(), session in proptest::option::of(session_id()), caller in viewer(), closed in session_id(),
+    ) {
+        let after = open(user, session).close_with_session(closed, caller, NOW);
+        prop_assert_eq!(after.closed_at.is_some(), session == Some(closed) && [None, caller].contains(&user));
+        prop_assert_eq!(after.user, user);
+        prop_assert_eq!(after.close_with_session(closed, caller, NOW + Duration::HOUR), after);
+    }
+
+    #[test]
+    fn inv_ses_003_a_session_is_open_until_a_pause_a_day_or_its_closing(
+        pause in 28..33_i64, age in 1438..1443_i64, closed_ago in proptest::option::of(28..33_i64),
+    ) {
+        let ago = |minutes| NOW - Duration::minutes(minutes);
+        let session = Session {
+            id: Uuid::max().into(),
+            started_at: ago(age),
+            last_activity_at: ago(pause),
+            views: 1,
+            duration: Duration::ZERO,
+            closed_at: closed_ago.map(ago),
+        };
+        prop_assert_eq!(session.is_open(NOW), pause < 30 && age < 1440 && closed_ago.is_none_or(|closed| closed > pause));
+    }
+
+    #[test]
+    fn without_a_token_only_the_views_own_session_reaches_a_users_view(
+        own in proptest::option::of(session_id()), stated in proptest::option::of(session_id()),
+    ) {
+        let heartbeat = Heartbeat { session: stated, ..Heartbeat::default() };
+        let result = open(Some(Uuid::max().into()), own).heartbeat(heartbeat, NOW, &Limits::default());
+        prop_assert_eq!(result.is_ok(), own.is_some() && own == stated);
+    }
+
+    #[test]
+    fn an_opening_claims_at_most_five_minutes_and_an_ended_view_has_the_nearest_second(milliseconds in 0..400_000_i64) {
+        let engagement = Engagement::begin_with(Duration::milliseconds(milliseconds), NOW, &Limits::default());
+        let claimed = Duration::milliseconds(milliseconds.min(300_000));
+        prop_assert_eq!(engagement.report(Duration::DAY, NOW, &Limits::default()).duration, claimed);
+        let ended = TrackedView { engagement, ..open(None, None) }.end_anonymously(NOW);
+        prop_assert_eq!(ended.engagement.duration.as_seconds_f64(), claimed.as_seconds_f64().round());
+    }
+}
