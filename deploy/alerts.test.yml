@@ -1,20 +1,20 @@
 rule_files: [alerts.yml]
 tests:
-  - name: the outbox pages after five minutes, although one instance of an older release still reports 0
+  - name: the outbox pages after a minute, although one instance of an older release still reports 0
     interval: 1m
     input_series:
       - {series: 'pin_outbox_lag_seconds{instance="a"}', values: 0+60x10}
       - {series: 'pin_outbox_lag_seconds{instance="b"}', values: 0x10}
     alert_rule_test:
       - alertname: PinOutboxLag
-        eval_time: 5m
+        eval_time: 1m
         exp_alerts: []
       - alertname: PinOutboxLag
-        eval_time: 6m
+        eval_time: 3m
         exp_alerts:
           - exp_labels: {severity: page}
             exp_annotations:
-              summary: An event has waited in the outbox for over 5 minutes
+              summary: An event has waited in the outbox for over a minute
               runbook: docs/watching.md#pinoutboxlag
 
   - name: each consumer is held to its own promise
@@ -46,6 +46,47 @@ tests:
             exp_annotations:
               summary: crm is further behind than it promises
               runbook: docs/watching.md#pinconsumerstale
+
+  - name: without a relay, that role is named and no consumer
+    interval: 1m
+    input_series:
+      - {series: 'pin_outbox_lag_seconds', values: 0+60x10}
+      - {series: 'pin_work_overdue_seconds{role="relay"}', values: 0+60x10}
+      - {series: 'pin_work_overdue_seconds{role="jobs"}', values: 0x10}
+      - {series: 'pin_consumer_lag_seconds{consumer="views"}', values: 0+60x10}
+      - {series: 'pin_consumer_promised_lag_seconds{consumer="views"}', values: 60x10}
+    alert_rule_test:
+      - alertname: PinConsumerStale
+        eval_time: 9m
+        exp_alerts: []
+      - alertname: PinRoleMissing
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: page, role: relay}
+            exp_annotations:
+              summary: Work waits for role relay, and nobody does it
+              runbook: docs/watching.md#pinrolemissing
+
+  - name: drift pages, and an old proof opens a ticket
+    interval: 1m
+    input_series:
+      - {series: 'pin_counters_drifted', values: 0 1}
+      - {series: 'pin_counters_proof_age_seconds', values: 172000+60x90}
+    alert_rule_test:
+      - alertname: PinCountersDrifted
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations:
+              summary: Counters differ from the ledger
+              runbook: docs/watching.md#pincountersdrifted
+      - alertname: PinCountersUnproved
+        eval_time: 80m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations:
+              summary: Nothing has proved the counters right for two days
+              runbook: docs/watching.md#pincountersunproved
 
   - name: one open dead letter is enough
     interval: 1m
@@ -90,7 +131,7 @@ tests:
   - name: a blip pages nobody, and an outage or silence does
     interval: 1m
     input_series:
-      - {series: 'pin_dependency_up{service="kafka"}', values: 1 0 1 0 0 0 stale}
+      - {series: 'pin_dependency_up{dependency="kafka", exported_service="kafka", service="pin"}', values: 1 0 1 0 0 0 stale}
     alert_rule_test:
       - alertname: PinDependencyDown
         eval_time: 1m
@@ -98,7 +139,7 @@ tests:
       - alertname: PinDependencyDown
         eval_time: 5m
         exp_alerts:
-          - exp_labels: {severity: page, service: kafka}
+          - exp_labels: {severity: page, dependency: kafka, exported_service: kafka, service: pin}
             exp_annotations:
               summary: kafka does not answer
               runbook: docs/watching.md#pindependencydown

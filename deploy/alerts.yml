@@ -4,20 +4,44 @@ groups:
   - name: pin-engagement
     rules:
       - alert: PinOutboxLag
-        expr: max without (instance, pod) (pin_outbox_lag_seconds) > 300
+        expr: max without (instance, pod) (pin_outbox_lag_seconds) > 60
+        for: 30s
         labels: {severity: page}
         annotations:
-          summary: An event has waited in the outbox for over 5 minutes
+          summary: An event has waited in the outbox for over a minute
           runbook: docs/watching.md#pinoutboxlag
+      - alert: PinRoleMissing
+        expr: max without (instance, pod) (pin_work_overdue_seconds) > 0
+        for: 10s
+        labels: {severity: page}
+        annotations:
+          summary: "Work waits for role {{ $labels.role }}, and nobody does it"
+          runbook: docs/watching.md#pinrolemissing
       - alert: PinConsumerStale
+        # A consumer is not to blame for an event that is still in the outbox.
         expr: |
           max without (instance, pod) (pin_consumer_lag_seconds)
           > max without (instance, pod) (pin_consumer_promised_lag_seconds)
+          unless max without (instance, pod) (pin_consumer_lag_seconds)
+          == ignoring (consumer) group_left max without (instance, pod) (pin_outbox_lag_seconds)
         for: 30s
         labels: {severity: page}
         annotations:
           summary: "{{ $labels.consumer }} is further behind than it promises"
           runbook: docs/watching.md#pinconsumerstale
+      - alert: PinCountersDrifted
+        expr: max without (instance, pod) (pin_counters_drifted) > 0
+        labels: {severity: page}
+        annotations:
+          summary: Counters differ from the ledger
+          runbook: docs/watching.md#pincountersdrifted
+      - alert: PinCountersUnproved
+        expr: min without (instance, pod) (pin_counters_proof_age_seconds) > 2 * 86400
+        for: 1h
+        labels: {severity: ticket}
+        annotations:
+          summary: Nothing has proved the counters right for two days
+          runbook: docs/watching.md#pincountersunproved
       - alert: PinDeadLetters
         expr: max without (instance, pod) (pin_dead_letters_open) > 0
         labels: {severity: ticket}
@@ -54,9 +78,9 @@ groups:
       - alert: PinApiErrors
         # This is for each operation, so that many good reads cannot hide the failure of all writes.
         expr: |
-          sum without (instance, pod, status) (rate(pin_http_requests_total{status=~"5.."}[5m]))
+          sum without (instance, pod, status) (rate(pin_http_requests_total{status=~"5..", status!="501"}[5m]))
           / sum without (instance, pod, status) (rate(pin_http_requests_total[5m])) > 0.05
-          and sum without (instance, pod, status) (increase(pin_http_requests_total{status=~"5.."}[5m])) > 5
+          and sum without (instance, pod, status) (increase(pin_http_requests_total{status=~"5..", status!="501"}[5m])) > 5
         for: 2m
         labels: {severity: page}
         annotations:
@@ -95,7 +119,7 @@ groups:
         for: 2m
         labels: {severity: page}
         annotations:
-          summary: "{{ $labels.service }} does not answer"
+          summary: "{{ $labels.dependency }} does not answer"
           runbook: docs/watching.md#pindependencydown
       - alert: PinAbsent
         expr: absent(pin_dependency_up)

@@ -1,4 +1,4 @@
 import js from "@eslint/js";
 
 // TypeScript already reports undefined names, and it knows the globals of the browser and of Node.js.
-export default [js.configs.recommended, { rules: { "no-undef": "off" } }];
+export default [{ ignores: ["console/vendor"] }, js.configs.recommended, { rules: { "no-undef": "off" } }];

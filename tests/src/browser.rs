@@ -67,7 +67,12 @@ impl Browser {
     }
 
     pub async fn press_a_key(&self) {
-        let keys = [json!({"type": "keyDown", "value": "a"}), json!({"type": "keyUp", "value": "a"})];
+        self.press('a').await;
+    }
+
+    /// WebDriver has a character for each special key.
+    pub async fn press(&self, key: char) {
+        let keys = [json!({"type": "keyDown", "value": key}), json!({"type": "keyUp", "value": key})];
         self.command("/actions", json!({"actions": [{"type": "key", "id": "keyboard", "actions": keys}]}))
             .await;
     }

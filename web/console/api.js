@@ -11,6 +11,7 @@
  * @property {string} consumer
  * @property {number} lag
  * @property {?string} waitingSince
+ * @property {?string} unreadSince
  * @property {number} promisedSeconds
  * @property {boolean} unattended
  * @property {Partition[]} partitions
@@ -20,6 +21,7 @@
  * @typedef {object} OutboxStatus
  * @property {number} depth
  * @property {?string} waitingSince
+ * @property {boolean} unattended
  * @property {{id: number, topic: string, reason: string}[]} refusedRows
  */
 
@@ -39,12 +41,16 @@
  * @property {string} at
  * @property {?string} postgresError
  * @property {?string} kafkaError
+ * @property {string[]} disabledRoles
+ * @property {?{provedAt: ?string, drifted: boolean}} counters
  * @property {?ConsumerStatus[]} consumers
  * @property {?OutboxStatus} outbox
  * @property {?Cause[]} deadLetters
  * @property {string[]} problems
  */
 
+/** The service may be under a path prefix. */
+const API_URL = new URL("../api/internal/", import.meta.url);
 const TOKEN_KEY = "token";
 const REQUEST_TIMEOUT_MS = 12_000;
 const BEARER_PREFIX = /^\s*Bearer\s/i;
@@ -93,7 +99,7 @@ export async function getJson(path) {
     headers: { Authorization: `Bearer ${tokenStore.get()}` },
     signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
   };
-  const response = await fetch(`/api/internal/${path}`, options).catch(() => {
+  const response = await fetch(new URL(path, API_URL), options).catch(() => {
     throw new Error("the service does not answer");
   });
   if (response.ok) {

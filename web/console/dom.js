@@ -1,11 +1,12 @@
-// This module builds elements and formats values. A string always becomes a text node and is never
+// This module builds elements and draws them. A string always becomes a text node and is never
 // parsed as HTML, so data from the API cannot inject markup.
+
+import morphdom from "./vendor/morphdom.js";
 
 /** @typedef {Node | string} Child */
 
-const SECONDS_PER_MINUTE = 60;
-const SECONDS_PER_HOUR = 3600;
-const SECONDS_PER_DAY = 86_400;
+const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
+const HANDLERS = /** @type {const} */ (["onclick", "oninput", "onpointerdown", "onpointermove"]);
 
 /**
  * @param {string} selector A tag name with optional classes, such as "p" or "p.quiet".
@@ -20,6 +21,20 @@ export function createElement(selector, ...children) {
 }
 
 /**
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {Node[]} children
+ */
+export function createSvg(tag, attributes, ...children) {
+  const element = document.createElementNS(SVG_NAMESPACE, tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    element.setAttribute(name, String(value));
+  }
+  element.append(...children);
+  return element;
+}
+
+/**
  * @param {string} id
  */
 export function byId(id) {
@@ -29,43 +44,76 @@ export function byId(id) {
 /**
  * @param {string} id
  */
-export function inputValue(id) {
-  const input = /** @type {HTMLInputElement} */ (byId(id));
-  return input.value.trim();
+export function inputById(id) {
+  return /** @type {HTMLInputElement} */ (byId(id));
 }
 
 /**
- * @param {string} id `render` uses the id to give the focus back to the button after a redraw.
+ * @param {string} selector
+ * @param {string} id With it, `render` finds the same button again.
  * @param {() => unknown} onClick
  * @param {Child[]} children
  */
-export function rowButton(id, onClick, ...children) {
-  const button = createElement("button.row", ...children);
+export function createButton(selector, id, onClick, ...children) {
+  const button = createElement(selector, ...children);
   button.id = id;
   button.onclick = onClick;
   return button;
 }
 
 /**
- * Replaces the children of an element. It does nothing if they would look the same, so that a refresh
- * does not clear the text that the user has selected.
+ * Makes an element's children look like these. It changes only what differs, so a refresh takes away
+ * neither the focus, nor selected text, nor the target of a click.
  *
  * @param {string} id
  * @param {Child[]} children
  */
 export function render(id, ...children) {
-  const element = byId(id);
-  const focusedId = document.activeElement?.id;
-  const redrawn = /** @type {HTMLElement} */ (element.cloneNode());
-  redrawn.append(...children);
-  if (element.isEqualNode(redrawn)) {
-    return;
+  const wanted = /** @type {HTMLElement} */ (byId(id).cloneNode());
+  wanted.append(...children);
+  morph(byId(id), wanted);
+}
+
+/**
+ * @param {Element} shown
+ * @param {Element} wanted
+ */
+function morph(shown, wanted) {
+  morphdom(shown, wanted, { childrenOnly: true, onBeforeElUpdated: prepareUpdate });
+}
+
+/**
+ * Returns whether morphdom should update the element.
+ *
+ * @param {HTMLElement} shown
+ * @param {HTMLElement} wanted
+ */
+function prepareUpdate(shown, wanted) {
+  Object.assign(shown, Object.fromEntries(HANDLERS.map((name) => [name, wanted[name]])));
+  if (shown.tagName !== "TBODY" || !isInUse(shown)) {
+    return true;
   }
-  element.replaceChildren(...redrawn.childNodes);
-  const focusWasLost = document.activeElement === document.body;
-  if (focusedId && focusWasLost) {
-    document.getElementById(focusedId)?.focus({ preventScroll: true });
+
+  // Rows must not move or vanish while somebody is about to use one. Only their figures change.
+  shown.classList.add("held");
+  for (const row of shown.children) {
+    const wantedRow = [...wanted.children].find(({ id }) => id === row.id);
+    if (wantedRow) {
+      morph(row, wantedRow);
+    }
   }
+  return false;
+}
+
+/**
+ * @param {HTMLElement} element
+ */
+function isInUse(element) {
+  const selection = getSelection();
+  const hasSelectedText = selection && !selection.isCollapsed && selection.containsNode(element, true);
+  // On a touch screen, the element that was touched last stays in the state `:hover`.
+  const isPointedAt = element.matches(matchMedia("(hover: none)").matches ? ":active" : ":hover");
+  return hasSelectedText || isPointedAt || element.contains(document.activeElement);
 }
 
 /**
@@ -82,56 +130,4 @@ export function definitionList(terms) {
     }
   }
   return list;
-}
-
-/**
- * @param {string[]} titles
- * @param {Child[][]} rows
- */
-export function createTable(titles, rows) {
-  const header = createElement("tr", ...titles.map((title) => createElement("th", title)));
-  const body = rows.map((cells) => createElement("tr", ...cells.map((cell) => createElement("td", cell))));
-  return createElement("table", header, ...body);
-}
-
-/**
- * Formats a number with at most one decimal place if it is below ten, and with none otherwise.
- *
- * @param {number} value
- */
-export function formatNumber(value) {
-  const maximumFractionDigits = value < 10 ? 1 : 0;
-  return value.toLocaleString("en", { maximumFractionDigits });
-}
-
-/**
- * Returns the seconds between two ISO 8601 times, or zero if `since` is missing or later than `now`.
- *
- * @param {?string} since
- * @param {string} now
- */
-export function secondsBetween(since, now) {
-  if (!since) {
-    return 0;
-  }
-  const milliseconds = Date.parse(now) - Date.parse(since);
-  return Math.max(0, milliseconds / 1000);
-}
-
-/**
- * Formats a duration in the largest unit that fits twice, such as "90 s" or "2 min".
- *
- * @param {number} seconds
- */
-export function formatDuration(seconds) {
-  if (seconds < 2 * SECONDS_PER_MINUTE) {
-    return `${Math.round(seconds)} s`;
-  }
-  if (seconds < 2 * SECONDS_PER_HOUR) {
-    return `${Math.round(seconds / SECONDS_PER_MINUTE)} min`;
-  }
-  if (seconds < 2 * SECONDS_PER_DAY) {
-    return `${Math.round(seconds / SECONDS_PER_HOUR)} h`;
-  }
-  return `${Math.round(seconds / SECONDS_PER_DAY)} days`;
 }

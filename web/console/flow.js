@@ -1,5 +1,6 @@
 // This panel shows how far behind the outbox relay and each consumer are. Each of them is one stage.
-import { createElement, formatDuration, formatNumber, render, secondsBetween } from "./dom.js";
+import { createElement, createSvg, render } from "./dom.js";
+import { formatDuration, formatNumber, secondsBetween } from "./format.js";
 
 /** @import { ConsumerStatus, OutboxStatus, Status } from "./api.js" */
 
@@ -12,12 +13,11 @@ import { createElement, formatDuration, formatNumber, render, secondsBetween } f
 /** A stage counts as up to date while its oldest waiting record is younger than this. */
 const UP_TO_DATE_SECONDS = 3;
 /** The relay counts as late when the oldest row of the outbox is older than this. */
-const OUTBOX_MAX_AGE_SECONDS = 300;
+const OUTBOX_MAX_AGE_SECONDS = 60;
 /** Removing these parts turns "pin.selections.selection-shared.v1" into "shared". */
 const TOPIC_PREFIX_AND_VERSION = /^.*\.(selection|property-object)-|\.v1$/g;
 
 const MAX_POINTS = 240;
-const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 const CHART_WIDTH = 100;
 const CHART_HEIGHT = 26;
 /** The line keeps a margin above and below, so that its stroke stays inside the chart. */
@@ -68,19 +68,14 @@ function sparkline(points, endTime) {
   });
   const linePoints = coordinates.join(" ");
 
-  const line = document.createElementNS(SVG_NAMESPACE, "polyline");
-  line.setAttribute("points", linePoints);
-
-  const area = document.createElementNS(SVG_NAMESPACE, "polygon");
   const rightEdge = points.length > 1 ? CHART_WIDTH : 0;
-  area.setAttribute("points", `0,${CHART_HEIGHT} ${linePoints} ${rightEdge},${CHART_HEIGHT}`);
 
-  const svg = document.createElementNS(SVG_NAMESPACE, "svg");
-  svg.setAttribute("viewBox", `0 0 ${CHART_WIDTH} ${CHART_HEIGHT}`);
-  svg.setAttribute("preserveAspectRatio", "none");
-  svg.setAttribute("aria-hidden", "true");
-  svg.append(area, line);
-  return svg;
+  return createSvg(
+    "svg",
+    { viewBox: `0 0 ${CHART_WIDTH} ${CHART_HEIGHT}`, preserveAspectRatio: "none", "aria-hidden": "true" },
+    createSvg("polygon", { points: `0,${CHART_HEIGHT} ${linePoints} ${rightEdge},${CHART_HEIGHT}` }),
+    createSvg("polyline", { points: linePoints }),
+  );
 }
 
 /**
@@ -143,9 +138,9 @@ function updateRate({ consumer, partitions }, time) {
  * @param {string} now
  */
 function consumerStage(status, now) {
-  const { consumer, lag, waitingSince, promisedSeconds, unattended, partitions } = status;
+  const { consumer, lag, waitingSince, unreadSince, promisedSeconds, unattended, partitions } = status;
   const time = Date.parse(now);
-  const ageSeconds = secondsBetween(waitingSince, now);
+  const ageSeconds = secondsBetween(unreadSince, now);
   const rate = updateRate(status, time);
   const topics = new Set(partitions.map(({ topic }) => topic.replace(TOPIC_PREFIX_AND_VERSION, "")));
 
@@ -154,6 +149,8 @@ function consumerStage(status, now) {
     state = `nobody reads, ${formatDuration(ageSeconds)} behind`;
   } else if (ageSeconds >= UP_TO_DATE_SECONDS) {
     state = `${formatDuration(ageSeconds)} behind, of ${formatDuration(promisedSeconds)} allowed`;
+  } else if (secondsBetween(waitingSince, now) >= UP_TO_DATE_SECONDS) {
+    state = "waits for the outbox";
   } else if (topics.size === 0) {
     state = "has no topic";
   }
@@ -173,13 +170,15 @@ function consumerStage(status, now) {
  * @param {OutboxStatus} outbox
  * @param {string} now
  */
-function relayStage({ depth, waitingSince, refusedRows }, now) {
+function relayStage({ depth, waitingSince, unattended, refusedRows }, now) {
   const time = Date.parse(now);
   const ageSeconds = secondsBetween(waitingSince, now);
   const refusedRow = refusedRows[0];
 
   let state = "up to date";
-  if (refusedRow) {
+  if (unattended) {
+    state = `nobody sends, ${formatDuration(ageSeconds)} behind`;
+  } else if (refusedRow) {
     state = `row ${refusedRow.id} for ${refusedRow.topic}: ${refusedRow.reason}`;
   } else if (ageSeconds >= UP_TO_DATE_SECONDS) {
     state = `${formatDuration(ageSeconds)} behind`;
@@ -188,7 +187,7 @@ function relayStage({ depth, waitingSince, refusedRows }, now) {
     role: "relay",
     sources: ["outbox"],
     state,
-    isLate: Boolean(refusedRow) || ageSeconds > OUTBOX_MAX_AGE_SECONDS,
+    isLate: unattended || Boolean(refusedRow) || ageSeconds > OUTBOX_MAX_AGE_SECONDS,
     charts: [
       chart("outbox depth", time, depth, "waiting"),
       chart("outbox age", time, ageSeconds, "s, the oldest"),
@@ -197,9 +196,21 @@ function relayStage({ depth, waitingSince, refusedRows }, now) {
 }
 
 /**
+ * @param {NonNullable<Status["counters"]>} proof
+ * @param {string} now
+ */
+function proofNote({ provedAt, drifted }, now) {
+  const age = formatDuration(secondsBetween(provedAt, now));
+  const lastProof = provedAt ? `were last proved right ${age} ago` : "have not been proved right yet";
+  return drifted
+    ? createElement("p.note.bad", `The counters differ from the ledger. They ${lastProof}.`)
+    : createElement("p.note.quiet", `The counters ${lastProof}.`);
+}
+
+/**
  * @param {Status} status
  */
-export function showFlow({ at: now, outbox, consumers, kafkaError }) {
+export function showFlow({ at: now, outbox, consumers, kafkaError, counters, disabledRoles }) {
   const rows = [];
   if (outbox) {
     rows.push(relayStage(outbox, now));
@@ -212,6 +223,12 @@ export function showFlow({ at: now, outbox, consumers, kafkaError }) {
     rows.push(createElement("p.bad", "Lag is unknown while Kafka is unreachable."));
   } else {
     rows.push(createElement("p.bad", "Lag is unknown while PostgreSQL cannot be read."));
+  }
+  if (counters) {
+    rows.push(proofNote(counters, now));
+  }
+  if (disabledRoles.length > 0) {
+    rows.push(createElement("p.note.quiet", `Disabled roles: ${disabledRoles.join(", ")}.`));
   }
   render("flow", ...rows);
 }

@@ -1,7 +1,8 @@
 // This panel groups the dead letters by cause. A click on a cause lists its letters, and a click on a
 // letter opens a dialog with the record.
 import { getJson } from "./api.js";
-import { byId, createElement, definitionList, formatNumber, render, rowButton } from "./dom.js";
+import { byId, createButton, createElement, definitionList, render } from "./dom.js";
+import { formatNumber } from "./format.js";
 import { Panel } from "./panel.js";
 
 /** @import { Cause } from "./api.js" */
@@ -9,7 +10,7 @@ import { Panel } from "./panel.js";
 /**
  * These are the bytes of a record's key, value or header. They are null if the record had none.
  *
- * @typedef {?{text: string}} Bytes
+ * @typedef {?{text: string, base64: string}} Bytes
  */
 
 /**
@@ -19,44 +20,47 @@ import { Panel } from "./panel.js";
  */
 
 const PAGE_SIZE = 10;
+
+/** A character that cannot be seen or was not valid UTF-8, other than a space, a tab or a line break. */
+const HIDDEN_CHARACTER = /(?![ \t\r\n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\uFFFD]/u;
 /** For each code: when to retry a letter, and when to discard it. */
 const ADVICE = new Map([
   [
     "VIEW_DURATION_TOO_LONG",
     [
-      "if such a long view is real. Raise PIN_VIEW_MAX_DURATION_SECONDS first.",
-      "if the duration is wrong, as when a producer sends milliseconds. Have the view sent again.",
+      "Retry it if such a long view is real. Raise PIN_VIEW_MAX_DURATION_SECONDS first.",
+      "Discard it if the duration is wrong, as when a producer sends milliseconds. Have the view sent again.",
     ],
   ],
   [
     "VIEW_TIME_OUT_OF_RANGE",
     [
-      "if our clock was behind, or once the view's time has passed.",
-      "if the producer's clock is wrong. Have the view sent again.",
+      "Retry it if our clock was behind, or once the view's time has passed.",
+      "Discard it if the producer's clock is wrong. Have the view sent again.",
     ],
   ],
   [
     "VIEW_NEGATIVE_DURATION",
     [
-      "never. No setting makes a negative duration count.",
-      "now, and have the producer send the view again with its right duration.",
+      "Do not retry it. No setting makes a negative duration count.",
+      "Discard it, and have the producer send the view again with its right duration.",
     ],
   ],
   [
     "CRM_SELECTION_UNKNOWN_ACTION",
-    ["after an upgrade that knows this action.", "if the CRM must not show this action."],
+    ["Retry it after an upgrade that knows this action.", "Discard it if the CRM must not show this action."],
   ],
   [
     "MALFORMED_EVENT",
     [
-      "after an upgrade that can read this form of event.",
-      "if the producer is wrong. Have it send a corrected event.",
+      "Retry it after an upgrade that can read this form of event.",
+      "Discard it if the producer is wrong. Have it send a corrected event.",
     ],
   ],
 ]);
 const GENERAL_ADVICE = [
-  "if our settings or code were wrong, once they are corrected.",
-  "if the producer was wrong.",
+  "Retry it if our settings or code were wrong, once they are corrected.",
+  "Discard it if the producer was wrong.",
 ];
 
 /**
@@ -66,6 +70,8 @@ const GENERAL_ADVICE = [
  */
 let listed = null;
 let openedId = 0;
+
+const dialog = /** @type {HTMLDialogElement} */ (byId("letter"));
 
 export const lettersPanel = new Panel("letters", loadLetters);
 const letterPanel = new Panel("letter-body", loadLetter);
@@ -91,7 +97,8 @@ export function showCauses(causes) {
 function causeButton(cause) {
   const code = createElement("code", cause.code);
   const consumer = createElement("small", ` in ${cause.consumer}`);
-  return rowButton(
+  return createButton(
+    "button.row",
     `cause-${cause.consumer}-${cause.code}`,
     () => showLetters(cause),
     createElement("span", code, consumer),
@@ -147,20 +154,19 @@ async function loadLetters() {
  * @param {string[]} cursors Those of the page that it leads to.
  */
 function pageButton(label, cursors) {
-  const button = createElement("button", label);
-  button.id = `letters-${label.toLowerCase()}`;
-  button.onclick = () => {
+  const turnPage = () => {
     listed = listed && { ...listed, cursors };
     lettersPanel.refresh();
   };
-  return button;
+  return createButton("button", `letters-${label.toLowerCase()}`, turnPage, label);
 }
 
 /**
  * @param {LetterSummary} letter
  */
 function letterButton({ id, detail }) {
-  return rowButton(
+  return createButton(
+    "button.row",
     `letter-${id}`,
     () => openLetter(id),
     createElement("span", detail),
@@ -173,10 +179,14 @@ function letterButton({ id, detail }) {
  */
 function openLetter(id) {
   render("letter-title", `Dead letter ${id}`);
-  const dialog = /** @type {HTMLDialogElement} */ (byId("letter"));
   dialog.showModal();
   openedId = id;
   letterPanel.reload();
+}
+
+export function closeLetter() {
+  dialog.close();
+  render("letter-body");
 }
 
 async function loadLetter() {
@@ -185,11 +195,8 @@ async function loadLetter() {
   const [whenToRetry, whenToDiscard] = ADVICE.get(letter.code) ?? GENERAL_ADVICE;
   const terms = definitionList([
     ["Reason", [createElement("code", letter.code), letter.detail]],
-    ["Retry", [`Retry it ${whenToRetry}`, createElement("code", `pin-engagement dlq retry ${letter.id}`)]],
-    [
-      "Discard",
-      [`Discard it ${whenToDiscard}`, createElement("code", `pin-engagement dlq discard ${letter.id}`)],
-    ],
+    ["Retry", [whenToRetry, createElement("code", `pin-engagement dlq retry ${letter.id}`)]],
+    ["Discard", [whenToDiscard, createElement("code", `pin-engagement dlq discard ${letter.id}`)]],
     ["Record", [createElement("code", `${letter.topic}[${letter.partition}] offset ${letter.offset}`)]],
     ["Recorded", [`${recordedAt} by ${letter.consumer}; ${letter.state}`]],
     ["Key", [bytesBlock(letter.key)]],
@@ -206,10 +213,21 @@ function bytesBlock(bytes) {
   if (!bytes) {
     return createElement("small", "none");
   }
-  const block = createElement("pre", bytes.text);
+  const block = createElement("pre", readableText(bytes));
   // The block can take the focus, so that a user can scroll a long value with the keyboard.
   block.tabIndex = 0;
   return block;
+}
+
+/**
+ * Ordinary text keeps its line breaks. Anything else is shown with the service's escapes.
+ *
+ * @param {NonNullable<Bytes>} bytes
+ */
+function readableText({ text, base64 }) {
+  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  const decoded = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
+  return HIDDEN_CHARACTER.test(decoded) ? text : decoded;
 }
 
 /**

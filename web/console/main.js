@@ -1,11 +1,12 @@
 // This module signs the user in and starts the loops that refresh the page.
 import { ApiError, getJson, tokenStore } from "./api.js";
 import { cataloguePanel } from "./catalogue.js";
-import { byId, inputValue, render } from "./dom.js";
+import { byId, inputById, render } from "./dom.js";
 import { showFlow } from "./flow.js";
-import { lettersPanel, showCauses } from "./letters.js";
-import { foundPanel, latestPanel, lookUp, mostViewedPanel, popularPanel } from "./objects.js";
+import { closeLetter, lettersPanel, showCauses } from "./letters.js";
+import { lookUp, lookUpPanels } from "./look-up.js";
 import { Panel, repeat } from "./panel.js";
+import { rankings } from "./rankings.js";
 import { noteStatus, resetVerdict, showPill, showVerdict } from "./verdict.js";
 
 const VERDICT_MS = 500;
@@ -24,6 +25,7 @@ let session = new AbortController();
 function signOut(reason) {
   session.abort();
   tokenStore.forget();
+  closeLetter();
   showPill("Signed out", "bad");
   render("status-age");
   byId("panels").hidden = true;
@@ -86,36 +88,44 @@ function signIn() {
   repeat(() => lettersPanel.refresh(), REFRESH_MS, signal);
   // The catalogue does not change while the service runs, so it is loaded only until that has succeeded.
   repeat(async () => cataloguePanel.hasLoaded || cataloguePanel.refresh(), REFRESH_MS, signal);
-  repeat(() => mostViewedPanel.refresh(), MOST_VIEWED_REFRESH_MS, statsSignal);
-  for (const panel of [latestPanel, popularPanel, foundPanel]) {
+  const mostViewedPause = () => (rankings.most.hasLoaded ? MOST_VIEWED_REFRESH_MS : REFRESH_MS);
+  repeat(() => rankings.most.refresh(), mostViewedPause, statsSignal);
+  for (const panel of [rankings.latest, rankings.popular, ...lookUpPanels]) {
     repeat(() => panel.refresh(), REFRESH_MS, statsSignal);
   }
 }
 
-function start() {
-  // A link may carry the token in its fragment (#token=...), which the browser does not send to a server.
+/**
+ * A link may carry a token and an object in its fragment, which the browser does not send to a server.
+ *
+ * @param {boolean} isFirstLoad
+ */
+function followLink(isFirstLoad) {
   const fragment = new URLSearchParams(location.hash.slice(1));
   const linkToken = fragment.get("token");
+  const object = fragment.get("object") ?? "";
   if (linkToken) {
     tokenStore.set(linkToken);
+    // This removes the token from the address bar.
+    history.replaceState(null, "", object ? `#${new URLSearchParams({ object })}` : location.pathname);
   }
-  // This removes the token from the address bar.
-  history.replaceState(null, "", location.pathname);
-  signIn();
+
+  if (isFirstLoad || linkToken) {
+    signIn();
+  }
+  lookUp(object);
+  if (object && (isFirstLoad || linkToken)) {
+    byId("look-up").focus();
+  }
 }
 
 byId("sign-in").addEventListener("submit", (event) => {
   event.preventDefault();
-  tokenStore.set(inputValue("token"));
+  tokenStore.set(inputById("token").value);
   const form = /** @type {HTMLFormElement} */ (event.target);
   form.reset();
   signIn();
 });
 byId("sign-out").addEventListener("click", () => signOut(TOKEN_HINT));
-byId("look-up").addEventListener("submit", (event) => {
-  event.preventDefault();
-  lookUp(inputValue("object"));
-});
-byId("window").addEventListener("change", () => popularPanel.reload());
-addEventListener("hashchange", start);
-start();
+addEventListener("hashchange", () => followLink(false));
+followLink(true);

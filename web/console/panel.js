@@ -5,8 +5,10 @@ import { createElement, render } from "./dom.js";
 /** @import { Child } from "./dom.js" */
 
 const FORBIDDEN = 403;
+const ROLE_DISABLED = 501;
 
 export class Panel {
+  /** Whether the latest request has succeeded. */
   hasLoaded = false;
   #id;
   #load;
@@ -33,12 +35,14 @@ export class Panel {
     if (request !== this.#latestRequest) {
       return;
     }
+    this.hasLoaded = !(result instanceof Error);
     if (result instanceof ApiError && result.status === FORBIDDEN) {
       Panel.onForbidden(result);
+    } else if (result instanceof ApiError && result.status === ROLE_DISABLED) {
+      render(this.#id, createElement("p.quiet", `Not shown, because ${result.message}.`));
     } else if (result instanceof Error) {
       render(this.#id, createElement("p.bad", `Not available: ${result.message}.`));
     } else {
-      this.hasLoaded = true;
       render(this.#id, ...result);
     }
   }
@@ -54,12 +58,12 @@ export class Panel {
  * Runs `work` again and again, with a pause after each run.
  *
  * @param {() => Promise<unknown>} work
- * @param {number} pauseMs
+ * @param {number | (() => number)} pauseMs
  * @param {AbortSignal} signal
  */
 export async function repeat(work, pauseMs, signal) {
   while (!signal.aborted) {
     await work();
-    await new Promise((resolve) => setTimeout(resolve, pauseMs));
+    await new Promise((resolve) => setTimeout(resolve, typeof pauseMs === "number" ? pauseMs : pauseMs()));
   }
 }

@@ -1,5 +1,6 @@
 // The verdict in the page header. It says "All is well" only while a recent status says so.
-import { byId, createElement, formatDuration, render } from "./dom.js";
+import { byId, createElement, render } from "./dom.js";
+import { formatDuration } from "./format.js";
 
 /** @import { Status } from "./api.js" */
 

@@ -1,7 +1,9 @@
 use clap::Args;
 use domain_popularity::PopularityStore;
 use messaging::consuming::{ReplayReport, replay};
+use messaging::status::BacklogStore;
 use usecases::consumers::{POPULARITY, VIEWS};
+use usecases::roles::disabled_role_message;
 use usecases::settings::CurrentLimits;
 
 use crate::exit::{CommandResult, usage_error};
@@ -32,10 +34,13 @@ impl Replay {
             return Err(usage_error("--consumer", "counters are not replayed; use `views rebuild`"));
         }
         let installation = wiring.connect(Access::Write, &self.database, Some(&self.kafka)).await?;
+        let consumer = installation.consumer(self.consumer, &CurrentLimits::default());
+        if installation.store().disabled_roles().await?.contains(consumer.role) {
+            return Err(usage_error("--consumer", disabled_role_message(consumer.role)));
+        }
         if self.consumer == POPULARITY {
             installation.store().adopt_calendar(&self.popularity.calendar().unwrap_or_default()).await?;
         }
-        let consumer = installation.consumer(self.consumer, &CurrentLimits::default());
         let reader = installation.reader(self.consumer)?;
         let report = replay(&consumer, &*reader, &ProgressReporter::new()).await?;
         self.format.print(&report, to_text)

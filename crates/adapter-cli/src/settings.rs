@@ -58,6 +58,33 @@ pub struct KafkaSettings {
     /// A file of librdkafka properties, for TLS, SASL or the partitioner
     #[arg(long, env = "PIN_KAFKA_CONFIG", value_name = "FILE")]
     kafka_config: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub oauth: OAuthSettings,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "The service's own tokens")]
+pub struct OAuthSettings {
+    /// The token endpoint of the identity provider, for Kafka's OAUTHBEARER and for the favourites service
+    #[arg(long, env = "PIN_OAUTH_TOKEN_URL", hide_env_values = true, value_name = "URL")]
+    pub oauth_token_url: Option<SecretString>,
+
+    /// The id of this service at the identity provider
+    #[arg(long, env = "PIN_OAUTH_CLIENT_ID", value_name = "TEXT")]
+    pub oauth_client_id: Option<String>,
+
+    /// The secret of that client
+    #[arg(long, env = "PIN_OAUTH_CLIENT_SECRET", hide_env_values = true, value_name = "SECRET")]
+    pub oauth_client_secret: Option<SecretString>,
+
+    /// The scopes to ask for, separated by spaces
+    #[arg(long, env = "PIN_OAUTH_SCOPE", value_name = "TEXT")]
+    pub oauth_scope: Option<String>,
+
+    /// The scopes of the tokens for Kafka, if they differ from PIN_OAUTH_SCOPE
+    #[arg(long, env = "PIN_OAUTH_KAFKA_SCOPE", value_name = "TEXT")]
+    pub oauth_kafka_scope: Option<String>,
 }
 
 fn parse_brokers(list: &str) -> Result<String, &'static str> {

@@ -45,6 +45,10 @@ fn to_text(status: &Status) -> String {
     lines.extend(section("Outbox", outbox));
     lines.extend(section("Open dead letters", dead_letters));
     lines.push(String::new());
+    if !status.disabled_roles.is_empty() {
+        lines.push(format!("Disabled roles: {}.", Vec::from_iter(status.disabled_roles.clone()).join(", ")));
+    }
+    lines.extend(status.findings.notes.clone());
     if status.problems.is_empty() {
         lines.push("Nothing is wrong.".into());
     }

@@ -7,11 +7,14 @@ use domain_feeds::Feeds;
 use domain_views::{CounterReader, UserViews};
 use messaging::dead_letters::DeadLetters;
 use messaging::status::StatusReader;
+use poem::endpoint::make_sync;
 use poem::middleware::CatchPanic;
-use poem::{Endpoint, EndpointExt};
+use poem::web::Html;
+use poem::{Endpoint, EndpointExt, get};
 use poem_openapi::{OpenApi, OpenApiService};
 use usecases::personal_data::PersonalData;
 use usecases::popularity::Popularity;
+use usecases::roles::DisabledRoles;
 use usecases::selections::Selections;
 use usecases::tracking::Tracker;
 
@@ -28,6 +31,7 @@ pub struct Api {
     /// Whether the tracking routes work without a token.
     pub admits_anonymous: bool,
     pub proxies: TrustedProxies,
+    pub disabled_roles: DisabledRoles,
     /// The origins that CORS allows.
     pub cors_origins: Vec<Origin>,
     pub max_body_bytes: u64,
@@ -66,12 +70,20 @@ pub fn openapi_json() -> String {
     openapi_service().spec()
 }
 
+fn docs_page() -> String {
+    // The server is relative to the page, so that requests work under a path prefix.
+    let page = openapi_service().server(".").swagger_ui_html();
+    let head = r#"<meta name="viewport" content="width=device-width"><title>pin-engagement API<"#;
+    page.replacen("<title>Swagger UI<", head, 1)
+}
+
 impl Api {
     pub fn endpoint(self) -> impl Endpoint + 'static {
         let service = openapi_service();
+        let docs_page = docs_page();
         let routes = static_files::routes(self.serves_demo_page)
             .at("/openapi.json", service.spec_endpoint())
-            .nest("/docs", service.swagger_ui())
+            .at("/docs", get(make_sync(move |_| Html(docs_page.clone()))))
             .nest("/", service);
 
         let auth_context = AuthContext {
@@ -80,6 +92,7 @@ impl Api {
             opening_limit: RateLimiter::for_openings(),
             admits_anonymous: self.admits_anonymous,
             proxies: self.proxies,
+            disabled_roles: self.disabled_roles,
         };
         let with_dependencies = routes
             .data(Arc::new(auth_context))

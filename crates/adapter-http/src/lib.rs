@@ -19,7 +19,7 @@ pub use auth::{
     AddressRange, ClaimName, ClaimSettings, JwtSecret, PERMISSIONS, RateLimiter, TokenVerifier,
     TrustedProxies,
 };
-pub use clients::{FavoritesClient, KeySet};
+pub use clients::{ClientCredentials, FavoritesClient, FavoritesLogin, KeySet, OAuthClient};
 pub use cors::Origin;
 pub use poem::http::HeaderName;
 pub use reqwest::Url;

@@ -139,19 +139,32 @@ impl IntoResponse for Problem {
 
 impl ApiResponse for Problem {
     fn meta() -> MetaResponses {
-        let response = |status_range: &str, description| MetaResponse {
+        let response = |status: &str, description| MetaResponse {
             description,
-            status: None,
-            status_range: Some(status_range.into()),
+            status: status.parse().ok(),
+            status_range: status.ends_with('X').then(|| status.into()),
             content: vec![MetaMediaType {
                 content_type: CONTENT_TYPE,
                 schema: ProblemDocument::schema_ref(),
             }],
             headers: Vec::new(),
         };
+        // Swagger UI calls an answer "Undocumented" unless its exact status is listed.
         let responses = vec![
+            response("400", "The request is not valid. `detail` names the field."),
+            response("401", "The token is missing, has expired or is not valid."),
+            response("403", "The caller may not do this."),
+            response("404", "What the request names does not exist, or belongs to another user."),
+            response("409", "The request conflicts with what is stored."),
+            response("410", "What the request names has expired."),
+            response("412", "`If-Match` does not name the current version."),
+            response("413", "The body is too large."),
+            response("422", "A rule refuses the request."),
+            response("429", "The caller is over its rate limit."),
+            response("501", "The route needs a role that this installation has disabled."),
+            response("503", "A service that we need does not answer. Wait for `Retry-After` and try again."),
             response("4XX", "The request was refused and nothing was changed. `code` says why."),
-            response("5XX", "The request failed. After a 503, wait for `Retry-After` and try again."),
+            response("5XX", "The request failed."),
         ];
         MetaResponses { responses }
     }

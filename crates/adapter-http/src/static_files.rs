@@ -5,6 +5,7 @@
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use poem::endpoint::make_sync;
 use poem::http::{StatusCode, header};
+use poem::web::Redirect;
 use poem::{Request, Response, Route, get};
 use sha2::{Digest, Sha256};
 
@@ -33,7 +34,7 @@ macro_rules! static_files {
 
 const CONSOLE: &[StaticFile] = static_files! {
     "/console": "console/index.html" as "text/html",
-    "/console/": "console/index.html" as "text/html",
+    "/console/vendor/morphdom.js": "console/vendor/morphdom.js" as "text/javascript",
     "/console/console.css": "console/console.css" as "text/css",
     "/console/icon.svg": "console/icon.svg" as "image/svg+xml",
     "/console/main.js": "console/main.js" as "text/javascript",
@@ -43,8 +44,11 @@ const CONSOLE: &[StaticFile] = static_files! {
     "/console/verdict.js": "console/verdict.js" as "text/javascript",
     "/console/flow.js": "console/flow.js" as "text/javascript",
     "/console/letters.js": "console/letters.js" as "text/javascript",
-    "/console/objects.js": "console/objects.js" as "text/javascript",
-    "/console/popularity.js": "console/popularity.js" as "text/javascript",
+    "/console/rankings.js": "console/rankings.js" as "text/javascript",
+    "/console/look-up.js": "console/look-up.js" as "text/javascript",
+    "/console/tables.js": "console/tables.js" as "text/javascript",
+    "/console/day-chart.js": "console/day-chart.js" as "text/javascript",
+    "/console/format.js": "console/format.js" as "text/javascript",
     "/console/catalogue.js": "console/catalogue.js" as "text/javascript",
 };
 
@@ -65,6 +69,11 @@ pub(crate) fn routes(serves_demo_page: bool) -> Route {
         let etag = format!("\"{}\"", BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(file.content)));
         let endpoint = make_sync(move |request| file.response(&request, &etag));
         routes = routes.at(file.url_path, get(endpoint));
+    }
+    // The pages use relative URLs, so that they work under a path prefix. Each can then have only one address.
+    for page in ["console", "docs"] {
+        let redirect = make_sync(move |_| Redirect::temporary(format!("../{page}")));
+        routes = routes.at(format!("/{page}/"), get(redirect));
     }
     routes
 }

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use adapter_http::{FavoritesClient, Listener, Url};
+use adapter_http::{FavoritesClient, FavoritesLogin, Listener, Url};
 use domain_selections::Favorites;
 use poem::http::StatusCode;
 use poem::{IntoResponse, Request, Response};
@@ -48,7 +48,8 @@ async fn start_server(respond: Responder) -> Url {
 
 async fn fetch_favorites(timeout: Duration, respond: Responder) -> Result<Vec<u128>, String> {
     let base_url = start_server(respond).await;
-    let client = FavoritesClient::new(&base_url, Some("ours".into()), timeout).unwrap();
+    let client =
+        FavoritesClient::new(&base_url, Some(FavoritesLogin::Fixed("ours".into())), timeout).unwrap();
 
     let objects = client.of(Uuid::max().into(), 500).await.map_err(|fault| kernel::explain(&fault))?;
     Ok(objects.iter().map(|object| object.uuid().as_u128()).collect())

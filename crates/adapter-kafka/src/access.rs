@@ -10,10 +10,10 @@ use kernel::Fault;
 use messaging::consuming::Partition;
 use rdkafka::consumer::Consumer;
 use rdkafka::error::{KafkaError, RDKafkaErrorCode as Code};
-use rdkafka::{ClientConfig, Offset, TopicPartitionList};
+use rdkafka::{Offset, TopicPartitionList};
 
 use crate::cluster::{REQUEST_TIMEOUT, fetch_topics};
-use crate::connection_errors::{Client, create_client};
+use crate::connection_errors::{Client, ClientFactory};
 use crate::unavailable;
 
 pub(crate) fn forbidden_topic(topic: &str) -> Fault {
@@ -25,17 +25,17 @@ pub(crate) struct Access {
     group: String,
     topics: Vec<Arc<str>>,
     /// For the client that tries the topics.
-    probe_config: ClientConfig,
+    probes: ClientFactory,
     group_error: Option<Code>,
     may_lack_a_topic: bool,
 }
 
 impl Access {
-    pub(crate) fn new(group: &str, topics: &[Arc<str>], probe_config: ClientConfig) -> Self {
+    pub(crate) fn new(group: &str, topics: &[Arc<str>], probes: ClientFactory) -> Self {
         Self {
             group: group.into(),
             topics: topics.into(),
-            probe_config,
+            probes,
             group_error: None,
             may_lack_a_topic: false,
         }
@@ -77,7 +77,7 @@ impl Access {
 
     /// It needs a new client each time, because an old one would not report the same error again.
     fn try_topics(&self) -> Result<(), Fault> {
-        let client = create_client(&self.probe_config)?;
+        let client = self.probes.create_signed_in()?;
         let survey = fetch_topics(client.client(), &self.topics)?;
         if let Some(topic) = survey.forbidden.first() {
             return Err(forbidden_topic(topic));

@@ -18,6 +18,7 @@ use rdkafka::error::RDKafkaErrorCode;
 use rdkafka::metadata::Metadata;
 use tokio::task::block_in_place;
 
+use crate::login::Login;
 use crate::{Kafka, unavailable};
 
 const PARTITIONS_PER_TOPIC: i32 = 6;
@@ -31,12 +32,13 @@ pub(crate) const REQUEST_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct Cluster {
     admin: AdminClient<DefaultClientContext>,
+    login: Login,
 }
 
 impl Kafka {
     pub fn cluster(&self) -> Result<Cluster, Fault> {
         let admin = self.config(&[]).create().map_err(unavailable)?;
-        Ok(Cluster { admin })
+        Ok(Cluster { admin, login: self.login.clone() })
     }
 }
 
@@ -76,6 +78,7 @@ pub struct BrokerProbe(pub Arc<Cluster>, pub Arc<str>);
 impl Probe for BrokerProbe {
     async fn check(&self) -> Result<(), Fault> {
         let Self(cluster, topic) = self;
+        cluster.sign_in()?;
         block_in_place(|| fetch_topics(cluster.admin.inner(), std::slice::from_ref(topic))).map(drop)
     }
 }
@@ -87,6 +90,7 @@ fn admin_options() -> AdminOptions {
 #[async_trait]
 impl TopicAdmin for Cluster {
     async fn create_missing(&self, topics: &[WantedTopic]) -> Result<(), Fault> {
+        self.sign_in()?;
         // We check first, so that a Kafka user without the right to create topics gets no error if
         // they all exist.
         let names = Vec::from_iter(topics.iter().map(|topic| topic.name.clone()));
@@ -112,6 +116,7 @@ impl TopicAdmin for Cluster {
     }
 
     async fn settings(&self, topics: &[Arc<str>]) -> Result<Vec<TopicSettings>, Fault> {
+        self.sign_in()?;
         // The demo's broker has no settings, and would let the request time out.
         let cluster_id = block_in_place(|| self.admin.inner().fetch_cluster_id(REQUEST_TIMEOUT));
         if cluster_id.is_some_and(|id| id.starts_with("mockCluster")) {
@@ -131,6 +136,10 @@ impl TopicAdmin for Cluster {
 }
 
 impl Cluster {
+    fn sign_in(&self) -> Result<(), Fault> {
+        self.login.renew(self.admin.inner())
+    }
+
     fn metadata(&self, topic: &str) -> Result<Metadata, Fault> {
         block_in_place(|| self.admin.inner().fetch_metadata(Some(topic), REQUEST_TIMEOUT))
             .map_err(unavailable)

@@ -1,10 +1,15 @@
 //! The librdkafka settings of each kind of client.
 
+use std::sync::Arc;
+
+use messaging::access_token::TokenSource;
 use messaging::consuming::Batches;
 use rdkafka::ClientConfig;
 use rdkafka::config::RDKafkaLogLevel;
 use rdkafka::consumer::BaseConsumer;
 
+use crate::connection_errors::ClientFactory;
+use crate::login::Login;
 use crate::{BadProperties, Properties};
 
 type Settings = &'static [(&'static str, &'static str)];
@@ -109,18 +114,33 @@ const LONGEST_METADATA_AGE: u32 = i32::MAX as u32 / 1000;
 pub struct Kafka {
     brokers: String,
     properties: Properties,
+    pub(crate) login: Login,
 }
 
 impl Kafka {
     /// Creates one client without brokers to test the properties. Some mistakes show only then, such as a
     /// certificate file that does not exist.
-    pub fn new(brokers: &str, properties: Properties) -> Result<Self, BadProperties> {
-        let kafka = Self { brokers: brokers.into(), properties };
+    pub fn new(
+        brokers: &str,
+        mut properties: Properties,
+        tokens: Option<Arc<dyn TokenSource>>,
+    ) -> Result<Self, BadProperties> {
+        let login = match tokens {
+            _ if !properties.uses_oauth() => Login::default(),
+            Some(tokens) => Login::with(tokens),
+            None => return Err(BadProperties("the mechanism OAUTHBEARER needs PIN_OAUTH_TOKEN_URL".into())),
+        };
+        properties.default_to_system_certificates();
+        let kafka = Self { brokers: brokers.into(), properties, login };
         let mut offline = kafka.config(&[]);
         offline.set("message.max.bytes", "1000");
         offline.remove("bootstrap.servers").set_log_level(RDKafkaLogLevel::Emerg);
         offline.create::<BaseConsumer>().map_err(|error| BadProperties(error.to_string()))?;
         Ok(kafka)
+    }
+
+    pub(crate) fn clients(&self, config: ClientConfig) -> ClientFactory {
+        ClientFactory { config, login: self.login.clone() }
     }
 
     /// librdkafka requires the name of a group, even for a consumer that never joins it.
@@ -176,7 +196,7 @@ mod tests {
     #[test]
     fn no_client_gets_a_metadata_age_that_overflows() {
         for text in ["", "metadata.max.age.ms=86400000", "topic.metadata.refresh.interval.ms=3600000"] {
-            let kafka = Kafka::new("localhost:9092", text.parse().unwrap()).unwrap();
+            let kafka = Kafka::new("localhost:9092", text.parse().unwrap(), None).unwrap();
             for config in [kafka.producer_config(), kafka.member_config("group", Batches::Large)] {
                 let age = config.get(METADATA_MAX_AGE).map(|age| age.parse::<i32>().unwrap());
                 assert!(

@@ -1,25 +1,45 @@
 //! Finds out why a connection failed. The error of a failed call only says "transport failure". The real
 //! cause, such as a bad certificate, appears only in librdkafka's log.
 
+use std::error::Error;
 use std::sync::{Mutex, PoisonError};
 
 use kernel::Fault;
+use rdkafka::client::OAuthToken;
 use rdkafka::config::RDKafkaLogLevel;
-use rdkafka::consumer::{BaseConsumer, ConsumerContext};
+use rdkafka::consumer::{BaseConsumer, Consumer, ConsumerContext};
 use rdkafka::error::KafkaError;
 use rdkafka::{ClientConfig, ClientContext};
 
+use crate::login::Login;
 use crate::unavailable;
 
 /// A consumer that joins no group, and keeps its connection errors out of the log.
 pub(crate) type Client = BaseConsumer<ConnectionErrors>;
 
-pub(crate) fn create_client(config: &ClientConfig) -> Result<Client, Fault> {
-    config.create_with_context(ConnectionErrors::default()).map_err(unavailable)
+/// Makes clients with the same settings.
+#[derive(Clone)]
+pub(crate) struct ClientFactory {
+    pub(crate) config: ClientConfig,
+    pub(crate) login: Login,
 }
 
-#[derive(Default)]
+impl ClientFactory {
+    /// A client that is used before it is polled must be [signed in](Login::renew) first.
+    pub(crate) fn create(&self) -> Result<Client, Fault> {
+        let context = ConnectionErrors { last_error: Mutex::default(), login: self.login.clone() };
+        self.config.create_with_context(context).map_err(unavailable)
+    }
+
+    pub(crate) fn create_signed_in(&self) -> Result<Client, Fault> {
+        let client = self.create()?;
+        self.login.renew(client.client())?;
+        Ok(client)
+    }
+}
+
 pub(crate) struct ConnectionErrors {
+    login: Login,
     last_error: Mutex<Option<String>>,
 }
 
@@ -38,6 +58,11 @@ impl ConnectionErrors {
 }
 
 impl ClientContext for ConnectionErrors {
+    const ENABLE_REFRESH_OAUTH_TOKEN: bool = true;
+
+    fn generate_oauth_token(&self, _: Option<&str>) -> Result<OAuthToken, Box<dyn Error>> {
+        self.login.generate_token()
+    }
     fn log(&self, _: RDKafkaLogLevel, facility: &str, message: &str) {
         if facility != "FAIL" {
             return;

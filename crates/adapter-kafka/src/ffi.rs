@@ -9,9 +9,9 @@ use rdkafka::TopicPartitionList;
 use rdkafka::bindings::{
     rd_kafka_flush, rd_kafka_get_watermark_offsets, rd_kafka_header_get_all, rd_kafka_message_headers,
     rd_kafka_msg_partitioner_consistent, rd_kafka_msg_partitioner_fnv1a, rd_kafka_msg_partitioner_murmur2,
-    rd_kafka_pause_partitions, rd_kafka_resume_partitions,
+    rd_kafka_oauthbearer_set_token, rd_kafka_pause_partitions, rd_kafka_resume_partitions,
 };
-use rdkafka::client::{Client, ClientContext};
+use rdkafka::client::{Client, ClientContext, OAuthToken};
 use rdkafka::consumer::{BaseConsumer, Consumer, ConsumerContext};
 use rdkafka::error::KafkaResult;
 use rdkafka::message::BorrowedMessage;
@@ -79,6 +79,32 @@ pub(crate) fn resume(
         rd_kafka_flush(client.native_ptr(), 0);
     }
     partitions.elements().iter().try_for_each(|partition| partition.error())
+}
+
+/// Sets the token for the next authentication. rdkafka only does that when it is polled.
+pub(crate) fn set_oauth_token(
+    client: &Client<impl ClientContext>,
+    token: &OAuthToken,
+) -> Result<(), &'static str> {
+    const REFUSED: &str = "librdkafka refuses the token of PIN_OAUTH_TOKEN_URL as expired or malformed";
+    let value = CString::new(&*token.token).map_err(|_| REFUSED)?;
+    let principal = CString::new(&*token.principal_name).map_err(|_| REFUSED)?;
+    let mut error = [0; 256];
+
+    // SAFETY: the client is alive, the strings are copied, and the call writes at most `error.len()` bytes.
+    let result = unsafe {
+        rd_kafka_oauthbearer_set_token(
+            client.native_ptr(),
+            value.as_ptr(),
+            token.lifetime_ms,
+            principal.as_ptr(),
+            ptr::null_mut(),
+            0,
+            error.as_mut_ptr(),
+            error.len(),
+        )
+    };
+    if result == OK { Ok(()) } else { Err(REFUSED) }
 }
 
 /// One of librdkafka's hash functions from a key to a partition.

@@ -10,6 +10,7 @@ mod connection_errors;
 mod fetch_size;
 mod ffi;
 mod in_process;
+mod login;
 mod member;
 mod offsets;
 mod owner_check;

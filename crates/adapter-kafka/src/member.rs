@@ -1,12 +1,14 @@
 //! A member of a consumer group.
 
 use std::collections::VecDeque;
+use std::error::Error;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use async_trait::async_trait;
 use kernel::Fault;
 use messaging::consuming::{Batches, Delivery, Offsets, Partition, Polled, Record, Subscription};
+use rdkafka::client::OAuthToken;
 use rdkafka::consumer::{BaseConsumer, Consumer, ConsumerContext, Rebalance};
 use rdkafka::{ClientConfig, ClientContext, Offset};
 use tokio::task::block_in_place;
@@ -15,6 +17,7 @@ use crate::access::Access;
 use crate::batch::poll_batch;
 use crate::config::{BY_OFFSET, PEEKING};
 use crate::fetch_size::FetchSize;
+use crate::login::Login;
 use crate::offsets::{from_list, to_list};
 use crate::owner_check::OwnerCheck;
 use crate::{Kafka, ffi, unavailable};
@@ -33,6 +36,7 @@ struct Member {
     access: Access,
     owner_check: OwnerCheck,
     config: ClientConfig,
+    login: Login,
     topics: Vec<Arc<str>>,
     fetch_size: FetchSize,
     /// Whether the present client was made for small fetches.
@@ -40,12 +44,14 @@ struct Member {
 }
 
 /// Rebalances that happened inside a poll, and have not been reported to the lane yet.
-#[derive(Default)]
-struct Rebalances(Mutex<VecDeque<Polled>>);
+struct Rebalances {
+    queue: Mutex<VecDeque<Polled>>,
+    login: Login,
+}
 
 impl Rebalances {
     fn queue(&self) -> MutexGuard<'_, VecDeque<Polled>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn assigned_partitions(&self) -> Vec<Partition> {
@@ -59,7 +65,13 @@ impl Rebalances {
     }
 }
 
-impl ClientContext for Rebalances {}
+impl ClientContext for Rebalances {
+    const ENABLE_REFRESH_OAUTH_TOKEN: bool = true;
+
+    fn generate_oauth_token(&self, _: Option<&str>) -> Result<OAuthToken, Box<dyn Error>> {
+        self.login.generate_token()
+    }
+}
 
 impl ConsumerContext for Rebalances {
     fn post_rebalance(&self, _: &BaseConsumer<Self>, rebalance: &Rebalance<'_>) {
@@ -80,16 +92,17 @@ impl Kafka {
         topics: &[Arc<str>],
         batches: Batches,
     ) -> Result<Box<dyn Subscription>, Fault> {
-        let probe_config = self.consumer_config(group, &[BY_OFFSET, PEEKING]);
+        let probes = self.clients(self.consumer_config(group, &[BY_OFFSET, PEEKING]));
         let config = self.member_config(group, batches);
         let fetch_size = FetchSize::sample(&*self.reader(group)?, topics);
-        let consumer = join(&fetch_size.apply(&config), topics)?;
+        let consumer = join(&fetch_size.apply(&config), &self.login, topics)?;
         Ok(Box::new(Member {
             consumer,
             pending_seeks: Offsets::new(),
-            access: Access::new(group, topics, probe_config.clone()),
-            owner_check: OwnerCheck::new(group, topics, probe_config),
+            access: Access::new(group, topics, probes.clone()),
+            owner_check: OwnerCheck::new(group, topics, probes),
             config,
+            login: self.login.clone(),
             topics: topics.into(),
             has_small_fetches: fetch_size.is_small(),
             fetch_size,
@@ -97,8 +110,13 @@ impl Kafka {
     }
 }
 
-fn join(config: &ClientConfig, topics: &[Arc<str>]) -> Result<BaseConsumer<Rebalances>, Fault> {
-    let consumer: BaseConsumer<_> = config.create_with_context(Rebalances::default()).map_err(unavailable)?;
+fn join(
+    config: &ClientConfig,
+    login: &Login,
+    topics: &[Arc<str>],
+) -> Result<BaseConsumer<Rebalances>, Fault> {
+    let context = Rebalances { queue: Mutex::default(), login: login.clone() };
+    let consumer: BaseConsumer<_> = config.create_with_context(context).map_err(unavailable)?;
     let topics: Vec<&str> = topics.iter().map(Arc::as_ref).collect();
     consumer.subscribe(&topics).map_err(unavailable)?;
     Ok(consumer)
@@ -138,7 +156,7 @@ impl Subscription for Member {
     }
 
     fn rejoin(&mut self) -> Result<(), Fault> {
-        let consumer = join(&self.fetch_size.apply(&self.config), &self.topics)?;
+        let consumer = join(&self.fetch_size.apply(&self.config), &self.login, &self.topics)?;
         self.has_small_fetches = self.fetch_size.is_small();
         block_in_place(|| self.consumer = consumer);
         self.pending_seeks.clear();

@@ -12,13 +12,12 @@ use bytes::Buf;
 use futures_util::FutureExt;
 use kernel::{Fault, explain};
 use messaging::consuming::Partition;
-use rdkafka::ClientConfig;
 use rdkafka::consumer::Consumer;
 use tokio::task::block_in_place;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::cluster::{REQUEST_TIMEOUT, fetch_topics};
-use crate::connection_errors::create_client;
+use crate::connection_errors::ClientFactory;
 use crate::unavailable;
 
 /// A partition that moves has no owner between two rebalances, so we wait for the second. By then, librdkafka
@@ -34,12 +33,12 @@ pub(crate) struct OwnerCheck {
 struct Group {
     name: String,
     topics: Vec<Arc<str>>,
-    client_config: ClientConfig,
+    clients: ClientFactory,
 }
 
 impl OwnerCheck {
-    pub(crate) fn new(group: &str, topics: &[Arc<str>], client_config: ClientConfig) -> Self {
-        let group = Group { name: group.into(), topics: topics.into(), client_config };
+    pub(crate) fn new(group: &str, topics: &[Arc<str>], clients: ClientFactory) -> Self {
+        let group = Group { name: group.into(), topics: topics.into(), clients };
         Self { group: Arc::new(group), task: None }
     }
 
@@ -68,7 +67,7 @@ impl OwnerCheck {
 
 impl Group {
     fn find_unowned(&self) -> Result<Option<Partition>, Fault> {
-        let client = create_client(&self.client_config)?;
+        let client = self.clients.create_signed_in()?;
         let survey = fetch_topics(client.client(), &self.topics)?;
 
         // librdkafka's newer call, `DescribeConsumerGroups`, can abort the process when a broker times out.

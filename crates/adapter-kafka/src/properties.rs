@@ -8,6 +8,9 @@ use rdkafka::error::KafkaError;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
+const MECHANISM: &[&str] = &["sasl.mechanism", "sasl.mechanisms"];
+const OAUTH: &str = "OAUTHBEARER";
+
 /// A property that our guarantees depend on.
 struct Restriction {
     /// The name of the property, and its aliases.
@@ -90,6 +93,12 @@ const RESTRICTIONS: &[Restriction] = &[
         reason: "the relay decides when a batch has timed out",
     },
     Restriction {
+        names: MECHANISM,
+        allowed: &["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", OAUTH],
+        reason: "the service has only PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 and OAUTHBEARER with client credentials. \
+                 It has neither GSSAPI nor AWS_MSK_IAM",
+    },
+    Restriction {
         names: &["partitioner"],
         allowed: &["consistent", "consistent_random", "murmur2", "murmur2_random", "fnv1a", "fnv1a_random"],
         reason: "all records with one key must go to the same partition",
@@ -107,7 +116,6 @@ const HARMLESS_FOR_PRODUCER: &[&str] = &[
     "connections.max.idle.ms",
     "debug",
     "enable.metrics.push",
-    "enable.sasl.",
     "enable.ssl.",
     "log.connection.close",
     "log_level",
@@ -166,6 +174,9 @@ fn without_prefix(name: &str) -> &str {
 }
 
 fn check(name: &str, value: &str) -> Result<(), String> {
+    if name.contains("sasl.oauthbearer.") {
+        return Err(format!("{name} is refused: the tokens come from the settings PIN_OAUTH_*"));
+    }
     let restriction =
         RESTRICTIONS.iter().find(|restriction| restriction.names.contains(&without_prefix(name)));
     if let Some(Restriction { allowed, reason, .. }) = restriction
@@ -189,6 +200,21 @@ impl Properties {
         });
         Self(harmless)
     }
+    pub(crate) fn uses_oauth(&self) -> bool {
+        MECHANISM.iter().any(|&name| self.0.get(name).is_some_and(|value| value == OAUTH))
+    }
+
+    /// A static OpenSSL only knows where the machine that has built it kept its certificates.
+    pub(crate) fn default_to_system_certificates(&mut self) {
+        if openssl_probe::has_ssl_cert_env_vars() || self.0.keys().any(|name| name.starts_with("ssl.ca.")) {
+            return;
+        }
+        let found = openssl_probe::probe();
+        if let Some(location) = found.cert_file.or(found.cert_dir.into_iter().next()) {
+            self.0.insert("ssl.ca.location".into(), location.display().to_string());
+        }
+    }
+
     /// librdkafka would ignore TLS or SASL settings that `security.protocol` does not enable.
     fn check_security(&self) -> Result<(), BadProperties> {
         let protocol = self.0.get("security.protocol").map_or(String::new(), |value| value.to_lowercase());
@@ -224,6 +250,8 @@ mod tests {
             ("\ntopic.request.required.acks=1", "line 2: topic.request.required.acks is refused"),
             ("isolation.level=read_uncommitted", "isolation.level is refused"),
             ("partitioner=random", "partitioner is refused"),
+            ("sasl.mechanism=AWS_MSK_IAM", "neither GSSAPI nor AWS_MSK_IAM"),
+            ("sasl.oauthbearer.client.secret=hunter2", "PIN_OAUTH_"),
             ("ssl.ca.location=ca.pem", "unless security.protocol is ssl"),
             ("security.protocol=ssl\nsasl.password=hunter2", "unless security.protocol is sasl_ssl"),
             ("sasl.pasword=hunter2", "sasl.pasword"),

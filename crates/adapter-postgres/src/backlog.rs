@@ -8,6 +8,7 @@ use kernel::Fault;
 use messaging::consuming::{Checkpoints, Partition};
 use messaging::status::{BacklogStore, DatabaseState, LetterCount, OutboxStatus, QueuedWork, RefusedRow};
 use tokio_postgres::Row;
+use usecases::settings::SettingStore;
 
 use crate::Database;
 use crate::connection::Workload;
@@ -26,6 +27,12 @@ const RESTORED_MARKERS: &str = "
 const OUTBOX_BY_TOPIC: &str = "
     SELECT topic, min(created_at) AS oldest, count(*) AS depth, count(refusal) AS refused
     FROM engagement.outbox GROUP BY topic";
+/// `pg_locks` shows the key of an advisory lock in two halves.
+const HAS_RELAY: &str = "
+    SELECT FROM pg_locks JOIN pg_database ON pg_database.oid = database AND datname = current_database()
+    WHERE locktype = 'advisory' AND granted
+      AND classid::bigint << 32 | objid::bigint = hashtextextended('pin-engagement relay', 0)";
+
 const REFUSED_ROWS: &str = "
     SELECT * FROM (
         SELECT id, topic, attempts, refusal FROM engagement.outbox
@@ -43,6 +50,10 @@ impl BacklogStore for Database {
             is_read_only: row.get("is_read_only"),
             waiting_commits: row.get("waiting_commits"),
         })
+    }
+
+    async fn disabled_roles(&self) -> Result<BTreeSet<String>, Fault> {
+        Ok(self.settings().await?.values.disabled_roles())
     }
 
     async fn checkpoints(&self) -> Result<BTreeMap<String, Checkpoints>, Fault> {
@@ -87,6 +98,8 @@ impl BacklogStore for Database {
             status.oldest_by_topic.insert(row.get("topic"), row.get("oldest"));
         }
         status.waiting_since = status.oldest_by_topic.values().copied().min();
+        status.has_relay = !self.read(HAS_RELAY, &[]).await?.is_empty();
+
         let refused_rows = self.read(REFUSED_ROWS, &[]).await?;
         status.refused_rows = refused_rows.iter().map(read_refused_row).collect();
         Ok(status)

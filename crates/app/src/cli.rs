@@ -22,7 +22,7 @@ pub(crate) struct Cli {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Apply the migrations, create missing topics, and run the roles
-    Serve(serve::Serve),
+    Serve(Box<serve::Serve>),
     /// Run on temporary local services with generated traffic. It needs no settings
     Demo(demo::Demo),
     /// Apply the migrations and exit

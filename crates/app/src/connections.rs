@@ -14,14 +14,18 @@ use messaging::clock::SystemClock;
 use messaging::consuming::{BatchHandler, TopicConsumer, TopicReader, handler};
 use messaging::status::{Check, StatusReader, TopicSafety};
 use secrecy::{ExposeSecret, SecretString};
-use usecases::consumers::{self, DECISIONS, Declaration, POPULARITY, VIEWS};
+use usecases::consumers::{self, ACTIONS, CRM, DECISIONS, Declaration, FUNNEL, POPULARITY, VIEWS};
 use usecases::decisions::{DecisionDecoder, LostAdjustments};
 use usecases::files::ExportFormat;
+use usecases::overdue::OverdueWork;
 use usecases::personal_data::{PersonalData, PersonalTopics};
 use usecases::popularity::ViewerDecoder;
+use usecases::recount::ProofCheck;
 use usecases::settings::CurrentLimits;
 use usecases::views::ViewDecoder;
 use usecases::{catalogue, feeds};
+
+use crate::settings::token_source;
 
 pub(crate) fn database(settings: &DatabaseSettings, usage: Usage) -> Result<Database> {
     let has_transaction_pooler = settings.database_pooler == PoolerMode::Transaction;
@@ -54,7 +58,8 @@ pub(crate) fn kafka(settings: &KafkaSettings) -> Result<Option<Kafka>> {
     let Some(brokers) = settings.brokers()? else { return Ok(None) };
     let properties =
         settings.properties()?.parse().map_err(|error| usage_error("PIN_KAFKA_CONFIG", error))?;
-    Kafka::new(&brokers, properties).map(Some).map_err(|error| usage_error("PIN_KAFKA_CONFIG", error))
+    let tokens = token_source(&settings.oauth, settings.oauth.oauth_kafka_scope.as_deref())?;
+    Kafka::new(&brokers, properties, tokens).map(Some).map_err(|error| usage_error("PIN_KAFKA_CONFIG", error))
 }
 
 pub(crate) struct Adapters;
@@ -108,9 +113,9 @@ impl Connections {
         let clock = Arc::new(SystemClock);
         match name {
             VIEWS => handler(ViewDecoder { limits: limits.clone(), clock }, database),
-            "actions" => handler(feeds::ActionDecoder, database),
-            "crm" => handler(feeds::AttachmentDecoder, database),
-            "funnel" => handler(feeds::FunnelDecoder, database),
+            ACTIONS => handler(feeds::ActionDecoder, database),
+            CRM => handler(feeds::AttachmentDecoder, database),
+            FUNNEL => handler(feeds::FunnelDecoder, database),
             POPULARITY => handler(ViewerDecoder(clock), database),
             DECISIONS => handler(DecisionDecoder, database),
             _ => unreachable!("the consumer {name} is declared, but has no handler"),
@@ -130,11 +135,11 @@ impl Installation for Connections {
     }
 
     fn consumers(&self, limits: &CurrentLimits) -> Vec<TopicConsumer> {
-        let build = |Declaration { name, topics, freshness, follows, batches, .. }| {
+        let build = |Declaration { name, role, topics, freshness, follows, batches, .. }| {
             let topics = topics.iter().map(|topic| self.database.prefix().topic(topic)).collect();
             let handler = self.handler(name, limits);
             let progress = Arc::new(self.database.clone());
-            TopicConsumer { name, topics, freshness, follows, batches, handler, progress }
+            TopicConsumer { name, role, topics, freshness, follows, batches, handler, progress }
         };
         consumers::declarations().into_iter().map(build).collect()
     }
@@ -149,6 +154,12 @@ impl Installation for Connections {
         let topics = catalogue::topics(self.database.prefix());
         let permanent_topic = self.database.prefix().topic(DecisionCopy::TOPIC);
         let checks: Vec<Box<dyn Check>> = vec![
+            Box::new(OverdueWork {
+                settings: store.clone(),
+                views: store.clone(),
+                popularity: store.clone(),
+            }),
+            Box::new(ProofCheck(store.clone())),
             Box::new(LostAdjustments(store.clone())),
             Box::new(TopicSafety { admin, topics, permanent_topic }),
         ];

@@ -10,6 +10,7 @@ use clap::builder::BoolishValueParser;
 use messaging::topics::TopicPrefix;
 use time::{Duration, OffsetDateTime};
 use usecases::catalogue;
+use usecases::roles::DisabledRoles;
 use uuid::Uuid;
 
 use crate::connections::Connections;
@@ -36,7 +37,9 @@ impl Demo {
         let mut settings = self.settings;
         settings.http.listen.set_ip(Ipv4Addr::LOCALHOST.into());
         settings.http.admin_listen.set_ip(Ipv4Addr::LOCALHOST.into());
-        settings.tokens.jwt_secret.get_or_insert_with(|| Uuid::new_v4().to_string().into());
+        // A secret that the user has given is not printed.
+        let own_secret = settings.tokens.jwt_secret.is_none().then(|| Uuid::new_v4().simple().to_string());
+        settings.tokens.jwt_secret = settings.tokens.jwt_secret.or(own_secret.clone().map(Into::into));
         let secret = settings.tokens.secret()?;
         let claims = settings.tokens.claims();
 
@@ -55,7 +58,7 @@ impl Demo {
         let topics =
             Vec::from_iter(catalogue::wanted_topics(&prefix, None).into_iter().map(|topic| topic.name));
         let broker = InProcessBroker::start(&topics)?;
-        let kafka = Kafka::new(&broker.address(), Properties::default())?;
+        let kafka = Kafka::new(&broker.address(), Properties::default(), None)?;
 
         let service = Service {
             roles: Role::all(),
@@ -64,8 +67,10 @@ impl Demo {
             topic_retention: None,
             lanes: 1,
             serves_demo_page: true,
+            own_tokens: None,
             connections: Connections { database, kafka: Some(kafka.clone()) },
             limits: settings.given().limits().into(),
+            disabled_roles: DisabledRoles::default(),
             settings,
         };
         let verifier = TokenVerifier::with_secret(secret.clone(), claims.clone());
@@ -82,7 +87,15 @@ impl Demo {
             supervisor.repeat("demo", &[], move || Ok(demo::AgentTraffic(client)));
             supervisor.repeat("demo", &[], move || Ok(demo::ViewEventTraffic::new(kafka.publisher()?)));
         }
-        adapter_cli::print(demo::guide(&api_url, &admin_url, &postgres.url(), &broker.address(), &token))?;
+        let guide = demo::Guide {
+            api: &api_url,
+            admin: &admin_url,
+            database_url: &postgres.url(),
+            broker: &broker.address(),
+            token: &token,
+            secret: own_secret.as_deref(),
+        };
+        adapter_cli::print(guide.text())?;
         supervisor.run(signal).await?;
         Ok(ExitCode::SUCCESS)
     }

@@ -4,11 +4,12 @@ use adapter_cli::settings::{DatabaseSettings, KafkaSettings};
 use clap::builder::BoolishValueParser;
 use clap::{Args, value_parser};
 use time::Duration;
+use usecases::roles::DisabledRoles;
 
 use crate::connections;
 use crate::connections::Connections;
 use crate::service::{Role, Service};
-use crate::settings::{KeySettings, ServiceSettings};
+use crate::settings::{KeySettings, ServiceSettings, token_source};
 use crate::signals::stop_signal;
 use adapter_cli::exit::CommandResult;
 use messaging::supervisor::Supervisor;
@@ -65,8 +66,10 @@ impl Serve {
             topic_retention: self.topic_retention_days.map(|days| Duration::days(days.into())),
             lanes: self.consumer_lanes,
             serves_demo_page: false,
+            own_tokens: token_source(&self.kafka.oauth, None)?,
             connections: Connections { database, kafka: connections::kafka(&self.kafka)? },
             limits: self.settings.given().limits().into(),
+            disabled_roles: DisabledRoles::default(),
             settings: self.settings,
         };
         let signal = stop_signal()?;

@@ -5,7 +5,11 @@
 //! | Schema Registry framing | The first byte is 0 or 1. It can only be the outermost wrapper |
 //! | A JSON string | The JSON is a string |
 //! | Kafka Connect's envelope | The object has exactly the fields `schema` and `payload` |
-//! | A structured CloudEvent | The object has `specversion` and `data` |
+//! | A structured CloudEvent | The object has `specversion`, and `data` or `data_base64` |
+
+use std::borrow::Cow;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::{Fields, Malformed};
 
@@ -52,23 +56,30 @@ fn unwrap_json(json: &str, depth: u8) -> Result<Fields<'_>, Malformed> {
     }
     let fields: Fields = serde_json::from_str(json).map_err(|error| not_an_event(&error, depth))?;
     match wrapped_json(&fields)? {
-        Some(inner) => Ok(unwrap_json(inner, depth + 1)?.into_owned()),
+        Some(inner) => Ok(unwrap_json(&inner, depth + 1)?.into_owned()),
         None => Ok(fields),
     }
 }
 
 /// The JSON inside an object that is a wrapper.
-fn wrapped_json<'a>(fields: &'a Fields<'_>) -> Result<Option<&'a str>, Malformed> {
+fn wrapped_json<'a>(fields: &'a Fields<'_>) -> Result<Option<Cow<'a, str>>, Malformed> {
     let field = |wanted| fields.iter().find(|&(name, _)| name == wanted).map(|(_, json)| json);
     if field("specversion").is_some() {
-        if field("data_base64").is_some() {
-            return Err(Malformed(
-                "the CloudEvent has data_base64; send its data as application/json".into(),
-            ));
-        }
-        return Ok(field("data"));
+        let given = |name| field(name).filter(|&json| json != "null");
+        return match (given("data"), given("data_base64")) {
+            (Some(_), Some(_)) => Err(Malformed("the CloudEvent has both data and data_base64".into())),
+            (None, Some(encoded)) => Ok(Some(decode_base64(encoded)?.into())),
+            (_, None) => Ok(field("data").map(Cow::from)),
+        };
     }
-    Ok(field("schema").filter(|_| fields.iter().count() == 2).and_then(|_| field("payload")))
+    Ok(field("schema").filter(|_| fields.iter().count() == 2).and_then(|_| field("payload")).map(Cow::from))
+}
+
+fn decode_base64(json: &str) -> Result<String, Malformed> {
+    let text = serde_json::from_str::<String>(json).ok();
+    let bytes = text.and_then(|text| BASE64_STANDARD.decode(text).ok());
+    let bytes = bytes.ok_or_else(|| Malformed("the CloudEvent's data_base64 is not Base64".into()))?;
+    to_text(&bytes).map(str::to_owned)
 }
 
 fn not_an_event(error: &serde_json::Error, depth: u8) -> Malformed {
@@ -139,6 +150,19 @@ mod tests {
             detail(br#"{"schema": null, "payload": null}"#).contains("wrapper is JSON, but not an object")
         );
         assert!(detail(br#""poison""#).contains("wrapper is not JSON"));
-        assert!(detail(br#"{"specversion": "1.0", "data_base64": "e30="}"#).contains("data_base64"));
+        assert!(detail(br#"{"specversion": "1.0", "data_base64": "?"}"#).contains("not Base64"));
+        assert!(detail(br#"{"specversion": "1.0", "data_base64": "e30=", "data": {}}"#).contains("both"));
+    }
+
+    #[test]
+    fn a_cloud_event_may_have_its_data_in_base64_and_the_other_field_null() {
+        let encoded = BASE64_STANDARD.encode(r#"{"Number": 42}"#);
+        for event in [
+            json!({"specversion": "1.0", "data_base64": encoded}),
+            json!({"specversion": "1.0", "data_base64": encoded, "data": null}),
+            json!({"specversion": "1.0", "data_base64": null, "data": {"Number": 42}}),
+        ] {
+            assert_eq!(read(b"", &event), Ok(42), "{event}");
+        }
     }
 }

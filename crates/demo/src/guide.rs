@@ -2,16 +2,29 @@
 
 use crate::SampleIds;
 
-/// Returns the demo's addresses and some commands to try. `token` must have every permission.
-pub fn guide(api: &str, admin: &str, database_url: &str, broker: &str, token: &str) -> String {
-    let curl = format!("curl -s -H 'Authorization: Bearer {token}'");
-    let first_object = SampleIds::object(1);
-    let second_object = SampleIds::object(2);
-    let agent = SampleIds::AGENT;
-    let investor = SampleIds::INVESTOR;
+pub struct Guide<'a> {
+    pub api: &'a str,
+    pub admin: &'a str,
+    pub database_url: &'a str,
+    pub broker: &'a str,
+    /// It has every permission.
+    pub token: &'a str,
+    /// The key of the tokens, if the demo has made it up.
+    pub secret: Option<&'a str>,
+}
 
-    format!(
-        "
+impl Guide<'_> {
+    /// The demo's addresses, and some commands to try.
+    pub fn text(&self) -> String {
+        let Self { api, admin, database_url, broker, token, secret } = self;
+        let secret = secret.map(|secret| format!(" PIN_JWT_SECRET={secret}")).unwrap_or_default();
+        let curl = r#"curl -s -H "Authorization: Bearer $TOKEN""#;
+        let object = SampleIds::object(1);
+        let agent = SampleIds::AGENT;
+        let investor = SampleIds::INVESTOR;
+
+        format!(
+            r#"
 pin-engagement is running on a private PostgreSQL and an in-process broker.
 Its data is temporary: Ctrl-C stops everything and deletes it.
 
@@ -23,22 +36,15 @@ Its data is temporary: Ctrl-C stops everything and deletes it.
 
 Open the property, and see your own visit counted.
 
-Read two counters. Run the command again to see them grow:
-{curl} '{api}/api/internal/user-activity/property-objects/view-stats?ids={first_object},{second_object}'
+Run this in another terminal. Then the manual's examples work there, and so does `pin-engagement status`:
+  export API={api} PIN_DATABASE_URL={database_url} PIN_KAFKA_BROKERS={broker}{secret} TOKEN={token}
 
-Read how many people have looked at them today, this week and this month:
-{curl} '{api}/api/internal/popularity/property-objects?ids={first_object},{second_object}'
-
-Create a selection:
-{curl} -H 'Content-Type: application/json' -d '{{\"name\": \"By the river\"}}' '{api}/api/selections'
-
-Read the agent's latest actions, the selections that the agent has sent to an investor, and the funnel:
-{curl} '{api}/api/internal/user-activity/users/{agent}/actions?limit=3'
-{curl} '{api}/api/internal/crm/agents/{agent}/investors/{investor}/feed?limit=3'
-{curl} '{api}/api/internal/dev-stats/property-objects/selections?ids={first_object},{second_object}'
-
-To try commands such as `pin-engagement status` and `pin-engagement views audit` in another terminal:
-export PIN_DATABASE_URL={database_url} PIN_KAFKA_BROKERS={broker}
-"
-    )
+Read a counter and see it grow, read its viewers, create a selection, and read an investor's feed:
+  {curl} "$API/api/internal/user-activity/property-objects/view-stats?ids={object}"
+  {curl} "$API/api/internal/popularity/property-objects?ids={object}"
+  {curl} -H 'Content-Type: application/json' -d '{{"name": "By the river"}}' "$API/api/selections"
+  {curl} "$API/api/internal/crm/agents/{agent}/investors/{investor}/feed?limit=3"
+"#
+        )
+    }
 }

@@ -10,6 +10,6 @@ mod views;
 pub use agent::AgentTraffic;
 pub use api_client::ApiClient;
 pub use browsing::BrowserTraffic;
-pub use guide::guide;
+pub use guide::Guide;
 pub use sample_ids::SampleIds;
 pub use views::ViewEventTraffic;

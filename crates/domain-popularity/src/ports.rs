@@ -62,5 +62,17 @@ pub trait PopularityReader: Send + Sync {
 
     /// The first page comes from the latest ranking, and each later page from the same one. Returns `None` if
     /// there is no ranking yet, or if the page's ranking has been deleted.
-    async fn ranking(&self, window: Window, page: PageRequest) -> Result<Option<RankingPage>, Fault>;
+    async fn ranking(
+        &self,
+        window: Window,
+        by: RankedBy,
+        page: PageRequest,
+    ) -> Result<Option<RankingPage>, Fault>;
+}
+
+/// The figure that a ranking is sorted by. The other one breaks ties.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RankedBy {
+    Viewers,
+    Views,
 }

@@ -8,6 +8,7 @@
 //! | Counting a view that has ended | `view`, `limits`, `totals`, `batch` |
 //! | Following a view while its page is open | `tracked`, `engagement`, `session` |
 //! | Correcting counters, by summing the ledger again (a *recount*) or by an operator's decision | `correction`, `adjustment`, `import` |
+//! | Proving the counters right while the service runs | `proof` |
 //!
 //! The crate has no clock, no randomness and no I/O: time and new ids come in as arguments.
 #![warn(missing_docs)]
@@ -20,6 +21,7 @@ mod import;
 pub mod invariants;
 mod limits;
 mod ports;
+mod proof;
 mod session;
 mod totals;
 mod tracked;
@@ -33,6 +35,7 @@ pub use import::{ImportConsent, OpeningRejection, OpeningTotal, Overlap, Overlap
 pub use kernel::{Bookmark, Fault, Page, PageRequest};
 pub use limits::Limits;
 pub use ports::*;
+pub use proof::{Finding, GrossSize, PartAudit, Proof, Summand};
 pub use session::Session;
 pub use totals::{Counter, Totals};
 pub use tracked::{Heartbeat, SessionId, TrackedView, TrackingRefusal, UserId};

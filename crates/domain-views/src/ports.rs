@@ -3,10 +3,12 @@
 
 mod adjustments;
 mod counters;
+mod proof;
 mod recount;
 mod tracking;
 
 pub use self::adjustments::*;
 pub use self::counters::*;
+pub use self::proof::*;
 pub use self::recount::*;
 pub use self::tracking::*;

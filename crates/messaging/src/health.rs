@@ -62,8 +62,8 @@ impl WorkerHealth {
 
 /// A worker that has been failing for this long is stuck.
 const STUCK_AFTER: Duration = Duration::from_secs(3);
-/// The roles can work while these start-up workers fail.
-const OPTIONAL_WORKERS: [&str; 2] = ["topics", "indexes"];
+/// The roles can work while these workers fail.
+const OPTIONAL_WORKERS: [&str; 3] = ["topics", "indexes", "self-audit"];
 
 /// Asks whether a service can be used.
 #[async_trait]

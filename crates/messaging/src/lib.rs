@@ -2,6 +2,7 @@
 //!
 //! [`consuming`] applies records exactly once, and [`publishing`] sends the outbox at least once.
 
+pub mod access_token;
 pub mod batch_size;
 pub mod clock;
 pub mod consuming;

@@ -1,5 +1,6 @@
 //! Creates missing topics, and checks the settings of the others.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -7,7 +8,13 @@ use kernel::Fault;
 use time::Duration;
 use tokio_util::sync::CancellationToken;
 
+use crate::consuming::TopicConsumer;
+use crate::status::BacklogStore;
+use crate::topics::dead_letter_topic;
 use crate::worker::{Next, Worker};
+
+/// How often we look whether a topic that nobody needed is needed now.
+const RECHECK_INTERVAL: std::time::Duration = std::time::Duration::from_secs(2);
 
 /// With this many replicas, and one fewer in sync, a broker can fail and neither lose a record nor stop the writers.
 const SAFE_REPLICAS: i32 = 3;
@@ -75,8 +82,13 @@ pub trait TopicAdmin: Send + Sync {
 }
 
 /// Creates missing topics. It also warns about a topic that keeps its records for another time than it should.
+///
+/// A topic that only disabled consumers read is left alone until the outbox has an event for it.
 pub struct PrepareTopics {
     pub admin: Arc<dyn TopicAdmin>,
+    pub backlog: Arc<dyn BacklogStore>,
+    pub consumers: Vec<TopicConsumer>,
+    /// Those that have not been prepared yet.
     pub topics: Vec<WantedTopic>,
     pub create: bool,
     /// Cancelled after the first attempt to create the topics. Consumers wait for that, because a
@@ -88,19 +100,53 @@ pub struct PrepareTopics {
 impl Worker for PrepareTopics {
     async fn run_once(&mut self) -> Result<Next, Fault> {
         let cancel_on_drop = self.attempted.clone().drop_guard();
+        let unneeded = self.unneeded_topics().await?;
+        let (later, needed): (Vec<_>, Vec<_>) =
+            self.topics.iter().cloned().partition(|topic| unneeded.contains(&topic.name));
         if self.create {
-            self.admin.create_missing(&self.topics).await?;
+            self.admin.create_missing(&needed).await?;
         }
         drop(cancel_on_drop);
 
-        let checked =
-            Vec::from_iter(self.topics.iter().filter(|topic| topic.is_replayed || topic.retention.is_some()));
-        let names = Vec::from_iter(checked.iter().map(|topic| topic.name.clone()));
+        self.check_settings(needed).await?;
+        self.topics = later;
+        Ok(if self.topics.is_empty() { Next::Never } else { Next::After(RECHECK_INTERVAL) })
+    }
+}
+
+impl PrepareTopics {
+    async fn unneeded_topics(&self) -> Result<BTreeSet<Arc<str>>, Fault> {
+        let disabled_roles = self.backlog.disabled_roles().await?;
+        if disabled_roles.is_empty() {
+            return Ok(BTreeSet::new());
+        }
+
+        let topics_of = |is_disabled: bool| {
+            let consumers = self
+                .consumers
+                .iter()
+                .filter(|consumer| disabled_roles.contains(consumer.role) == is_disabled);
+            let topics = consumers.flat_map(|consumer| &consumer.topics);
+            BTreeSet::from_iter(topics.flat_map(|topic| [topic.clone(), dead_letter_topic(topic)]))
+        };
+        let mut unneeded = &topics_of(true) - &topics_of(false);
+        let in_outbox = self.backlog.outbox().await?.oldest_by_topic;
+        unneeded.retain(|topic| !in_outbox.contains_key(&**topic));
+        Ok(unneeded)
+    }
+
+    async fn check_settings(&self, mut topics: Vec<WantedTopic>) -> Result<(), Fault> {
+        topics.retain(|topic| topic.is_replayed || topic.retention.is_some());
+        if topics.is_empty() {
+            return Ok(());
+        }
+
+        let names = Vec::from_iter(topics.iter().map(|topic| topic.name.clone()));
         for settings in self.admin.settings(&names).await? {
-            let wanted = checked.iter().find(|wanted| *wanted.name == settings.topic);
+            let wanted = topics.iter().find(|wanted| *wanted.name == settings.topic);
             warn_about(&settings, wanted.and_then(|wanted| wanted.retention));
         }
-        Ok(Next::Never)
+        Ok(())
     }
 }
 

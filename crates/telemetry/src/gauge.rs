@@ -13,7 +13,7 @@ pub struct Gauge {
 #[derive(Clone, Debug)]
 enum Values {
     Single(Option<i64>),
-    Labelled { label: &'static str, values: Vec<(&'static str, i64)> },
+    Labelled { labels: Vec<&'static str>, values: Vec<(&'static str, i64)> },
 }
 
 impl Gauge {
@@ -28,7 +28,20 @@ impl Gauge {
         label: &'static str,
         values: impl IntoIterator<Item = (&'static str, i64)>,
     ) -> Self {
-        Self { name, help, values: Values::Labelled { label, values: values.into_iter().collect() } }
+        Self {
+            name,
+            help,
+            values: Values::Labelled { labels: vec![label], values: values.into_iter().collect() },
+        }
+    }
+
+    /// Gives the label a second name.
+    #[must_use]
+    pub fn also_labelled(mut self, label: &'static str) -> Self {
+        if let Values::Labelled { labels, .. } = &mut self.values {
+            labels.push(label);
+        }
+        self
     }
 }
 
@@ -37,8 +50,9 @@ impl Collector for Gauge {
         let mut metric = encoder.encode_descriptor(self.name, self.help, None, MetricType::Gauge)?;
         match &self.values {
             Values::Single(value) => value.iter().try_for_each(|value| metric.encode_gauge(value)),
-            Values::Labelled { label, values } => values.iter().try_for_each(|(label_value, value)| {
-                metric.encode_family(&[(*label, *label_value)])?.encode_gauge(value)
+            Values::Labelled { labels, values } => values.iter().try_for_each(|(label_value, value)| {
+                let pairs = Vec::from_iter(labels.iter().map(|&label| (label, *label_value)));
+                metric.encode_family(&pairs)?.encode_gauge(value)
             }),
         }
     }

@@ -6,14 +6,19 @@ use messaging::consuming::Batches;
 use time::Duration;
 
 use crate::feeds::ActionDecoder;
+use crate::roles::RELAY;
 
 pub const VIEWS: &str = "views";
+pub const ACTIONS: &str = "actions";
+pub const CRM: &str = "crm";
+pub const FUNNEL: &str = "funnel";
 pub const POPULARITY: &str = "popularity";
 pub const DECISIONS: &str = "decisions";
 
 /// What is known about a [`TopicConsumer`](messaging::consuming::TopicConsumer) without the settings.
 pub struct Declaration {
     pub name: &'static str,
+    pub role: &'static str,
     /// The bounded context that the event catalogue lists for its topics.
     pub context: &'static str,
     pub topics: Vec<&'static str>,
@@ -25,6 +30,7 @@ pub struct Declaration {
 pub fn declarations() -> Vec<Declaration> {
     let declare = |name, context, topics| Declaration {
         name,
+        role: name,
         context,
         topics,
         freshness: Duration::minutes(5),
@@ -32,14 +38,14 @@ pub fn declarations() -> Vec<Declaration> {
         batches: Batches::Small,
     };
     let views = declare(VIEWS, "user-activity", vec![ViewEnded::TOPIC]);
-    let actions = declare("actions", "user-activity", ActionDecoder::topics());
+    let actions = declare(ACTIONS, "user-activity", ActionDecoder::topics());
     vec![
         Declaration { freshness: Duration::MINUTE, batches: Batches::Large, ..views },
         Declaration { freshness: Duration::MINUTE, ..actions },
-        declare("crm", "crm", vec![Shared::TOPIC]),
-        declare("funnel", "dev-stats", vec![ItemAdded::TOPIC]),
+        declare(CRM, "crm", vec![Shared::TOPIC]),
+        declare(FUNNEL, "dev-stats", vec![ItemAdded::TOPIC]),
         Declaration { follows: Some(VIEWS), ..declare(POPULARITY, "popularity", vec![ViewEnded::TOPIC]) },
-        declare(DECISIONS, "engagement", vec![DecisionCopy::TOPIC]),
+        Declaration { role: RELAY, ..declare(DECISIONS, "engagement", vec![DecisionCopy::TOPIC]) },
     ]
 }
 

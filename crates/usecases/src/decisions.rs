@@ -14,9 +14,8 @@ use kernel::Fault;
 use messaging::batch_size::BatchJob;
 use messaging::clock::{Clock, SystemClock};
 use messaging::consuming::{CatchUp, Decoder, Poison, Record};
-use messaging::status::{Check, Findings, StatusReader};
+use messaging::status::{Check, Findings, Status, StatusReader};
 use telemetry::Gauge;
-use time::OffsetDateTime;
 
 pub struct DecisionDecoder;
 
@@ -62,7 +61,7 @@ pub struct LostAdjustments(pub Arc<dyn AdjustmentCopies>);
 
 #[async_trait]
 impl Check for LostAdjustments {
-    async fn run(&self, _now: OffsetDateTime) -> Result<Findings, Fault> {
+    async fn run(&self, _: &Status) -> Result<Findings, Fault> {
         let Self(store) = self;
         let count = store.count_lost_adjustments(&[]).await?;
         let problem = format!(
@@ -75,6 +74,7 @@ impl Check for LostAdjustments {
                 "Adjustments that the counters do not show",
                 Some(count),
             )],
+            ..Findings::default()
         })
     }
 }

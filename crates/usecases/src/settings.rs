@@ -1,9 +1,11 @@
-//! The limits that every instance and command must agree on. They are kept in the database.
+//! The limits and the disabled roles, which every instance and command must agree on. They are kept in the database.
+//!
+//! An instance stores and command must agree on. They are kept in the database.
 //!
 //! An instance stores the limits that it was given, and takes the others from the database. If two instances were
 //! given different values, the one that started last wins. A command stores none, and its own flags win.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::str::FromStr;
 use std::sync::{Arc, PoisonError, RwLock};
 
@@ -14,6 +16,9 @@ use messaging::worker::{Next, Worker};
 use time::{Duration, OffsetDateTime};
 use tokio_util::sync::CancellationToken;
 
+use crate::roles::{DisabledRoles, split_roles};
+
+pub const DISABLED_ROLES: &str = "disabled_roles";
 pub const MAX_DURATION: &str = "view_max_duration_seconds";
 pub const MAX_GAP: &str = "view_max_gap_seconds";
 pub const MAX_IDLE: &str = "view_idle_seconds";
@@ -64,6 +69,10 @@ impl Settings {
             max_idle: self.seconds(MAX_IDLE).unwrap_or(default.max_idle),
             retention_months: self.get(RETENTION_MONTHS).unwrap_or(default.retention_months),
         }
+    }
+
+    pub fn disabled_roles(&self) -> BTreeSet<String> {
+        self.0.get(DISABLED_ROLES).map(|list| split_roles(list)).unwrap_or_default()
     }
 
     fn get<T: FromStr>(&self, name: &str) -> Option<T> {
@@ -134,7 +143,8 @@ pub struct SettingsSync {
     given: Settings,
     started_at: Option<OffsetDateTime>,
     current: CurrentLimits,
-    /// It is cancelled once `current` has the stored limits.
+    disabled_roles: DisabledRoles,
+    /// It is cancelled once both have their stored values.
     loaded: CancellationToken,
 }
 
@@ -143,9 +153,10 @@ impl SettingsSync {
         store: Arc<dyn SettingStore>,
         given: Settings,
         current: CurrentLimits,
+        disabled_roles: DisabledRoles,
         loaded: CancellationToken,
     ) -> Self {
-        Self { store, given, started_at: None, current, loaded }
+        Self { store, given, started_at: None, current, disabled_roles, loaded }
     }
 }
 
@@ -160,7 +171,10 @@ impl Worker for SettingsSync {
             self.store.choose(&newer, started_at).await?;
         }
 
-        let limits = newer.over(stored.values.clone()).limits();
+        let settings = newer.over(stored.values.clone());
+        self.disabled_roles.replace(settings.disabled_roles());
+
+        let limits = settings.limits();
         note_counting(&*self.store, &stored, &limits).await?;
         if limits != self.current.get() {
             tracing::info!(?limits, "took the limits from the database");

@@ -3,7 +3,8 @@
 use std::net::TcpListener;
 
 use nix::sys::signal::Signal;
-use system_tests::views::{COUNTERS, TOPIC, event};
+use serde_json::json;
+use system_tests::views::{COUNTERS, TOPIC, event, view_by};
 use system_tests::{Browser, Deployment, Instance, token, wait_until};
 use uuid::Uuid;
 
@@ -46,7 +47,7 @@ async fn the_console_shows_the_state_as_text_and_says_what_is_missing() {
     let count_injected_elements = "return document.querySelectorAll('dialog script, dialog img').length";
     assert_eq!(browser.execute(count_injected_elements).await, 0);
     submit(&browser, "object", "<b>7").await;
-    browser.wait_for_text("\"<b>7\" is not a UUID").await;
+    browser.wait_for_text("That is not an object's id").await;
 
     drop(api);
     browser.wait_for_text("the service does not answer").await;
@@ -73,7 +74,7 @@ async fn the_verdict_is_green_only_while_a_fresh_status_has_no_problem() {
     // The page says how old its last status is, so the test can check the limit without a stopwatch.
     let note_age = "new MutationObserver(() => {
             window.ageWhenTurned ??= verdict.textContent === 'Out of date' ? document.getElementById('status-age').textContent : null;
-        }).observe(verdict, {childList: true})";
+        }).observe(verdict, {childList: true, characterData: true, subtree: true})";
     browser.execute(note_age).await;
     api.signal(Signal::SIGSTOP);
     browser.wait_for_text("Out of date").await;
@@ -120,8 +121,92 @@ async fn letters_and_look_ups_stay_current_and_a_missing_permission_is_named_onc
     let object = Uuid::new_v4();
     submit(&browser, "object", &object.to_string()).await;
     browser.wait_for_text(&format!("No view of {object} has been counted")).await;
-    deployment.kafka.send_in_order(&topic, &[event(object, 5)]).await;
-    browser.wait_for_text("Viewers (solid) and views").await;
+    deployment.kafka.send_in_order(&topic, &[view_by(Uuid::max(), object, time::Duration::ZERO)]).await;
+    browser.wait_for_text("1 viewer, 1 view").await;
+}
+
+#[tokio::test]
+async fn the_keyboard_reaches_everything_and_a_refresh_takes_nothing_away() {
+    const TAB: char = '\u{e004}';
+    const ENTER: char = '\u{e007}';
+    const LEFT: char = '\u{e012}';
+
+    let deployment = Deployment::new().await;
+    let object = Uuid::new_v4();
+    let yesterday = view_by(Uuid::max(), object, time::Duration::DAY);
+    deployment.create_topic(TOPIC).await;
+    deployment.send_views(&[yesterday]).await;
+    let api = deployment.serve("api,views,popularity,jobs").await;
+    let browser = Browser::start().await;
+    let narrow = json!({"width": 320, "height": 700, "deviceScaleFactor": 1, "mobile": false});
+    browser.devtools("Emulation.setDeviceMetricsOverride", narrow).await;
+    open_console(&browser, &api, &token("operator", "ops.view user-activity.stats.view")).await;
+    let is_true = async |script: &str| browser.execute(&format!("return Boolean({script})")).await == true;
+    let tab_to = async |selector: &str| {
+        wait_until(selector, async || {
+            browser.press(TAB).await;
+            is_true(&format!("document.activeElement.matches('{selector}')")).await
+        })
+        .await;
+    };
+
+    // Newer views of other objects would push this row out of the table.
+    tab_to("#latest a").await;
+    browser.execute("getSelection().selectAllChildren(document.activeElement)").await;
+    let mut newer = Vec::from_iter(
+        (1..=6).map(|number| view_by(Uuid::max(), Uuid::from_u128(number), time::Duration::ZERO)),
+    );
+    newer.push(event(object, 1));
+    deployment.send_views(&newer).await;
+    wait_until("the table was drawn again", async || is_true("document.getElementById('latest-size')").await)
+        .await;
+    assert_eq!(browser.execute("return getSelection().toString().trim()").await, object.to_string());
+    assert_eq!(browser.execute("return document.activeElement.innerText").await, object.to_string());
+
+    browser.press(ENTER).await;
+    browser.wait_for_text("Viewers are solid").await;
+    tab_to("#day").await;
+    browser.press(LEFT).await;
+    let day_before = (time::OffsetDateTime::now_utc() - time::Duration::DAY).day();
+    assert!(is_true(&format!("days.innerText.match(/^{day_before} \\w+: 1 viewer, 1 view/)")).await);
+    assert!(
+        is_true("document.documentElement.scrollWidth <= 320 && found.innerText.includes('Average')").await
+    );
+    assert!(is_true("document.querySelector('#found code').getClientRects().length === 1").await);
+
+    browser.execute("getSelection().empty()").await;
+    click(&browser, "#latest-size").await;
+    wait_until("all rows show", async || is_true("latest.querySelectorAll('a').length === 7").await).await;
+
+    // The look-up is in the URL, and its counter does not need popularity.
+    deployment.sql("ALTER TABLE popularity.windows RENAME TO gone").await;
+    browser.devtools("Page.reload", json!({})).await;
+    wait_until("only popularity has failed", async || {
+        let popularity = "document.getElementById('found-popularity')?.innerText.includes('Not available')";
+        is_true(&format!("document.getElementById('found-table') && {popularity}")).await
+    })
+    .await;
+    browser.go_back().await;
+    wait_until("the look-up is empty", async || is_true("found.innerText === ''").await).await;
+}
+
+#[tokio::test]
+async fn a_record_keeps_its_line_breaks_and_its_dialog_closes_when_the_token_is_refused() {
+    let deployment = Deployment::new().await;
+    let topic = deployment.create_topic(TOPIC).await;
+    deployment.kafka.send_bytes(&topic, b"a\x1bkey", b"", Some(b"two\nlines in C:\\new")).await;
+    let api = deployment.serve("api,views").await;
+    let browser = Browser::start().await;
+    open_console(&browser, &api, &token("operator", "ops.view user-activity.stats.view")).await;
+    browser.wait_for_text("MALFORMED_EVENT").await;
+    click(&browser, "#causes button").await;
+    browser.wait_for_text("not JSON").await;
+    click(&browser, "#letters button").await;
+    browser.wait_for_text("two\nlines in C:\\new").await;
+
+    browser.execute("sessionStorage.token = 'expired'").await;
+    browser.wait_for_text("That one was refused").await;
+    assert_eq!(browser.execute("return letter.open").await, false);
 }
 
 async fn assert_the_content_security_policy_is_strict(api: &Instance) {

@@ -3,28 +3,44 @@
 use std::os::unix::fs::PermissionsExt;
 
 use nix::sys::signal::Signal;
-use system_tests::{CommandOutput, Instance, Request, binary, wait_until};
+use system_tests::{Browser, CommandOutput, Instance, binary, wait_until};
 use tokio::process::Command;
 
-/// Finds the printed `curl` command that contains `text`, and turns it into a request.
-fn printed_request(output: &str, text: &str) -> Request {
-    let line = output.lines().find(|line| line.starts_with("curl") && line.contains(text)).unwrap();
+fn printed_line<'a>(output: &'a str, text: &str) -> &'a str {
+    output.lines().find(|line| line.contains(text)).unwrap()
+}
 
-    // The first quoted argument is the authorization header, and the last one is the URL.
-    let quoted_arguments: Vec<_> = line.split('\'').skip(1).step_by(2).collect();
-    let token = quoted_arguments[0].rsplit(' ').next().unwrap();
-    let url = quoted_arguments.last().unwrap();
-    let body = quoted_arguments.iter().find(|argument| argument.starts_with('{'));
-
-    match body {
-        Some(body) => Request::new("POST", url).body(body.to_string()).with_token(token),
-        None => Request::new("GET", url).with_token(token),
-    }
+/// Runs a command in a shell that has nothing but the printed `export` line, and returns what it prints.
+async fn in_new_terminal(output: &str, command: &str) -> String {
+    let script = format!("{}\n{command}", printed_line(output, "export "));
+    let path = format!("{}:/usr/bin:/bin", binary().parent().unwrap().display());
+    let result =
+        CommandOutput::of(Command::new("sh").args(["-c", &script]).env_clear().env("PATH", path)).await;
+    assert_eq!(result.status, 0, "{result:?}");
+    result.stdout
 }
 
 async fn views_count(output: &str) -> Option<i64> {
-    let stats = printed_request(output, "view-stats").await.expect_status(200);
-    stats["items"][0]["viewsCount"].as_i64()
+    let stats = in_new_terminal(output, printed_line(output, "view-stats")).await;
+    serde_json::from_str::<serde_json::Value>(&stats).unwrap()["items"][0]["viewsCount"].as_i64()
+}
+
+async fn visit_the_property(output: &str) {
+    let link = printed_line(output, "/demo#").split_whitespace().last().unwrap();
+    let browser = Browser::start().await;
+    browser.open(link.split('#').next().unwrap()).await;
+    browser.wait_for_text("Open the link that the demo printed").await;
+    browser.open(link).await;
+    browser.wait_for_text("Visits counted: 0").await;
+
+    let double_click = "for (const detail of [1, 2]) visit.dispatchEvent(new MouseEvent('click', {detail}))";
+    browser.execute(double_click).await;
+    assert_eq!(browser.execute("return visit.innerText").await, "Visit again");
+
+    let console_link = browser.execute("return document.getElementById('console').href").await;
+    browser.open(console_link.as_str().unwrap()).await;
+    browser.wait_for_text("0000f1a7-0000-4000-8000-000000000001").await;
+    browser.wait_for_text("viewing").await;
 }
 
 #[tokio::test]
@@ -47,30 +63,18 @@ async fn the_demo_counts_ignores_real_settings_and_leaves_nothing_behind() {
         wait_until("the counter grows", async || views_count(&output).await > before).await;
     }
 
-    let selection = printed_request(&output, "/api/selections").await.expect_status(201);
-    assert_eq!(selection["name"], "By the river");
-    for (path, expected_text) in [
-        ("/actions", "Selection"),
-        ("/feed", "SelectionAttached"),
-        ("/dev-stats", "selectionsCount"),
-        ("/popularity", "last30Days"),
-    ] {
-        wait_until(&format!("{path} shows {expected_text}"), async || {
-            let response = printed_request(&output, path).await;
-            response.text.contains(expected_text)
-        })
-        .await;
+    for (path, expected_text) in
+        [("/api/selections", "By the river"), ("/feed", "SelectionAttached"), ("/popularity", "last30Days")]
+    {
+        let shows_it =
+            async || in_new_terminal(&output, printed_line(&output, path)).await.contains(expected_text);
+        wait_until(&format!("{path} shows {expected_text}"), shows_it).await;
     }
-
-    let exported = output.lines().find_map(|line| line.strip_prefix("export ")).unwrap();
-    let settings = exported.split(' ').map(|setting| setting.split_once('=').unwrap());
-    let report = async |arguments: &[&str]| {
-        let mut command = Command::new(binary());
-        command.args(arguments).arg("--json").env_clear().envs(settings.clone());
-        CommandOutput::of(&mut command).await.json_with_status(0)
-    };
-    assert_eq!(report(&["views", "audit"]).await["verdict"], "clean");
-    assert_eq!(report(&["status"]).await["problems"], serde_json::json!([]));
+    in_new_terminal(&output, "pin-engagement views audit && pin-engagement status --check").await;
+    let new_token = r#"TOKEN=$(pin-engagement token --sub me --permission ops.view)
+        curl -sf -H "Authorization: Bearer $TOKEN" $API/api/internal/ops/events"#;
+    in_new_terminal(&output, new_token).await;
+    visit_the_property(&output).await;
 
     assert_eq!(std::fs::read_dir(&temporary_directory).unwrap().count(), 1);
     assert_eq!(demo.stop(Signal::SIGINT).await, Some(0));

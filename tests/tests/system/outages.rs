@@ -114,7 +114,7 @@ async fn serve_starts_without_kafka_and_survives_its_restart() {
     }
 
     // The last lag that was measured must not pass for the current one.
-    let kafka_up = r#"pin_dependency_up{service="kafka"}"#;
+    let kafka_up = r#"pin_dependency_up{dependency="kafka",service="kafka"}"#;
     wait_until("the loss is noticed", async || instance.metric(kafka_up).await == Some(0.0)).await;
     assert_eq!(instance.metric(LAG).await, None);
     assert_eq!(instance.metric("pin_outbox_rows").await, Some(0.0));

@@ -293,3 +293,32 @@ async fn viewing_now_counts_each_person_with_a_live_open_view_once() {
     }
     deployment.run("serve --popularity-time-zone Mars").await.assert_error(2, "PIN_POPULARITY_TIME_ZONE");
 }
+
+#[tokio::test]
+async fn the_ranking_by_views_has_the_object_that_few_people_view_often() {
+    let deployment = Deployment::new().await;
+    let [by_many, by_one] = [1, 2].map(Uuid::from_u128);
+    let views = [(1, by_many), (2, by_many), (3, by_one), (3, by_one), (3, by_one)];
+    let views = views.map(|(user, object)| {
+        system_tests::views::view_by(Uuid::from_u128(user), object, time::Duration::ZERO)
+    });
+    deployment.create_topic(system_tests::views::TOPIC).await;
+    deployment.send_views(&views).await;
+    let api = deployment.serve("api,views,popularity").await;
+    api.wait_for_week(by_one, 3, 1).await;
+    api.wait_for_week(by_many, 2, 2).await;
+    let _jobs = deployment.serve("jobs").await;
+
+    let page = async |query: &str| {
+        api.get(&format!("/api/internal/popularity/ranking?window=last7Days&limit=1{query}"))
+            .await
+            .expect_status(200)
+    };
+    wait_until("there is a ranking", async || {
+        page("").await["items"][0]["propertyObjectId"] == json!(by_many)
+    })
+    .await;
+    let first = page("&by=views").await;
+    let second = page(&format!("&by=views&cursor={}", first["nextCursor"].as_str().unwrap())).await;
+    assert_eq!([first, second].map(|page| page["items"][0]["views"].clone()), [3, 2]);
+}

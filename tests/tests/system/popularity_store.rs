@@ -109,7 +109,10 @@ impl Store {
     }
 
     async fn page(&self, window: Window, after: Option<Bookmark>) -> Option<RankingPage> {
-        self.database.ranking(window, PageRequest { after, limit: 2 }).await.unwrap()
+        self.database
+            .ranking(window, domain_popularity::RankedBy::Viewers, PageRequest { after, limit: 2 })
+            .await
+            .unwrap()
     }
 }
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use system_tests::identity::{IdentityProvider, SigningKey};
 use system_tests::selections::topic;
 use system_tests::views::VIEWS_PATH;
-use system_tests::{Broker, BrokerOptions, Deployment, wait_until};
+use system_tests::{Broker, BrokerOptions, Deployment, shared_kafka, start_postgres_18, wait_until};
 use tempfile::NamedTempFile;
 use uuid::Uuid;
 
@@ -28,9 +28,8 @@ fn create_certificate(folder: &Path, name: &str) -> PathBuf {
     path
 }
 
-/// Starts a server that accepts the user `pin` only over TLS.
-fn start_secure_postgres(certificate: &Path) -> Postgres {
-    let mut postgres = Postgres::start().unwrap();
+/// Turns on TLS, and accepts the user `pin` only over it.
+fn secure(mut postgres: Postgres, certificate: &Path) -> Postgres {
     let pem_file = postgres.write("server.pem", &std::fs::read(certificate).unwrap()).unwrap();
     let access_rules = b"host all postgres all trust\nhostssl all pin all scram-sha-256\n";
     let hba_file = postgres.write("hba", access_rules).unwrap();
@@ -81,7 +80,7 @@ async fn it_works_over_secure_connections_and_says_what_is_wrong_with_one() {
     let kafka_port = reserve_port().unwrap();
     let certificate = create_certificate(folder.path(), "ours");
     let other_certificate = create_certificate(folder.path(), "theirs");
-    let postgres = start_secure_postgres(&certificate);
+    let postgres = secure(Postgres::start().unwrap(), &certificate);
     let broker = start_secure_kafka(&certificate, kafka_port);
     let mut deployment = Deployment::on(&postgres.url(), &broker.address).await;
     deployment.unset("PIN_TOPIC_PREFIX");
@@ -154,6 +153,25 @@ async fn it_works_over_secure_connections_and_says_what_is_wrong_with_one() {
     let created_events = deployment.kafka.read(&topic("created"));
     assert_eq!(created_events[0].json()["Name"], "Secure");
     assert_eq!(deployment.report("views rebuild").await["verdict"], "clean");
+}
+
+#[tokio::test]
+async fn a_url_for_libpq_works_with_direct_tls_and_with_its_server_in_the_parameters() {
+    let folder = tempfile::tempdir().unwrap();
+    let certificate = create_certificate(folder.path(), "ours");
+    let postgres = secure(start_postgres_18(), &certificate);
+    let mut deployment = Deployment::on(&postgres.url(), &shared_kafka()).await;
+    let url = reqwest::Url::parse(&deployment.database_url).unwrap();
+    let parameters = [
+        &format!("host=127.0.0.1,127.0.0.1&port={},{}", reserve_port().unwrap(), url.port().unwrap()),
+        "target_session_attrs=primary&keepalives_count=4&client_encoding=UTF8&gssencmode=disable",
+        "sslnegotiation=direct&sslrootcert=system",
+    ];
+    deployment
+        .set("PIN_DATABASE_URL", &format!("postgresql://postgres@{}?{}", url.path(), parameters.join("&")));
+    deployment.set("SSL_CERT_FILE", certificate.to_str().unwrap());
+
+    assert_eq!(deployment.run("migrate").await.status, 0);
 }
 
 #[tokio::test]

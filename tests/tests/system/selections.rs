@@ -317,3 +317,27 @@ async fn assert_three_selections_are_listed_newest_first(api: &Instance, owner: 
     assert_eq!(second_page["items"][0]["id"], json!(Uuid::from_u128(1)));
     assert_eq!(second_page["nextCursor"], Value::Null);
 }
+
+#[tokio::test]
+async fn objects_in_a_request_that_would_ignore_them_are_refused() {
+    let deployment = Deployment::new().await;
+    let api = deployment.serve("api").await;
+    let selection = OwnedSelection::create(&api, "Empty").await;
+    let create = |path| api.request("POST", path).as_user(Uuid::max());
+
+    for request in [
+        create("/api/selections"),
+        create("/api/selections/from-favorites"),
+        selection.request(&api, "PUT", ""),
+    ] {
+        let response = request.json(json!({"name": "Full", "PropertyObjectIds": [Uuid::max()]})).await;
+        response.assert_problem(400, "INVALID_REQUEST", "PUT /api/selections/{id}/items");
+    }
+
+    // The example of Swagger UI makes a new selection each time.
+    let document = api.get("/openapi.json").await.expect_status(200);
+    for _ in 0..2 {
+        let example = document["components"]["schemas"]["NewSelection"]["example"].clone();
+        create("/api/selections").json(example).await.expect_status(201);
+    }
+}

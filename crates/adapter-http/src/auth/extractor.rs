@@ -7,6 +7,8 @@ use poem::{Request, RequestBody};
 use poem_openapi::registry::{MetaSecurityScheme, Registry};
 use poem_openapi::{ApiExtractor, ApiExtractorType, ExtractParamOptions};
 
+use usecases::roles::DisabledRoles;
+
 use super::claims::Claims;
 use super::{RateLimiter, TokenVerifier};
 use crate::TrustedProxies;
@@ -31,6 +33,7 @@ pub(crate) struct AuthContext {
     pub(crate) opening_limit: RateLimiter,
     pub(crate) admits_anonymous: bool,
     pub(crate) proxies: TrustedProxies,
+    pub(crate) disabled_roles: DisabledRoles,
 }
 
 /// What a rule knows about one request.

@@ -1,5 +1,8 @@
 //! The rules that a route can require its caller to meet.
 
+use poem::http::StatusCode;
+use usecases::consumers::{ACTIONS, CRM, FUNNEL, POPULARITY, VIEWS};
+use usecases::roles::disabled_role_message;
 use uuid::Uuid;
 
 use super::claims::NotAUser;
@@ -47,6 +50,38 @@ fn require_permission(caller: &Caller, permission: &str) -> ApiResult<()> {
         return Err(Problem::forbidden(format!(
             "the token lacks the permission {permission} in its claims {claims}"
         )));
+    }
+    Ok(())
+}
+
+/// Defines a rule for each consumer. A route that reads what a disabled consumer has stored would answer with stale
+/// figures, or with zeros.
+macro_rules! enabled_roles {
+    ($($rule:ident = $role:ident,)*) => {
+        $(
+            pub(crate) struct $rule;
+
+            impl Rule for $rule {
+                fn authorize(caller: &Caller) -> ApiResult<Self> {
+                    require_role(caller, $role)?;
+                    Ok(Self)
+                }
+            }
+        )*
+    };
+}
+
+enabled_roles! {
+    ViewsEnabled = VIEWS,
+    ActionsEnabled = ACTIONS,
+    CrmEnabled = CRM,
+    FunnelEnabled = FUNNEL,
+    PopularityEnabled = POPULARITY,
+}
+
+fn require_role(caller: &Caller, role: &str) -> ApiResult<()> {
+    if caller.context.disabled_roles.contains(role) {
+        return Err(Problem::new(StatusCode::NOT_IMPLEMENTED, "ROLE_DISABLED", disabled_role_message(role)));
     }
     Ok(())
 }

@@ -1,10 +1,12 @@
 //! Reads a user's favourites from the favourites service.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use domain_selections::{Fault, Favorites, ObjectId, UserId};
+use messaging::access_token::TokenSource;
 use reqwest::{Client, Url};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
@@ -12,10 +14,16 @@ use serde::Deserialize;
 use super::{BoxError, fetch_json, http_client};
 use crate::wire::Id;
 
+/// Where the bearer token of each request comes from.
+pub enum FavoritesLogin {
+    Fixed(SecretString),
+    Renewed(Arc<dyn TokenSource>),
+}
+
 pub struct FavoritesClient {
     client: Client,
     base_url: String,
-    token: Option<SecretString>,
+    login: Option<FavoritesLogin>,
     /// The time limit for fetching all pages of one list.
     timeout: Duration,
 }
@@ -37,9 +45,9 @@ struct Favorite {
 }
 
 impl FavoritesClient {
-    pub fn new(base_url: &Url, token: Option<SecretString>, timeout: Duration) -> reqwest::Result<Self> {
+    pub fn new(base_url: &Url, login: Option<FavoritesLogin>, timeout: Duration) -> reqwest::Result<Self> {
         let base_url = base_url.as_str().trim_end_matches('/').to_owned();
-        Ok(Self { client: http_client()?, base_url, token, timeout })
+        Ok(Self { client: http_client()?, base_url, login, timeout })
     }
 
     /// Fetches pages until the list ends or there are more than `enough` distinct objects.
@@ -70,10 +78,14 @@ impl FavoritesClient {
 
     async fn fetch_page(&self, user: UserId, cursor: Option<&str>) -> Result<Page, BoxError> {
         let url = format!("{}/api/internal/favorites/users/{user}/property-objects", self.base_url);
-        let mut request = self.client.get(url).query(&[("cursor", cursor)]);
-        if let Some(token) = &self.token {
-            request = request.bearer_auth(token.expose_secret());
-        }
+        let request = self.client.get(url).query(&[("cursor", cursor)]);
+        let request = match &self.login {
+            Some(FavoritesLogin::Fixed(token)) => request.bearer_auth(token.expose_secret()),
+            Some(FavoritesLogin::Renewed(source)) => {
+                request.bearer_auth(source.token().await?.secret.expose_secret())
+            }
+            None => request,
+        };
         fetch_json(request).await
     }
 }

@@ -14,9 +14,9 @@ use uuid::Uuid;
 
 use super::Tag;
 use crate::auth::Auth;
-use crate::auth::rules::CanReadStats;
+use crate::auth::rules::{CanReadStats, ViewsEnabled};
 use crate::problem::{ApiResult, Problem};
-use crate::wire::{Items, Listing, Paged, SerdeJson, parse_ids};
+use crate::wire::{Body, IdList, Items, Listing, Paged, SerdeJson, parse_ids};
 
 /// The views of one property object.
 #[derive(Object, Serialize)]
@@ -99,7 +99,7 @@ impl Routes {
     #[oai(path = "/view-stats", method = "get", operation_id = "getViewStats")]
     async fn view_stats(
         &self,
-        _auth: Auth<CanReadStats>,
+        _auth: Auth<(CanReadStats, ViewsEnabled)>,
         Data(counters): Data<&Arc<dyn CounterReader>>,
         /// 1 to 500 ids. Repeat the parameter, or separate the ids with commas.
         Query(ids): Query<Vec<String>>,
@@ -111,6 +111,17 @@ impl Routes {
         Ok(SerdeJson(Items { items }))
     }
 
+    /// The same, with the ids in the body
+    #[oai(path = "/view-stats", method = "post", operation_id = "queryViewStats")]
+    async fn query_view_stats(
+        &self,
+        auth: Auth<(CanReadStats, ViewsEnabled)>,
+        counters: Data<&Arc<dyn CounterReader>>,
+        Body(body): Body<IdList>,
+    ) -> ApiResult<SerdeJson<Items<ViewStats>>> {
+        self.view_stats(auth, counters, Query(body.ids)).await
+    }
+
     /// All counters, sorted
     ///
     /// Needs `user-activity.stats.view`. With `by=recent` or `by=views`, a counter that changes while you
@@ -119,7 +130,7 @@ impl Routes {
     #[oai(path = "/ranking", method = "get", operation_id = "rankViewStats")]
     async fn ranking(
         &self,
-        _auth: Auth<CanReadStats>,
+        _auth: Auth<(CanReadStats, ViewsEnabled)>,
         Data(counters): Data<&Arc<dyn CounterReader>>,
         Query(by): Query<RankingOrder>,
         /// Allowed only with `by=id`. Pass the `nextUpdatedSince` of your previous pass.

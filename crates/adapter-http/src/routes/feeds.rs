@@ -12,9 +12,11 @@ use uuid::Uuid;
 
 use super::Tag;
 use crate::auth::Auth;
-use crate::auth::rules::{CanReadFunnel, CanReadLeads, CanReadUsers};
+use crate::auth::rules::{
+    ActionsEnabled, CanReadFunnel, CanReadLeads, CanReadUsers, CrmEnabled, FunnelEnabled,
+};
 use crate::problem::ApiResult;
-use crate::wire::{Items, Listing, Paged, parse_ids};
+use crate::wire::{Body, IdList, Items, Listing, Paged, parse_ids};
 
 const ACTIONS: Listing = Listing("actions");
 const LEAD_FEED: Listing = Listing("feed");
@@ -92,7 +94,7 @@ impl Routes {
     #[oai(path = "/user-activity/users/:userId/actions", method = "get", operation_id = "listUserActions")]
     async fn actions(
         &self,
-        _auth: Auth<CanReadUsers>,
+        _auth: Auth<(CanReadUsers, ActionsEnabled)>,
         Data(feeds): Data<&Arc<dyn Feeds>>,
         #[oai(name = "userId")] Path(user): Path<Uuid>,
         Query(cursor): Query<Option<String>>,
@@ -113,7 +115,7 @@ impl Routes {
     )]
     async fn lead_feed(
         &self,
-        _auth: Auth<CanReadLeads>,
+        _auth: Auth<(CanReadLeads, CrmEnabled)>,
         Data(feeds): Data<&Arc<dyn Feeds>>,
         #[oai(name = "agentId")] Path(agent): Path<Uuid>,
         #[oai(name = "investorId")] Path(investor): Path<Uuid>,
@@ -135,7 +137,7 @@ impl Routes {
     )]
     async fn funnel(
         &self,
-        _auth: Auth<CanReadFunnel>,
+        _auth: Auth<(CanReadFunnel, FunnelEnabled)>,
         Data(feeds): Data<&Arc<dyn Feeds>>,
         /// 1 to 500 ids. Repeat the parameter, or separate the ids with commas.
         Query(ids): Query<Vec<String>>,
@@ -149,5 +151,20 @@ impl Routes {
             items.push(FunnelStage { property_object_id: object, selections_count });
         }
         Ok(Json(Items { items }))
+    }
+
+    /// The same, with the ids in the body
+    #[oai(
+        path = "/dev-stats/property-objects/selections",
+        method = "post",
+        operation_id = "queryFunnelSelections"
+    )]
+    async fn query_funnel(
+        &self,
+        auth: Auth<(CanReadFunnel, FunnelEnabled)>,
+        feeds: Data<&Arc<dyn Feeds>>,
+        Body(body): Body<IdList>,
+    ) -> ApiResult<Json<Items<FunnelStage>>> {
+        self.funnel(auth, feeds, Query(body.ids)).await
     }
 }

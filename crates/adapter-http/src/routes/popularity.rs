@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use domain_popularity::{Audience, Day, DayFigures, DayRange, RankedObject, Window};
+use domain_popularity::{Audience, Day, DayFigures, DayRange, RankedBy, RankedObject, Window};
 use poem::http::StatusCode;
 use poem::web::Data;
 use poem_openapi::param::{Path, Query};
@@ -16,9 +16,9 @@ use uuid::Uuid;
 
 use super::Tag;
 use crate::auth::Auth;
-use crate::auth::rules::CanReadStats;
+use crate::auth::rules::{CanReadStats, PopularityEnabled};
 use crate::problem::{ApiResult, Problem};
-use crate::wire::{Items, Listing, Paged, SerdeJson, parse_ids};
+use crate::wire::{Body, IdList, Items, Listing, Paged, SerdeJson, parse_ids};
 
 #[derive(Object, Serialize)]
 struct WindowStats {
@@ -101,6 +101,13 @@ enum PopularityWindow {
     Last30Days,
 }
 
+#[derive(Clone, Copy, Enum)]
+#[oai(rename_all = "lowercase")]
+enum PopularityOrder {
+    Viewers,
+    Views,
+}
+
 pub(crate) struct Routes;
 
 #[OpenApi(prefix_path = "/api/internal/popularity", tag = "Tag::Popularity")]
@@ -111,7 +118,7 @@ impl Routes {
     #[oai(path = "/property-objects", method = "get", operation_id = "getPopularity")]
     async fn of_objects(
         &self,
-        _auth: Auth<CanReadStats>,
+        _auth: Auth<(CanReadStats, PopularityEnabled)>,
         Data(popularity): Data<&Arc<Popularity>>,
         /// 1 to 500 ids. Repeat the parameter, or separate the ids with commas.
         Query(ids): Query<Vec<String>>,
@@ -120,13 +127,24 @@ impl Routes {
         Ok(SerdeJson(Items { items: found.into_iter().map(PopularityStats::from).collect() }))
     }
 
+    /// The same, with the ids in the body
+    #[oai(path = "/property-objects", method = "post", operation_id = "queryPopularity")]
+    async fn query_objects(
+        &self,
+        auth: Auth<(CanReadStats, PopularityEnabled)>,
+        popularity: Data<&Arc<Popularity>>,
+        Body(body): Body<IdList>,
+    ) -> ApiResult<SerdeJson<Items<PopularityStats>>> {
+        self.of_objects(auth, popularity, Query(body.ids)).await
+    }
+
     /// One object's figures by day, oldest first
     ///
     /// A range has at most 366 days. A day without views has zeros.
     #[oai(path = "/property-objects/:id/days", method = "get", operation_id = "getPopularityByDay")]
     async fn days(
         &self,
-        _auth: Auth<CanReadStats>,
+        _auth: Auth<(CanReadStats, PopularityEnabled)>,
         Data(popularity): Data<&Arc<Popularity>>,
         Path(id): Path<Uuid>,
         /// The first day, such as 2026-03-01. By default the range has 30 days.
@@ -141,27 +159,33 @@ impl Routes {
         Ok(Json(Items { items: days.into_iter().map(DayStats::from).collect() }))
     }
 
-    /// The objects with the most viewers in a window
+    /// The objects with the most viewers or views in a window
     ///
-    /// It is sorted by viewers, then views, then id. A cursor works for ten minutes, and then gets 410
+    /// It is sorted by `by`, then by the other figure, then by id. A cursor works for ten minutes, and then gets 410
     /// `RANKING_EXPIRED`.
     #[oai(path = "/ranking", method = "get", operation_id = "rankPopularity")]
     async fn ranking(
         &self,
-        _auth: Auth<CanReadStats>,
+        _auth: Auth<(CanReadStats, PopularityEnabled)>,
         Data(popularity): Data<&Arc<Popularity>>,
         Query(window): Query<PopularityWindow>,
+        /// The default is `viewers`.
+        Query(by): Query<Option<PopularityOrder>>,
         Query(cursor): Query<Option<String>>,
         /// 1 to 500. The default is 50.
         Query(limit): Query<Option<i64>>,
     ) -> ApiResult<Json<PopularityRanking>> {
-        let (window, listing) = match window {
-            PopularityWindow::Today => (Window::Today, Listing("today")),
-            PopularityWindow::Last7Days => (Window::Last7Days, Listing("last7Days")),
-            PopularityWindow::Last30Days => (Window::Last30Days, Listing("last30Days")),
+        let (window, by_viewers, by_views) = match window {
+            PopularityWindow::Today => (Window::Today, "today", "today-views"),
+            PopularityWindow::Last7Days => (Window::Last7Days, "last7Days", "last7Days-views"),
+            PopularityWindow::Last30Days => (Window::Last30Days, "last30Days", "last30Days-views"),
+        };
+        let (order, listing) = match by {
+            None | Some(PopularityOrder::Viewers) => (RankedBy::Viewers, Listing(by_viewers)),
+            Some(PopularityOrder::Views) => (RankedBy::Views, Listing(by_views)),
         };
         let page_request = listing.page_request(cursor.as_deref(), limit)?;
-        match popularity.reader.ranking(window, page_request).await? {
+        match popularity.reader.ranking(window, order, page_request).await? {
             Some(ranking) => {
                 let Json(Paged { items, next_cursor }) = listing.response(ranking.page);
                 Ok(Json(PopularityRanking { items, next_cursor, computed_at: Some(ranking.computed_at) }))

@@ -16,7 +16,7 @@ use super::counters::ViewStats;
 use crate::auth::Auth;
 use crate::auth::rules::CanReadUsers;
 use crate::problem::ApiResult;
-use crate::wire::{Items, Listing, Paged, parse_ids};
+use crate::wire::{Body, IdList, Items, Listing, Paged, parse_ids};
 
 const ACTIVITY: Listing = Listing("activity");
 
@@ -67,6 +67,22 @@ impl Routes {
 
         let items = in_requested_order(&objects, found).into_iter().map(ViewStats::from).collect();
         Ok(Json(Items { items }))
+    }
+
+    /// The same, with the ids in the body
+    #[oai(
+        path = "/:userId/property-objects/view-stats",
+        method = "post",
+        operation_id = "queryUserViewStats"
+    )]
+    async fn query_view_stats(
+        &self,
+        auth: Auth<CanReadUsers>,
+        views: Data<&Arc<dyn UserViews>>,
+        #[oai(name = "userId")] user: Path<Uuid>,
+        Body(body): Body<IdList>,
+    ) -> ApiResult<Json<Items<ViewStats>>> {
+        self.view_stats(auth, views, user, Query(body.ids)).await
     }
 
     /// The objects that a user has viewed, latest first

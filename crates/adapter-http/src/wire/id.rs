@@ -19,6 +19,7 @@ impl TryFrom<String> for Id {
 }
 
 impl Id {
+    pub(crate) const EXAMPLE: Self = Self(uuid::uuid!("3fa85f64-5717-4562-b3fc-2c963f66afa6"));
     /// Converts to one of the domain's id types, such as `ObjectId`.
     pub(crate) fn into_typed<T: From<Uuid>>(self) -> T {
         T::from(self.0)

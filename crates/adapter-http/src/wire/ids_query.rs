@@ -1,12 +1,21 @@
-//! Parses the `ids` query parameter.
+//! Parses the `ids` of a query or of a body.
 
 use std::collections::HashSet;
 
+use poem_openapi::Object;
+use serde::Deserialize;
 use uuid::Uuid;
 
 use crate::problem::{ApiResult, Problem};
 
 const MAX_IDS: usize = 500;
+
+/// Ids that may be too many for a URL. By default, nginx refuses a URL with 220 of them.
+#[derive(Deserialize, Object)]
+pub(crate) struct IdList {
+    /// 1 to 500 UUIDs.
+    pub(crate) ids: Vec<String>,
+}
 
 /// Returns the distinct ids in the order of the request.
 ///

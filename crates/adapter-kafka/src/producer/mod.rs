@@ -20,6 +20,7 @@ use rdkafka::{ClientConfig, TopicPartitionList};
 use self::delivery::{Delivery, DeliveryReporter, classify};
 use self::topics::Topics;
 use crate::ffi::{self, Partitioner};
+use crate::login::Login;
 use crate::{Kafka, unavailable};
 
 /// After this time a batch counts as failed. It stays in librdkafka's queue and may still arrive.
@@ -30,6 +31,7 @@ type Client = ThreadedProducer<DeliveryReporter>;
 
 struct KafkaPublisher {
     config: ClientConfig,
+    login: Login,
     partitioner: Partitioner,
     current: Mutex<Arc<BatchProducer>>,
 }
@@ -44,8 +46,8 @@ impl Kafka {
     pub fn publisher(&self) -> Result<Arc<dyn Publisher>, Fault> {
         let config = self.producer_config();
         let partitioner = Partitioner::named(config.get("partitioner").or(config.get("topic.partitioner")));
-        let current = Mutex::new(BatchProducer::new(&config).map_err(unavailable)?);
-        Ok(Arc::new(KafkaPublisher { config, partitioner, current }))
+        let current = Mutex::new(BatchProducer::new(&config, &self.login).map_err(unavailable)?);
+        Ok(Arc::new(KafkaPublisher { config, login: self.login.clone(), partitioner, current }))
     }
 }
 
@@ -90,7 +92,7 @@ impl KafkaPublisher {
     fn replace_old_producer(&self) {
         let mut current = self.current();
         if current.created_at.elapsed() > MIN_PRODUCER_LIFETIME
-            && let Ok(replacement) = BatchProducer::new(&self.config)
+            && let Ok(replacement) = BatchProducer::new(&self.config, &self.login)
         {
             let old = std::mem::replace(&mut *current, replacement);
             // The batches that are in flight may finish. Dropping the producer after them blocks.
@@ -103,8 +105,8 @@ impl KafkaPublisher {
 }
 
 impl BatchProducer {
-    fn new(config: &ClientConfig) -> Result<Arc<Self>, KafkaError> {
-        let client = config.create_with_context(DeliveryReporter)?;
+    fn new(config: &ClientConfig, login: &Login) -> Result<Arc<Self>, KafkaError> {
+        let client = config.create_with_context(DeliveryReporter(login.clone()))?;
         Ok(Arc::new(Self { client, topics: Topics::default(), created_at: Instant::now() }))
     }
 

@@ -20,8 +20,9 @@ use tokio::task::block_in_place;
 use self::stream::{RangeStream, UnreadRanges};
 use crate::cluster::{REQUEST_TIMEOUT, fetch_topics};
 use crate::config::{BY_OFFSET, PEEKING};
-use crate::connection_errors::{Client, create_client};
+use crate::connection_errors::{Client, ClientFactory};
 use crate::fetch_size::FetchSize;
+use crate::login::Login;
 use crate::offsets::{from_list, to_list};
 use crate::{Kafka, unavailable};
 
@@ -30,9 +31,10 @@ const RETRY_DELAY: Duration = Duration::from_millis(100);
 struct Reader {
     /// Each stream of records gets a client of its own, with these settings.
     stream_config: ClientConfig,
+    login: Login,
     /// The client that looks up watermarks and single records.
     lookup_client: Mutex<Client>,
-    lookup_config: ClientConfig,
+    lookup_clients: ClientFactory,
 }
 
 impl Kafka {
@@ -55,8 +57,9 @@ impl Kafka {
         for config in [&mut stream_config, &mut lookup_config] {
             config.set("isolation.level", isolation);
         }
-        let lookup_client = Mutex::new(create_client(&lookup_config)?);
-        Ok(Arc::new(Reader { stream_config, lookup_client, lookup_config }))
+        let lookup_clients = self.clients(lookup_config);
+        let lookup_client = Mutex::new(lookup_clients.create()?);
+        Ok(Arc::new(Reader { stream_config, login: self.login.clone(), lookup_client, lookup_clients }))
     }
 }
 
@@ -64,6 +67,7 @@ impl Reader {
     fn with_lookup_client<T>(&self, call: impl FnOnce(&Client) -> Result<T, Fault>) -> Result<T, Fault> {
         block_in_place(|| {
             let mut client = self.lookup_client.lock().unwrap_or_else(PoisonError::into_inner);
+            self.login.renew(client.client())?;
             let result = call(&client);
             // Polling empties the client's queue, which passes its log messages to `ConnectionErrors`.
             while client.poll(Duration::from_millis(1)).is_some() {}
@@ -71,7 +75,7 @@ impl Reader {
             // A client never accepts a leader epoch below one that it has seen. A topic that was created
             // again has such epochs, and so has a broker that was restored.
             if result.is_err() {
-                *client = create_client(&self.lookup_config)?;
+                *client = self.lookup_clients.create()?;
             }
             result
         })
@@ -102,7 +106,8 @@ impl TopicReader for Reader {
 
     fn read(&self, ranges: PartitionRanges) -> Result<Box<dyn RecordStream>, Fault> {
         let topics = Vec::from_iter(ranges.keys().take(1).map(|partition| partition.topic.clone()));
-        let client = create_client(&FetchSize::sample(self, &topics).apply(&self.stream_config))?;
+        let config = FetchSize::sample(self, &topics).apply(&self.stream_config);
+        let client = ClientFactory { config, login: self.login.clone() }.create()?;
         Ok(Box::new(RangeStream::new(client, ranges)?))
     }
 

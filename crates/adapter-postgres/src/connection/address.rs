@@ -1,15 +1,16 @@
 //! Parses a libpq URL.
 //!
-//! `sslmode` and `sslrootcert` work as they do in `psql`. The driver supports neither the verifying
-//! modes nor root certificates, so we remove these two parameters from the URL and apply them ourselves.
-
-use std::time::Duration;
+//! The driver reads a URL in its own way, and supports neither the verifying modes of TLS nor root certificates. So it
+//! gets only those pieces on which it agrees with libpq.
 
 use percent_encoding::percent_decode_str;
 use postgres_openssl::MakeTlsConnector;
 use tokio_postgres::Config;
 
+use super::parameters::UrlParameters;
 use super::tls;
+
+const DEFAULT_PORT: u16 = 5432;
 
 /// Where the database is, and how its certificate is verified.
 #[derive(Clone)]
@@ -31,25 +32,63 @@ impl ConnectionConfig {
         }
         let (base, query) = split_at_query(url);
         let base = encode_at_signs(base, query)?;
-        let mut parameters: Vec<_> = query.split(['?', '&']).filter(|part| !part.is_empty()).collect();
-        let ssl_mode = take_parameter(&mut parameters, "sslmode=");
-        let ssl_root_cert = take_parameter(&mut parameters, "sslrootcert=");
+        let (base, servers) = take_servers(&base);
+        let (hosts, ports) = split_servers(servers);
 
-        let driver_url = format!("{base}?{}", parameters.join("&").replace('@', "%40"));
-        let Ok(mut config) = driver_url.parse::<Config>() else {
-            let problem = "a port or parameter is not valid; percent-encode any @ : / ? & in the password";
-            return Err(BadUrl(problem.into()));
-        };
-        if config.get_hosts().is_empty() {
-            return Err(BadUrl("the URL has no host".into()));
-        }
-        if config.get_ports().len() > 1 && config.get_ports().len() != config.get_hosts().len() {
-            return Err(BadUrl("the URL must have one port, or one for each host".into()));
-        }
+        // A parameter replaces what the beginning of the URL says.
+        let mut parameters = UrlParameters::parse(query)?;
+        let hosts = parameters.take("host").unwrap_or(hosts);
+        let ports = parse_ports(&parameters.take("port").unwrap_or(ports))?;
+        let ssl_mode = parameters.take("sslmode");
+        let ssl_root_cert = parameters.take("sslrootcert");
+
+        let mut config = parameters.into_config(&base)?;
+        add_servers(&mut config, &hosts, &ports)?;
         let tls = tls::configure(&mut config, ssl_mode.as_deref(), ssl_root_cert.as_deref())?;
-        set_defaults(&mut config);
         Ok(Self { config, tls })
     }
+}
+
+/// Returns the URL without its hosts and ports, and then those.
+fn take_servers(base: &str) -> (String, &str) {
+    let start = base.rfind('@').map_or_else(|| base.find("//").unwrap_or(0) + 2, |at| at + 1);
+    let end = base[start..].find('/').map_or(base.len(), |length| start + length);
+    (format!("{}{}", &base[..start], &base[end..]), &base[start..end])
+}
+
+/// Turns `a:1,[::1]:2` into `a,::1` and `1,2`, which is how the parameters `host` and `port` are written.
+fn split_servers(servers: &str) -> (String, String) {
+    let mut hosts = Vec::new();
+    let mut ports = Vec::new();
+    for server in servers.split(',') {
+        let (host, port) = server.rsplit_once(':').filter(|_| !server.ends_with(']')).unwrap_or((server, ""));
+        hosts.push(percent_decode_str(host.trim_matches(['[', ']'])).decode_utf8_lossy());
+        ports.push(port);
+    }
+    (hosts.join(","), ports.join(","))
+}
+
+fn parse_ports(list: &str) -> Result<Vec<u16>, BadUrl> {
+    let ports = list.split(',').map(|port| if port.is_empty() { Ok(DEFAULT_PORT) } else { port.parse() });
+    let problem = "a port is not a number; percent-encode any @ : / ? & in the password";
+    ports.collect::<Result<_, _>>().map_err(|_| BadUrl(problem.into()))
+}
+
+fn add_servers(config: &mut Config, hosts: &str, ports: &[u16]) -> Result<(), BadUrl> {
+    for host in hosts.split(',') {
+        if host.is_empty() {
+            return Err(BadUrl("the URL has no host".into()));
+        }
+        config.host(host);
+    }
+    for &port in ports {
+        config.port(port);
+    }
+
+    if config.get_ports().len() > 1 && config.get_ports().len() != config.get_hosts().len() {
+        return Err(BadUrl("the URL must have one port, or one for each host".into()));
+    }
+    Ok(())
 }
 
 /// A password may contain a question mark, so the search for the query starts after the credentials.
@@ -79,36 +118,11 @@ fn encode_at_signs(base: &str, query: &str) -> Result<String, BadUrl> {
     Ok(format!("{}@{address}", credentials.replace('@', "%40")))
 }
 
-/// Removes every parameter that starts with `prefix`, and returns the decoded value of the last one.
-fn take_parameter(parameters: &mut Vec<&str>, prefix: &str) -> Option<String> {
-    let parameter = parameters.extract_if(.., |parameter| parameter.starts_with(prefix)).last()?;
-    let value = percent_decode_str(&parameter[prefix.len()..]);
-    Some(value.decode_utf8_lossy().into_owned())
-}
-
-/// Sets what the URL leaves out. The driver has no timeouts of its own, so without these it would take
-/// hours to notice that the server is gone.
-fn set_defaults(config: &mut Config) {
-    if config.get_application_name().is_none() {
-        config.application_name("pin-engagement");
-    }
-    if config.get_connect_timeout().is_none() {
-        config.connect_timeout(Duration::from_secs(3));
-    }
-    if config.get_tcp_user_timeout().is_none() {
-        config.tcp_user_timeout(Duration::from_secs(30));
-    }
-    if config.get_keepalives_interval().is_none() {
-        config
-            .keepalives_idle(Duration::from_secs(10))
-            .keepalives_interval(Duration::from_secs(5))
-            .keepalives_retries(3);
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use tokio_postgres::config::SslMode;
+    use std::time::Duration;
+
+    use tokio_postgres::config::{Host, SslMode};
 
     use super::*;
 
@@ -126,7 +140,7 @@ mod tests {
     fn a_password_may_contain_an_at_sign() {
         let config = ConnectionConfig::parse("postgres://me:Kq7@Zebra9@host/db").unwrap().config;
         assert_eq!(config.get_password(), Some(&b"Kq7@Zebra9"[..]));
-        assert_eq!(config.get_hosts(), [tokio_postgres::config::Host::Tcp("host".into())]);
+        assert_eq!(config.get_hosts(), [Host::Tcp("host".into())]);
     }
 
     #[test]
@@ -138,12 +152,37 @@ mod tests {
     }
 
     #[test]
+    fn parameters_mean_what_they_mean_in_libpq() {
+        let parse = |rest: &str| ConnectionConfig::parse(&format!("postgres://me@{rest}")).unwrap().config;
+        let tcp = |name: &str| Host::Tcp(name.into());
+
+        assert_eq!(parse("db/app?port=6432").get_ports(), [6432]);
+        assert_eq!(parse("old:1/app?host=a,b").get_hosts(), [tcp("a"), tcp("b")]);
+        assert_eq!(parse("/app?host=a,b&port=1,2").get_ports(), [1, 2]);
+        assert_eq!(parse("/app?host=/run/postgresql").get_hosts(), [Host::Unix("/run/postgresql".into())]);
+        assert_eq!(parse("[::1],[::2]:7/app").get_hosts(), [tcp("::1"), tcp("::2")]);
+        assert_eq!(parse("[::1],[::2]:7/app").get_ports(), [5432, 7]);
+
+        let config = parse("db/app?keepalives_idle=60&keepalives_count=9&tcp_user_timeout=1500");
+        assert_eq!(config.get_keepalives_idle(), Duration::from_secs(60));
+        assert_eq!(config.get_keepalives_interval(), Some(Duration::from_secs(5)));
+        assert_eq!(config.get_keepalives_retries(), Some(9));
+        assert_eq!(config.get_tcp_user_timeout(), Some(&Duration::from_millis(1500)));
+        assert_eq!(config.get_dbname(), Some("app"));
+    }
+
+    #[test]
     fn a_bad_url_is_explained_without_its_password() {
         for (url, expected) in [
             ("Host=db;Password=hunter2", "expected postgres://"),
             ("postgres://me:a@hunter2/b@db/db", "%40"),
             ("postgres://me:a@hunter2?b@db/db", "%40"),
-            ("postgres://me:hunter2@db:port/db", "port or parameter"),
+            ("postgres://me:hunter2@db:port/db", "a port is not a number"),
+            ("postgres://me:hunter2@db/db?target_session_attrs=standby", "target_session_attrs must be"),
+            ("postgres://me:hunter2@db/db?gssencmode=require", "gssencmode must be"),
+            ("postgres://me:hunter2@db/db?sslcert=me.pem", "sslcert is not supported"),
+            ("postgres://me:hunter2@db/db?keepalives_idle=soon", "keepalives_idle has a value"),
+            ("postgres://me:hunter2@db/db?sslnegotiation=direct", "needs sslmode=require"),
             ("postgres://me:hunter2@db/db?sslmode=strict", "sslmode is one of"),
             ("postgres://me:hunter2@db/db?sslmode=verify-ca&sslrootcert=/no/such.pem", "/no/such.pem"),
             ("postgres://me:hunter2@db/db?sslmode=require&sslrootcert=system", "needs sslmode=verify-full"),

@@ -20,8 +20,6 @@ use tokio_postgres::{Config, SimpleQueryMessage};
 
 use super::{ConnectionConfig, Usage};
 
-const DEFAULT_PORT: u16 = 5432;
-
 const IDENTIFY: &str = "
     BEGIN ISOLATION LEVEL READ COMMITTED;
     SELECT current_setting('transaction_read_only'), pg_postmaster_start_time(),
@@ -105,7 +103,7 @@ impl Connector {
     async fn try_host(&self, index: usize, attempts: &mut Attempts) -> Option<PooledClient> {
         let config = &self.address.config;
         let host = &config.get_hosts()[index];
-        let port = *config.get_ports().get(index).or(config.get_ports().first()).unwrap_or(&DEFAULT_PORT);
+        let port = *config.get_ports().get(index).unwrap_or(&config.get_ports()[0]);
         let name = match host {
             Host::Tcp(name) => format!("{name}:{port}"),
             Host::Unix(folder) => folder.display().to_string(),

@@ -4,6 +4,7 @@ mod address;
 mod borrowed;
 mod budget;
 mod connector;
+mod parameters;
 mod release;
 mod tls;
 

@@ -3,12 +3,13 @@
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
+use openssl::error::ErrorStack;
 use openssl::ssl::{SslConnector, SslMethod, SslVerifyMode};
 use openssl::x509::X509;
 use openssl::x509::store::{X509Store, X509StoreBuilder};
 use postgres_openssl::MakeTlsConnector;
 use tokio_postgres::Config;
-use tokio_postgres::config::SslMode;
+use tokio_postgres::config::{SslMode, SslNegotiation};
 
 use super::BadUrl;
 
@@ -29,6 +30,9 @@ pub(super) fn configure(
     let ssl_mode = ssl_mode.unwrap_or(default_mode);
     let driver_mode = driver_mode(ssl_mode, roots.as_ref())?;
     config.ssl_mode(driver_mode);
+    if config.get_ssl_negotiation() == SslNegotiation::Direct && driver_mode != SslMode::Require {
+        return Err(BadUrl("sslnegotiation=direct needs sslmode=require, or a stricter mode".into()));
+    }
 
     // Where TLS is optional, the server's certificate is not verified.
     let roots = if driver_mode == SslMode::Require { roots } else { None };
@@ -70,10 +74,22 @@ fn driver_mode(ssl_mode: &str, roots: Option<&Roots>) -> Result<SslMode, BadUrl>
 
 /// Without `roots`, the connector accepts any certificate.
 fn connector(roots: Option<Roots>) -> Result<MakeTlsConnector, BadUrl> {
-    let mut builder = SslConnector::builder(SslMethod::tls()).map_err(|error| BadUrl(error.to_string()))?;
+    let bad_setup = |error: ErrorStack| BadUrl(error.to_string());
+    let mut builder = SslConnector::builder(SslMethod::tls()).map_err(bad_setup)?;
+    postgres_openssl::set_postgresql_alpn(&mut builder).map_err(bad_setup)?;
     match roots {
         None => builder.set_verify(SslVerifyMode::NONE),
-        Some(Roots::System) => {}
+        Some(Roots::System) if openssl_probe::has_ssl_cert_env_vars() => {}
+        // A static OpenSSL only knows where the machine that has built it kept its certificates.
+        Some(Roots::System) => {
+            let found = openssl_probe::probe();
+            for location in found.cert_dir {
+                builder.load_verify_locations(None, Some(&location)).map_err(bad_setup)?;
+            }
+            if let Some(file) = found.cert_file {
+                builder.set_ca_file(file).map_err(bad_setup)?;
+            }
+        }
         Some(Roots::File(path)) => {
             let certificates = read_certificates(&path)
                 .map_err(|cause| BadUrl(format!("sslrootcert {}: {cause}", path.display())))?;

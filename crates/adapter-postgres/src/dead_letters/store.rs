@@ -106,7 +106,11 @@ impl DeadLetters for Database {
     }
 
     async fn set_state(&self, ids: &[i64], from: LetterState, to: LetterState) -> Result<u64, Fault> {
-        self.write(Workload::Step, SET_STATE, &[&ids, &from.name(), &to.name()]).await
+        let mut transaction = self.transaction(Workload::Step).await?;
+        let changed = transaction.execute(SET_STATE, &[&ids, &from.name(), &to.name()]).await?;
+        transaction.execute(include_str!("delete_copies.sql"), &[&ids]).await?;
+        transaction.commit().await?;
+        Ok(changed)
     }
 
     async fn update_reasons(&self, reasons: &[(i64, Poison)]) -> Result<(), Fault> {

@@ -1,6 +1,6 @@
 use async_trait::async_trait;
 use domain_popularity::{
-    Audience, Calendar, Day, DayFigures, DayRange, ObjectWindows, PopularityReader, RankedObject,
+    Audience, Calendar, Day, DayFigures, DayRange, ObjectWindows, PopularityReader, RankedBy, RankedObject,
     RankingPage, Window,
 };
 use kernel::{Bookmark, Fault, PageRequest};
@@ -55,7 +55,12 @@ impl PopularityReader for Database {
         }))
     }
 
-    async fn ranking(&self, window: Window, page: PageRequest) -> Result<Option<RankingPage>, Fault> {
+    async fn ranking(
+        &self,
+        window: Window,
+        by: RankedBy,
+        page: PageRequest,
+    ) -> Result<Option<RankingPage>, Fault> {
         let after = unpack(page.after.map_or(i64::MAX, |bookmark| bookmark.number));
         let values: Parameters = &[
             &window.days(),
@@ -65,7 +70,13 @@ impl PopularityReader for Database {
             &page.after.map_or(Uuid::nil(), |bookmark| bookmark.id),
             &page.rows(),
         ];
-        let rows = self.read(include_str!("read_ranking.sql"), values).await?;
+        // Only the order by viewers has an index. The other one sorts the window's entries.
+        let (key, after_key) = match by {
+            RankedBy::Viewers => ("-viewers, -views", "-$3::int, -$4::int"),
+            RankedBy::Views => ("-views, -viewers", "-$4::int, -$3::int"),
+        };
+        let sql = include_str!("read_ranking.sql").replace("{key}", key).replace("{after_key}", after_key);
+        let rows = self.read(&sql, values).await?;
         let Some(computed_at) = rows.first().map(|row| row.get("computed_at")) else { return Ok(None) };
         let bookmark = |entry: &RankedObject| Bookmark {
             at: computed_at,

@@ -7,8 +7,8 @@ FROM (
 ) ranking
 LEFT JOIN LATERAL (
     SELECT property_object_id, viewers, views FROM popularity.ranking_entries
-    WHERE window_days = $1 AND (-viewers, -views, property_object_id) > (-$3::int, -$4::int, $5::uuid)
+    WHERE window_days = $1 AND ({key}, property_object_id) > ({after_key}, $5::uuid)
       AND valid_from <= computed_at AND (valid_until IS NULL OR valid_until > computed_at)
-    ORDER BY -viewers, -views, property_object_id LIMIT $6
+    ORDER BY {key}, property_object_id LIMIT $6
 ) entry ON true
-ORDER BY viewers DESC, views DESC, property_object_id
+ORDER BY {key}, property_object_id

@@ -15,7 +15,7 @@ use crate::recount::{read_adjusted_view, select_adjusted_views};
 const ADJUSTED_VIEWS: &str = select_adjusted_views!(
     "FROM {views} ledger JOIN user_activity.live_adjusted_views adjusted ON view_id = ledger.id ORDER BY view_id"
 );
-const OPENING_TOTALS: &str = "
+pub(super) const OPENING_TOTALS: &str = "
     SELECT property_object_id, made_at, views_count, duration_microseconds, last_viewed_at
     FROM user_activity.live_opening_totals WHERE {objects} ORDER BY property_object_id";
 const INSERT: &str = "
@@ -63,7 +63,7 @@ pub(super) async fn fill(connection: &Connection, scope: Scope) -> Result<Adjust
 }
 
 /// `rows` are the live imports of one object.
-fn read_opening_total(rows: &[Row]) -> Counter {
+pub(super) fn read_opening_total(rows: &[Row]) -> Counter {
     let live = column(rows, |row| {
         let totals =
             totals(row.get("views_count"), row.get("duration_microseconds"), row.get("last_viewed_at"));

@@ -25,14 +25,4 @@ CREATE TEMPORARY TABLE adjusted_sums (
     last_view          timestamptz
 );
 
--- The counters, with their durations in microseconds. A duration that is too large for a bigint is
--- capped. Counting could never produce such a value.
-CREATE TEMPORARY VIEW counters AS
-SELECT id AS property_object_id, views_count AS views,
-    least(extract(epoch FROM total_duration) * 1000000, 9e18)::bigint AS micros,
-    -- A counter that has fallen to zero has no last view.
-    CASE WHEN (views_count, total_duration, last_viewed_at) <> (0, '0', 'epoch')
-        THEN greatest(last_viewed_at, 'epoch')
-    END AS last_view,
-    xmin AS written_by
-FROM user_activity.property_object_view_stats;
+CREATE TEMPORARY VIEW counters AS {counters};

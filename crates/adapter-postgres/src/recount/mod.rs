@@ -6,6 +6,7 @@ mod adjusted_view;
 mod adjustments;
 mod ledger;
 mod log;
+mod self_audit;
 
 use std::pin::pin;
 
@@ -23,6 +24,8 @@ use uuid::Uuid;
 pub(crate) use self::adjusted_view::{read_adjusted_view, select_adjusted_views};
 use crate::Database;
 use crate::connection::{Connection, Parameters, Workload};
+
+const COUNTERS: &str = include_str!("counters.sql");
 
 const COPY_STAGED: &str = "COPY staged FROM STDIN (FORMAT binary)";
 const STAGED_TYPES: &[Type] =
@@ -124,7 +127,7 @@ impl CounterComparison for Recount {
 impl Recount {
     async fn connect(database: &Database, own_tables: &str) -> Result<Self, Fault> {
         let connection = database.connection(Workload::Maintenance).await?;
-        connection.script(include_str!("begin.sql")).await?;
+        connection.script(&include_str!("begin.sql").replace("{counters}", COUNTERS)).await?;
         connection.script(own_tables).await?;
         Ok(Self { connection, staged_count: 0, is_rebuild: false, made: None })
     }

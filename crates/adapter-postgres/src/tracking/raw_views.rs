@@ -17,6 +17,9 @@ use crate::index::Index;
 const LOCK_INACTIVE: &str = select_views!(
     "closed_at IS NULL AND last_activity_at <= $1 ORDER BY last_activity_at LIMIT $2 FOR UPDATE SKIP LOCKED"
 );
+const LONGEST_INACTIVE: &str =
+    "SELECT min(last_activity_at) AS since FROM user_activity.property_object_views WHERE closed_at IS NULL";
+
 pub(crate) const OPEN_SESSIONS_INDEX: Index = Index::new(
     "user_activity",
     "ix_property_object_views_open_by_session",
@@ -59,6 +62,10 @@ impl RawViews for Database {
         let changed = end_views(&mut transaction, &rows, update).await?;
         transaction.commit().await?;
         Ok(changed)
+    }
+
+    async fn longest_inactive_since(&self) -> Result<Option<OffsetDateTime>, Fault> {
+        Ok(self.read(LONGEST_INACTIVE, &[]).await?[0].get("since"))
     }
 
     async fn close_session(

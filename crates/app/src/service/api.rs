@@ -23,6 +23,7 @@ impl Service {
             idle_timeout: http.idle_timeout(),
             admits_anonymous: self.settings.tracking.anonymous_views,
             proxies: self.settings.tracking.proxies(),
+            disabled_roles: self.disabled_roles.clone(),
             cors_origins: http.cors_origins.clone(),
             serves_demo_page: self.serves_demo_page,
             counters: database.clone(),
@@ -38,7 +39,11 @@ impl Service {
             personal_data: self.connections.personal_data()?,
             status_reader,
             dead_letters: database.clone(),
-            selections: Selections { store: database, favorites: http.favorites()?, clock },
+            selections: Selections {
+                store: database,
+                favorites: http.favorites(self.own_tokens.clone())?,
+                clock,
+            },
         })
     }
 }

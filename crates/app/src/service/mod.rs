@@ -14,12 +14,14 @@ use adapter_postgres::{Database, IndexBuilder};
 use anyhow::{Context, Result};
 use contracts::{Contract, ViewEnded};
 use futures_util::FutureExt;
+use messaging::access_token::TokenSource;
 use messaging::health::{Probe, Readiness};
 use messaging::status::{GaugeRefresher, StatusGauges};
 use messaging::supervisor::Supervisor;
 use messaging::topic_admin::PrepareTopics;
 use tokio_util::sync::CancellationToken;
 use usecases::catalogue;
+use usecases::roles::DisabledRoles;
 use usecases::settings::{CurrentLimits, SettingsSync};
 
 pub(crate) use self::roles::Role;
@@ -37,8 +39,11 @@ pub(crate) struct Service {
     pub(crate) lanes: u8,
     pub(crate) serves_demo_page: bool,
     pub(crate) connections: Connections,
+    /// For the calls to other services.
+    pub(crate) own_tokens: Option<Arc<dyn TokenSource>>,
     pub(crate) settings: ServiceSettings,
     pub(crate) limits: CurrentLimits,
+    pub(crate) disabled_roles: DisabledRoles,
 }
 
 pub(crate) struct ListenAddresses {
@@ -134,6 +139,7 @@ impl Service {
             self.store(),
             self.settings.given(),
             self.limits.clone(),
+            self.disabled_roles.clone(),
             latches.settings.clone(),
         );
         supervisor.repeat_abortable("settings", &[&latches.schema], sync);
@@ -141,10 +147,12 @@ impl Service {
         let topics = catalogue::wanted_topics(self.store().prefix(), self.topic_retention);
         let worker = PrepareTopics {
             admin: cluster,
+            backlog: self.store(),
+            consumers: self.connections.consumers(&self.limits),
             topics,
             create: self.creates_topics,
             attempted: latches.topics.clone(),
         };
-        supervisor.repeat("topics", &[], || Ok(worker));
+        supervisor.repeat("topics", &[&latches.settings], || Ok(worker));
     }
 }

@@ -3,8 +3,7 @@ use std::sync::LazyLock;
 use adapter_postgres::Usage;
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
-use usecases::consumers;
-use usecases::consumers::DECISIONS;
+use usecases::roles::{JOBS, RELAY, background_roles};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -16,10 +15,12 @@ pub(crate) enum Role {
 }
 
 static ALL: LazyLock<Vec<Role>> = LazyLock::new(|| {
-    let mut roles = vec![Role::Api, Role::Relay, Role::Jobs];
-    // The role `relay` reads back the decisions that it sends.
-    roles.extend(consumers::names().filter(|&name| name != DECISIONS).map(Role::Consumer));
-    roles
+    let background = background_roles().into_iter().map(|name| match name {
+        RELAY => Role::Relay,
+        JOBS => Role::Jobs,
+        consumer => Role::Consumer(consumer),
+    });
+    [Role::Api].into_iter().chain(background).collect()
 });
 
 impl Role {
@@ -30,8 +31,8 @@ impl Role {
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Api => "api",
-            Self::Relay => "relay",
-            Self::Jobs => "jobs",
+            Self::Relay => RELAY,
+            Self::Jobs => JOBS,
             Self::Consumer(name) => name,
         }
     }

@@ -5,16 +5,18 @@ use std::sync::Arc;
 use adapter_cli::Installation;
 use adapter_cli::exit::usage_error;
 use anyhow::Result;
+use futures_util::FutureExt;
 use messaging::batch_size::BatchJob;
 use messaging::clock::SystemClock;
 use messaging::consuming::{CatchUp, Lane};
 use messaging::publishing::Relay;
 use messaging::supervisor::Supervisor;
 use tokio_util::sync::CancellationToken;
-use usecases::consumers::{DECISIONS, POPULARITY};
+use usecases::consumers::{DECISIONS, POPULARITY, VIEWS};
 use usecases::decisions::AdjustmentKeeper;
 use usecases::personal_data::MarkerKeeper;
 use usecases::popularity::{QueueFollower, Ranker, TimeZoneCheck, ViewerCleaner};
+use usecases::recount::SelfAudit;
 use usecases::tracking::{Closer, RawViewCleaner};
 
 use super::{Role, Service, StartupLatches};
@@ -26,15 +28,39 @@ impl Service {
         latches: &StartupLatches,
         supervisor: &mut Supervisor,
     ) -> Result<()> {
+        let enabled = self.latch_for_enabling(role, latches, supervisor);
+        let with_topics = [&enabled, &latches.topics];
         match role {
             Role::Api => Ok(()),
-            Role::Relay => self.start_relay(&[&latches.schema, &latches.topics], supervisor),
-            Role::Jobs => self.start_jobs(&[&latches.settings], supervisor),
-            Role::Consumer(POPULARITY) => self.start_popularity(latches, supervisor),
-            Role::Consumer(name) => {
-                self.start_consumer(name, self.lanes, &[&latches.settings, &latches.topics], supervisor)
+            Role::Relay => self.start_relay(&with_topics, supervisor),
+            Role::Jobs => self.start_jobs(&[&enabled], supervisor),
+            Role::Consumer(POPULARITY) => self.start_popularity(&enabled, &latches.topics, supervisor),
+            Role::Consumer(VIEWS) => {
+                supervisor.repeat_abortable("self-audit", &[&enabled], SelfAudit::new(self.store()));
+                self.start_consumer(VIEWS, self.lanes, &with_topics, supervisor)
             }
+            Role::Consumer(name) => self.start_consumer(name, self.lanes, &with_topics, supervisor),
         }
+    }
+
+    /// It is cancelled as soon as the stored settings are known, and do not disable the role.
+    fn latch_for_enabling(
+        &self,
+        role: Role,
+        latches: &StartupLatches,
+        supervisor: &mut Supervisor,
+    ) -> CancellationToken {
+        let enabled = CancellationToken::new();
+        let has_settings = latches.settings.clone();
+        let disabled_roles = self.disabled_roles.clone();
+        let latch = enabled.clone();
+        let enabling = async move {
+            has_settings.cancelled().await;
+            disabled_roles.wait_until_enabled(role.name()).await;
+            latch.cancel();
+        };
+        supervisor.spawn("start-up", |stop| stop.run_until_cancelled_owned(enabling).map(|_| Ok(())));
+        enabled
     }
 
     fn start_relay(&self, latches: &[&CancellationToken], supervisor: &mut Supervisor) -> Result<()> {
@@ -57,7 +83,12 @@ impl Service {
         let catch_up = self.catch_up(POPULARITY)?;
         let closer = Closer { store: self.store(), clock: clock.clone(), limits: self.limits.clone() };
         let ranker = Ranker { store: self.store(), clock: clock.clone() };
-        let viewer_cleaner = ViewerCleaner { store: self.store(), clock: clock.clone(), catch_up };
+        let viewer_cleaner = ViewerCleaner {
+            store: self.store(),
+            clock: clock.clone(),
+            catch_up,
+            disabled_roles: self.disabled_roles.clone(),
+        };
         let raw_view_cleaner = RawViewCleaner { store: self.store(), clock, limits: self.limits.clone() };
         supervisor.repeat("closer", latches, || Ok(closer.into_worker()));
         supervisor.repeat("retention", latches, || Ok(raw_view_cleaner.into_worker()));
@@ -66,12 +97,17 @@ impl Service {
         Ok(())
     }
 
-    fn start_popularity(&self, latches: &StartupLatches, supervisor: &mut Supervisor) -> Result<()> {
+    fn start_popularity(
+        &self,
+        enabled: &CancellationToken,
+        has_topics: &CancellationToken,
+        supervisor: &mut Supervisor,
+    ) -> Result<()> {
         let agreed = CancellationToken::new();
         let (refusals, mut refused) = tokio::sync::mpsc::channel(1);
         let wanted = self.settings.popularity.calendar();
         let check = TimeZoneCheck { store: self.store(), wanted, agreed: agreed.clone(), refusals };
-        supervisor.repeat(POPULARITY, &[&latches.schema], || Ok(check));
+        supervisor.repeat(POPULARITY, &[enabled], || Ok(check));
         // Other roles go on without this one. But a process that has no other role has nothing left to do.
         if self.roles.len() == 1 {
             supervisor.spawn(POPULARITY, |_| async move {
@@ -81,7 +117,7 @@ impl Service {
 
         let follower = QueueFollower { store: self.store(), clock: Arc::new(SystemClock) };
         supervisor.repeat(POPULARITY, &[&agreed], || Ok(follower.into_worker()));
-        self.start_consumer(POPULARITY, self.lanes, &[&agreed, &latches.topics], supervisor)
+        self.start_consumer(POPULARITY, self.lanes, &[&agreed, has_topics], supervisor)
     }
 
     fn catch_up(&self, name: &str) -> Result<CatchUp> {

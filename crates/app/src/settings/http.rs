@@ -4,12 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use adapter_cli::settings::positive;
-use adapter_http::{FavoritesClient, Origin, RateLimiter};
+use adapter_http::{FavoritesClient, FavoritesLogin, Origin, RateLimiter};
 use anyhow::Result;
 use clap::{Args, value_parser};
 use domain_selections::Favorites;
+use messaging::access_token::TokenSource;
 use secrecy::{ExposeSecret, SecretString};
 
+use super::oauth::given;
 use super::parse_url;
 
 #[derive(Args)]
@@ -61,7 +63,7 @@ pub(crate) struct HttpSettings {
     /// The URL of the favourites service. Without it, selections cannot be created from favourites
     #[arg(long, env = "PIN_FAVORITES_URL", hide_env_values = true, value_name = "URL")]
     favorites_url: Option<SecretString>,
-    /// The bearer token for the favourites service
+    /// A fixed bearer token for the favourites service. Without it, tokens come from PIN_OAUTH_TOKEN_URL
     #[arg(long, env = "PIN_FAVORITES_TOKEN", hide_env_values = true, value_name = "TOKEN")]
     favorites_token: Option<SecretString>,
     /// The time limit for fetching all pages of a user's favourites
@@ -84,13 +86,18 @@ impl HttpSettings {
         RateLimiter::new(self.writes_per_second, self.writes_burst)
     }
 
-    pub(crate) fn favorites(&self) -> Result<Option<Arc<dyn Favorites>>> {
+    pub(crate) fn favorites(
+        &self,
+        tokens: Option<Arc<dyn TokenSource>>,
+    ) -> Result<Option<Arc<dyn Favorites>>> {
         let Some(base_url) = parse_url("PIN_FAVORITES_URL", self.favorites_url.as_ref())? else {
             return Ok(None);
         };
         let time_limit = Duration::from_secs(self.favorites_timeout_seconds.into());
-        // A token from a file or a Kubernetes secret often ends in a line break.
-        let token = self.favorites_token.as_ref().map(|token| token.expose_secret().trim().into());
-        Ok(Some(Arc::new(FavoritesClient::new(&base_url, token, time_limit)?)))
+        let fixed_token = given(self.favorites_token.as_ref().map(ExposeSecret::expose_secret));
+        let login = fixed_token
+            .map(|token| FavoritesLogin::Fixed(token.into()))
+            .or(tokens.map(FavoritesLogin::Renewed));
+        Ok(Some(Arc::new(FavoritesClient::new(&base_url, login, time_limit)?)))
     }
 }

@@ -1,6 +1,7 @@
 //! The settings of `serve` and `demo`. Those that the commands need too are in `adapter_cli::settings`.
 
 mod http;
+mod oauth;
 mod tokens;
 mod tracking;
 
@@ -11,14 +12,20 @@ use anyhow::Result;
 use clap::Args;
 use secrecy::{ExposeSecret, SecretString};
 use telemetry::traces::TraceExporter;
-use usecases::settings::Settings;
+use usecases::roles::parse_disabled_roles;
+use usecases::settings::{DISABLED_ROLES, Settings};
 
 use self::http::HttpSettings;
+pub(crate) use self::oauth::token_source;
 pub(crate) use self::tokens::{KeySettings, TokenSettings};
 use self::tracking::TrackingSettings;
 
 #[derive(Args)]
 pub(crate) struct ServiceSettings {
+    /// The roles that the whole installation does without, separated by commas. The default is the stored list, or
+    /// else none
+    #[arg(long, env = "PIN_DISABLED_ROLES", value_name = "LIST", value_parser = parse_disabled_roles, help_heading = None)]
+    disabled_roles: Option<String>,
     #[command(flatten)]
     pub(crate) http: HttpSettings,
     #[command(flatten)]
@@ -43,7 +50,7 @@ pub(crate) struct ServiceSettings {
 impl ServiceSettings {
     /// Those of the settings that are kept in the database.
     pub(crate) fn given(&self) -> Settings {
-        self.views.given().over(self.tracking.given())
+        self.views.given().over(self.tracking.given()).with(DISABLED_ROLES, self.disabled_roles.as_ref())
     }
 
     pub(crate) fn start_traces(&self) -> Result<Option<TraceExporter>> {

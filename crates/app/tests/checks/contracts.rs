@@ -33,13 +33,14 @@ fn the_list_of_commands_is_up_to_date() {
 }
 
 #[test]
-fn inv_lvs_006_the_counters_have_only_get_routes() {
+fn inv_lvs_006_the_counters_have_only_routes_that_read() {
     let document = json_output("openapi");
     let mut counter_routes = 0;
     for (path, operations) in document["paths"].as_object().unwrap() {
         for (method, operation) in operations.as_object().unwrap() {
             if operation["tags"][0] == "Counters" {
-                assert_eq!(method, "get", "{path}");
+                let is_query = method == "post" && operation["operationId"] == "queryViewStats";
+                assert!(method == "get" || is_query, "{method} {path}");
                 counter_routes += 1;
             }
         }

@@ -1,11 +1,11 @@
 use async_trait::async_trait;
 use kernel::Fault;
 
-use crate::{AdjustmentRun, Correction, ObjectId, View};
+use crate::{AdjustmentRun, Correction, ObjectId, ProofStore, View};
 
 /// The counters and their ledger.
 #[async_trait]
-pub trait RecountStore: Send + Sync {
+pub trait RecountStore: ProofStore {
     async fn begin_recount(&self, kind: RecountKind) -> Result<Box<dyn RecountRun>, Fault>;
 
     async fn begin_adjustment(&self) -> Result<Box<dyn AdjustmentRun>, Fault>;

@@ -37,6 +37,9 @@ pub trait RawViews: Send + Sync {
         update: &(dyn Fn(TrackedView) -> TrackedView + Sync),
     ) -> Result<usize, Fault>;
 
+    /// The earliest time at which a view that is still open had its last activity.
+    async fn longest_inactive_since(&self) -> Result<Option<OffsetDateTime>, Fault>;
+
     /// Applies [`TrackedView::close_with_session`] to the open views of a session, and notes that `caller` has
     /// closed it.
     async fn close_session(

@@ -6,6 +6,7 @@ mod corrections;
 mod counters;
 mod engagement;
 mod imports;
+mod proofs;
 mod sessions;
 mod tracking;
 

@@ -11,8 +11,10 @@ use crate::dead_letters::RecordId;
 /// and dead letters.
 #[derive(Clone)]
 pub struct TopicConsumer {
-    /// It names the role and the group, and is stored with the offsets and the dead letters.
+    /// It names the group, and is stored with the offsets and the dead letters.
     pub name: &'static str,
+    /// The role that runs it. Most consumers have one of their own, with their name.
+    pub role: &'static str,
     /// The topics that it reads, with their prefix.
     pub topics: Vec<Arc<str>>,
     /// It promises to apply an event within this time after the change.

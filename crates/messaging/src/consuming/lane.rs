@@ -325,6 +325,7 @@ mod tests {
         let consumer = TopicConsumer {
             progress: Arc::new(progress),
             name: "views",
+            role: "views",
             topics: vec![],
             freshness: time::Duration::MINUTE,
             follows: None,

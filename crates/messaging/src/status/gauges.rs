@@ -68,23 +68,31 @@ impl StatusGauges {
             Gauge::labelled(
                 "dependency_up",
                 "Whether the service answered this instance",
-                "service",
+                "dependency",
                 dependencies.map(|(service, error)| (service, error.is_none().into())),
-            ),
+            )
+            // The Prometheus Operator gives every series a label `service` of its own, and renames this one.
+            .also_labelled("service"),
             self.per_consumer(
+                &status,
                 "consumer_lag_records",
                 "Offsets that are not read yet, and queued work",
                 |consumer| Some(lag_of(&status, consumer)?.lag),
             ),
             self.per_consumer(
+                &status,
                 "consumer_lag_seconds",
                 "Age of the oldest event that is not applied yet, on Kafka or in the outbox",
                 |consumer| Some(status.age(lag_of(&status, consumer)?.waiting_since).whole_seconds()),
             ),
-            self.per_consumer("consumer_promised_lag_seconds", "The most lag that is allowed", |consumer| {
-                Some(consumer.freshness.whole_seconds())
-            }),
             self.per_consumer(
+                &status,
+                "consumer_promised_lag_seconds",
+                "The most lag that is allowed",
+                |consumer| Some(consumer.freshness.whole_seconds()),
+            ),
+            self.per_consumer(
+                &status,
                 "dead_letters_open",
                 "Dead letters that are neither retried nor discarded",
                 |consumer| Some(LetterCount::total_of(consumer.name, status.dead_letters.as_ref()?)),
@@ -117,11 +125,12 @@ impl StatusGauges {
 
     fn per_consumer(
         &self,
+        status: &Status,
         name: &'static str,
         help: &'static str,
         value_of: impl Fn(&TopicConsumer) -> Option<i64>,
     ) -> Gauge {
-        let consumers = self.reader.consumers().iter();
+        let consumers = self.reader.consumers().iter().filter(|consumer| status.is_enabled(consumer));
         let values = consumers.filter_map(|consumer| Some((consumer.name, value_of(consumer)?)));
         Gauge::labelled(name, help, "consumer", values)
     }

@@ -19,7 +19,7 @@ const CACHE_TIME: Duration = Duration::SECOND;
 /// A lane shows every two seconds that it attends its partitions. After this long without that, it is neither
 /// restarting nor in a rebalance.
 const MAX_ABSENCE: std::time::Duration = std::time::Duration::from_secs(14);
-/// A consumer that starts for the first time gets this long to take up a new record.
+/// A consumer or a relay that is just starting gets this long to take up new work.
 const MAX_UNATTENDED_WAIT: Duration = Duration::seconds(10);
 const KAFKA_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(3);
 
@@ -27,6 +27,9 @@ const KAFKA_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(3);
 #[async_trait]
 pub trait BacklogStore: Send + Sync {
     async fn state(&self) -> Result<DatabaseState, Fault>;
+
+    /// The roles that the installation does without.
+    async fn disabled_roles(&self) -> Result<BTreeSet<String>, Fault>;
 
     /// The stored offsets, by the name of the consumer.
     async fn checkpoints(&self) -> Result<BTreeMap<String, Checkpoints>, Fault>;
@@ -46,6 +49,7 @@ pub trait BacklogStore: Send + Sync {
 }
 
 struct StoredProgress {
+    disabled_roles: BTreeSet<String>,
     checkpoints: BTreeMap<String, Checkpoints>,
     recently_polled: BTreeSet<(String, Partition)>,
     queues: BTreeMap<String, QueuedWork>,
@@ -117,8 +121,11 @@ impl StatusReader {
         let postgres_faults =
             [state.as_ref().err(), progress.as_ref().err(), outbox.as_ref().err(), letters.as_ref().err()];
         let postgres_error = postgres_faults.into_iter().flatten().next().map(|fault| explain(fault));
+        let disabled_roles =
+            progress.as_ref().map(|progress| progress.disabled_roles.clone()).unwrap_or_default();
         let mut status = Status {
             at: self.clock.now(),
+            disabled_roles,
             postgres_error,
             kafka_error: None,
             consumers: None,
@@ -129,24 +136,34 @@ impl StatusReader {
             topics: None,
             findings: Findings::default(),
         };
+        if let Some(outbox) = &mut status.outbox {
+            outbox.unattended =
+                !outbox.has_relay && outbox.waiting_since.is_some_and(|since| self.has_waited(since));
+        }
+        if let Some(counts) = &mut status.dead_letters {
+            counts.retain(|letters| !status.disabled_roles.contains(&letters.consumer));
+        }
+
         if let Err(fault) = self.measure_kafka(progress.ok(), &mut status).await {
             status.kafka_error = Some(explain(&fault));
         }
-        if status.postgres_error.is_none() {
-            status.findings = self.run_checks(status.kafka_error.is_none()).await;
-        }
         status.at = self.clock.now();
+        if status.postgres_error.is_none() {
+            status.findings = self.run_checks(&status).await;
+        }
         status.with_problems()
     }
 
-    async fn run_checks(&self, has_kafka: bool) -> Findings {
+    fn has_waited(&self, since: OffsetDateTime) -> bool {
+        (self.clock.now() - since).abs() > MAX_UNATTENDED_WAIT
+    }
+
+    async fn run_checks(&self, status: &Status) -> Findings {
+        let has_kafka = status.kafka_error.is_none();
         let mut all = Findings::default();
         for check in self.checks.iter().filter(|check| has_kafka || !check.needs_kafka()) {
-            match check.run(self.clock.now()).await {
-                Ok(findings) => {
-                    all.problems.extend(findings.problems);
-                    all.gauges.extend(findings.gauges);
-                }
+            match check.run(status).await {
+                Ok(findings) => all.add(findings),
                 Err(fault) => all.problems.push(explain(&fault)),
             }
         }
@@ -155,12 +172,18 @@ impl StatusReader {
 
     async fn read_progress(&self) -> Result<StoredProgress, Fault> {
         // All fail until the schema exists. With `try_join`, the first error would cost the others their connection.
-        let (checkpoints, recently_polled, queues) = tokio::join!(
+        let (disabled_roles, checkpoints, recently_polled, queues) = tokio::join!(
+            self.backlog.disabled_roles(),
             self.backlog.checkpoints(),
             self.backlog.recently_polled(MAX_ABSENCE),
             self.backlog.queues()
         );
-        Ok(StoredProgress { checkpoints: checkpoints?, recently_polled: recently_polled?, queues: queues? })
+        Ok(StoredProgress {
+            disabled_roles: disabled_roles?,
+            checkpoints: checkpoints?,
+            recently_polled: recently_polled?,
+            queues: queues?,
+        })
     }
 
     /// Kafka is asked even when the offsets are unknown, so that the status says whether it answers.
@@ -169,12 +192,15 @@ impl StatusReader {
         progress: Option<StoredProgress>,
         status: &mut Status,
     ) -> Result<(), Fault> {
-        let topics: BTreeSet<_> =
-            self.consumers.iter().flat_map(|consumer| consumer.topics.clone()).collect();
-        let survey = status.topics.insert(self.topic_reader.survey(&Vec::from_iter(topics)).await?);
+        let consumers = Vec::from_iter(self.consumers.iter().filter(|consumer| status.is_enabled(consumer)));
+        let topics = BTreeSet::from_iter(consumers.iter().flat_map(|consumer| consumer.topics.clone()));
+        let survey = self.topic_reader.survey(&Vec::from_iter(topics)).await?;
+        // Without the database, we do not know which of the topics the installation needs.
         let Some(progress) = progress else { return Ok(()) };
+        let survey = status.topics.insert(survey);
+
         let mut lags = Vec::new();
-        for consumer in &self.consumers {
+        for consumer in consumers {
             let checkpoints = progress.checkpoints.get(consumer.name).cloned().unwrap_or_default();
             let unread = self.unread(consumer, checkpoints, survey).await?;
             lags.push(self.lag(consumer, unread, &progress, status.outbox.as_ref()).await?);
@@ -226,7 +252,7 @@ impl StatusReader {
             first_records.iter().filter_map(|record| Some(record.sent_at()?.truncate_to_second()));
         let oldest = oldest_on_kafka.chain(queued_since).min();
 
-        let has_waited = |since: OffsetDateTime| (self.clock.now() - since).abs() > MAX_UNATTENDED_WAIT;
+        let has_waited = |since| self.has_waited(since);
         let is_polled = |partition: &Partition| {
             progress.recently_polled.contains(&(consumer.name.into(), partition.clone()))
         };
@@ -249,6 +275,7 @@ impl StatusReader {
             lag: queued + partitions.iter().map(|partition| partition.lag).sum::<i64>(),
             queued,
             waiting_since: oldest_waiting(consumer, oldest, outbox),
+            unread_since: oldest,
             promised_seconds: consumer.freshness.whole_seconds(),
             unattended: has_unread_partition || has_unread_queue,
             partitions,

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use time::serde::rfc3339;
@@ -7,8 +7,8 @@ use time::{Duration, OffsetDateTime};
 use super::Findings;
 use crate::consuming::{TopicConsumer, TopicSurvey};
 
-/// An outbox row that is older than this is a problem.
-const OUTBOX_MAX_AGE: Duration = Duration::minutes(5);
+/// An outbox row that is older than this is a problem. It is the shortest time that a consumer promises.
+const OUTBOX_MAX_AGE: Duration = Duration::MINUTE;
 
 /// A part is `None` if a service that it needs did not answer.
 #[derive(Clone, Debug, Serialize)]
@@ -18,6 +18,8 @@ pub struct Status {
     pub at: OffsetDateTime,
     pub postgres_error: Option<String>,
     pub kafka_error: Option<String>,
+    /// Their consumers are left out of the other parts.
+    pub disabled_roles: BTreeSet<String>,
     pub consumers: Option<Vec<ConsumerLag>>,
     pub outbox: Option<OutboxStatus>,
     pub dead_letters: Option<Vec<LetterCount>>,
@@ -27,7 +29,7 @@ pub struct Status {
     pub database: Option<DatabaseState>,
     #[serde(skip)]
     pub topics: Option<TopicSurvey>,
-    #[serde(skip)]
+    #[serde(flatten)]
     pub findings: Findings,
 }
 
@@ -49,6 +51,9 @@ pub struct ConsumerLag {
     /// Since when its oldest work has waited: on Kafka, in the outbox or in its queue.
     #[serde(with = "rfc3339::option")]
     pub waiting_since: Option<OffsetDateTime>,
+    /// The same without the outbox, for which the consumer is not to blame.
+    #[serde(with = "rfc3339::option")]
+    pub unread_since: Option<OffsetDateTime>,
     /// How long an event is allowed to wait.
     pub promised_seconds: i64,
     /// Whether records wait in a partition that no instance reads.
@@ -73,6 +78,11 @@ pub struct OutboxStatus {
     pub depth: i64,
     #[serde(with = "rfc3339::option")]
     pub waiting_since: Option<OffsetDateTime>,
+    /// Whether rows have waited for some seconds, and no instance sends them.
+    pub unattended: bool,
+    /// Whether an instance holds the relay's lock.
+    #[serde(skip)]
+    pub has_relay: bool,
     /// The number of rows that Kafka refuses.
     pub refused: i64,
     /// Up to twenty of the refused rows.
@@ -128,6 +138,19 @@ impl Status {
         since.map_or(Duration::ZERO, |since| (self.at - since).max(Duration::ZERO))
     }
 
+    pub(super) fn is_enabled(&self, consumer: &TopicConsumer) -> bool {
+        !self.disabled_roles.contains(consumer.role)
+    }
+
+    /// The last sentence of a problem that is about work which this role has left undone.
+    pub fn question_about(&self, role: &str) -> String {
+        if self.disabled_roles.contains(role) {
+            format!("That needs role {role}, which is in PIN_DISABLED_ROLES.")
+        } else {
+            format!("Is role {role} running?")
+        }
+    }
+
     pub(super) fn with_problems(self) -> Self {
         let mut problems = Vec::new();
         problems.extend(self.postgres_error.clone());
@@ -146,7 +169,7 @@ impl Status {
 
     fn consumer_problem(&self, lag: &ConsumerLag) -> Option<String> {
         let consumer = lag.consumer;
-        let age = self.age(lag.waiting_since);
+        let age = self.age(lag.unread_since);
         let promise = Duration::seconds(lag.promised_seconds);
         let lateness = (age > promise).then(|| {
             format!(
@@ -161,20 +184,23 @@ impl Status {
             );
             return Some(Vec::from_iter(lateness.into_iter().chain([neglect])).join(" "));
         }
-        lateness.map(|lateness| format!("{lateness} Check the relay, and the load of the database."))
+        lateness.map(|lateness| format!("{lateness} Check its log, and the load of the database."))
     }
 
     fn outbox_problem(&self, outbox: &OutboxStatus) -> Option<String> {
+        let age = self.age(outbox.waiting_since);
+        let waiting = format!("The outbox's oldest row has waited {}", format_duration(age));
+        if outbox.unattended {
+            return Some(format!("{waiting}, and nobody sends it. {}", self.question_about("relay")));
+        }
+
         let refused = outbox.refused;
         if refused > 0 {
             return Some(format!(
                 "Kafka refuses {refused} of the outbox's rows. They are retried until it accepts them."
             ));
         }
-        let age = self.age(outbox.waiting_since);
-        (age > OUTBOX_MAX_AGE).then(|| {
-            format!("The outbox's oldest row has waited {}. Is role relay running?", format_duration(age))
-        })
+        (age > OUTBOX_MAX_AGE).then(|| format!("{waiting}. Check the log of role relay, and the brokers."))
     }
 }
 

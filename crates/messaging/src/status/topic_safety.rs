@@ -4,9 +4,8 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use kernel::Fault;
 use telemetry::Gauge;
-use time::OffsetDateTime;
 
-use super::{Check, Findings};
+use super::{Check, Findings, Status};
 use crate::topic_admin::TopicAdmin;
 
 /// Names the topics that can lose records which Kafka has acknowledged. The relay deletes its own copy of those.
@@ -19,7 +18,7 @@ pub struct TopicSafety {
 
 #[async_trait]
 impl Check for TopicSafety {
-    async fn run(&self, _now: OffsetDateTime) -> Result<Findings, Fault> {
+    async fn run(&self, _: &Status) -> Result<Findings, Fault> {
         let mut topics_by_remedy = BTreeMap::<_, Vec<_>>::new();
         for settings in self.admin.settings(&self.topics).await? {
             let drops_records = settings.time_limit.is_some() || settings.has_size_limit || settings.compacts;
@@ -44,6 +43,7 @@ impl Check for TopicSafety {
                 "Topics that can lose acknowledged records",
                 Some(count),
             )],
+            ..Findings::default()
         })
     }
 

@@ -75,6 +75,14 @@ impl RawViews for MemoryDatabase {
         .await
     }
 
+    async fn longest_inactive_since(&self) -> Result<Option<OffsetDateTime>, Fault> {
+        self.transaction(|state| {
+            let open = state.views_where(usize::MAX, |view| view.closed_at.is_none());
+            open.iter().map(|view| view.engagement.last_activity_at).min()
+        })
+        .await
+    }
+
     async fn delete_old(&self, months: u16, now: OffsetDateTime, limit: usize) -> Result<usize, Fault> {
         let before = now - Duration::days(30) * months;
         self.transaction(|state| {

@@ -78,6 +78,7 @@ impl World {
     {
         TopicConsumer {
             name,
+            role: name,
             topics: vec![topic.into()],
             freshness: Duration::MINUTE,
             follows: None,

@@ -10,6 +10,9 @@ use messaging::consuming::CatchUp;
 use messaging::worker::{Next, Worker};
 use tokio_util::sync::CancellationToken;
 
+use crate::consumers::POPULARITY;
+use crate::roles::DisabledRoles;
+
 /// Applies adjustments and rebuilds to the figures. It runs in the role `popularity`.
 pub struct QueueFollower {
     pub store: Arc<dyn PopularityStore>,
@@ -48,6 +51,7 @@ pub struct ViewerCleaner {
     pub clock: Arc<dyn Clock>,
     /// How far the consumer `popularity` has got.
     pub catch_up: CatchUp,
+    pub disabled_roles: DisabledRoles,
 }
 
 #[async_trait]
@@ -56,7 +60,14 @@ impl BatchJob for ViewerCleaner {
     const INTERVAL: Duration = Duration::from_secs(5);
 
     async fn run_batch(&mut self, limit: usize) -> Result<bool, Fault> {
-        let Some(caught_up_at) = self.catch_up.check(self.clock.now()).await? else { return Ok(false) };
+        let now = self.clock.now();
+        // A consumer that is disabled never catches up, and its viewers must still be forgotten.
+        let caught_up_at = if self.disabled_roles.contains(POPULARITY) {
+            Some(now)
+        } else {
+            self.catch_up.check(now).await?
+        };
+        let Some(caught_up_at) = caught_up_at else { return Ok(false) };
         self.store.forget_viewers(caught_up_at, limit).await
     }
 }

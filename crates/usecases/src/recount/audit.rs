@@ -4,6 +4,7 @@ use messaging::status::{BacklogStore, LetterCount, StatusReader};
 use serde::Serialize;
 use telemetry::Progress;
 
+use super::proof::record_verdict;
 use super::reconcile::reconcile;
 use super::{RecountError, RecountOptions, Report};
 use crate::consumers::VIEWS;
@@ -63,5 +64,6 @@ pub async fn audit(
         return Err(RecountError::Busy);
     }
     let (report, _no_ledger_changes) = reconcile(run, false, options, progress).await?;
+    record_verdict(store, report.verdict).await;
     Ok(report)
 }

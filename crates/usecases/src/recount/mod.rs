@@ -9,14 +9,18 @@
 
 pub mod adjustments;
 mod audit;
+mod proof;
 mod rebuild;
 mod reconcile;
 mod report;
+mod self_audit;
 mod topic;
 
 pub use audit::{Audit, Completeness, audit};
+pub use proof::ProofCheck;
 pub use rebuild::Rebuild;
 pub(crate) use reconcile::review;
 pub use reconcile::{RecountError, RecountOptions};
 pub use report::{CounterValues, Difference, Differences, Report, Sources, Verdict};
+pub use self_audit::SelfAudit;
 pub use topic::ViewTopic;

@@ -3,6 +3,8 @@
 use domain_views::{RecountKind, RecountStore, StagedView, View, ViewSource};
 use telemetry::Progress;
 
+use super::Verdict;
+use super::proof::record_verdict;
 use super::reconcile::reconcile;
 use super::{RecountError, RecountOptions, Report, Sources, ViewTopic};
 use crate::files::FileRows;
@@ -40,6 +42,10 @@ impl Rebuild<'_> {
         let sources = self.topic.stage(&mut *run, |_| ViewSource::Topic, self.progress).await?;
 
         let (report, ledger) = reconcile(run, sources.is_topic_whole, options, self.progress).await?;
+        // A difference that a rebuild has not written may be one between the topic and the ledger.
+        if matches!(report.verdict, Verdict::Clean | Verdict::Corrected) && options.write {
+            record_verdict(self.store, report.verdict).await;
+        }
         Ok(Report { sources: Some(Sources { ledger, file_rows, ..sources }), ..report })
     }
 }

@@ -14,6 +14,11 @@ pub(super) struct Status {
     postgres_error: Option<String>,
     #[oai(nullable)]
     kafka_error: Option<String>,
+    /// The roles in `PIN_DISABLED_ROLES`. Their consumers are left out of the other fields.
+    disabled_roles: Vec<String>,
+    /// What the self-audit has found. It is also null while the role `views` is disabled.
+    #[oai(nullable)]
+    counters: Option<CounterProof>,
     #[oai(nullable)]
     consumers: Option<Vec<ConsumerLag>>,
     #[oai(nullable)]
@@ -27,6 +32,16 @@ pub(super) struct Status {
 
 #[derive(Object)]
 #[oai(rename_all = "camelCase")]
+struct CounterProof {
+    /// When every counter was last found to equal its ledger.
+    #[oai(nullable)]
+    proved_at: Option<OffsetDateTime>,
+    /// Whether a counter has been found to differ since then.
+    drifted: bool,
+}
+
+#[derive(Object)]
+#[oai(rename_all = "camelCase")]
 struct ConsumerLag {
     consumer: String,
     /// How many offsets the consumer still has to read, plus `queued`.
@@ -36,6 +51,9 @@ struct ConsumerLag {
     /// When the oldest unprocessed event was created. That event may be in Kafka or still in the outbox.
     #[oai(nullable)]
     waiting_since: Option<OffsetDateTime>,
+    /// The same, without the events in the outbox.
+    #[oai(nullable)]
+    unread_since: Option<OffsetDateTime>,
     /// The longest time that a record should wait for this consumer.
     promised_seconds: i64,
     /// Whether records wait in a partition that no instance reads.
@@ -58,6 +76,8 @@ struct OutboxStatus {
     depth: i64,
     #[oai(nullable)]
     waiting_since: Option<OffsetDateTime>,
+    /// Whether rows have waited for some seconds, and no instance sends them.
+    unattended: bool,
     /// How many rows Kafka refuses.
     refused: i64,
     /// Up to 20 of the refused rows.

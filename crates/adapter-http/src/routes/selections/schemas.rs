@@ -2,22 +2,53 @@
 
 use domain_selections::{self as domain, Saved, State};
 use poem_openapi::payload::Json;
+use poem_openapi::types::Example;
 use poem_openapi::{ApiResponse, Object};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use time::OffsetDateTime;
 use uuid::Uuid;
 
 use crate::wire::Id;
 
 #[derive(Deserialize, Object)]
+#[serde(rename_all = "camelCase")]
+#[oai(example)]
 pub(super) struct NewSelection {
     /// Send an id of your own to make the request safe to retry.
+    #[oai(skip_serializing_if_is_none)]
     pub(super) id: Option<Id>,
     /// 1 to 200 characters after trimming.
     pub(super) name: String,
     /// Up to 2,000 characters.
     #[oai(nullable)]
     pub(super) description: Option<String>,
+    #[oai(skip)]
+    #[serde(default, rename = "propertyObjectIds")]
+    _objects: NoObjects,
+}
+
+/// It has no `id`. With one, a second try in Swagger UI would only return the first selection.
+impl Example for NewSelection {
+    fn example() -> Self {
+        Self { id: None, name: "By the river".into(), description: None, _objects: NoObjects }
+    }
+}
+
+/// Refuses a list of objects in a request that would ignore it. An empty list loses nothing.
+#[derive(Default, Deserialize)]
+#[serde(try_from = "Option<Vec<IgnoredAny>>")]
+struct NoObjects;
+
+impl TryFrom<Option<Vec<IgnoredAny>>> for NoObjects {
+    type Error = &'static str;
+
+    fn try_from(objects: Option<Vec<IgnoredAny>>) -> Result<Self, Self::Error> {
+        if objects.is_some_and(|objects| !objects.is_empty()) {
+            return Err("this route does not take objects; send them to PUT /api/selections/{id}/items");
+        }
+        Ok(Self)
+    }
 }
 
 #[derive(Deserialize, Object)]
@@ -27,6 +58,9 @@ pub(super) struct SelectionDetails {
     /// Up to 2,000 characters. If you omit it, the description is removed.
     #[oai(nullable)]
     pub(super) description: Option<String>,
+    #[oai(skip)]
+    #[serde(default, rename = "propertyObjectIds")]
+    _objects: NoObjects,
 }
 
 #[derive(Deserialize, Object)]
@@ -40,16 +74,32 @@ pub(super) struct SelectionObjects {
 #[derive(Deserialize, Object)]
 #[serde(rename_all = "camelCase")]
 #[oai(rename_all = "camelCase")]
+#[oai(example)]
 pub(super) struct NewShare {
     /// Send an id of your own to make the request safe to retry.
+    #[oai(skip_serializing_if_is_none)]
     pub(super) id: Option<Id>,
     pub(super) investor_id: Id,
 }
 
+impl Example for NewShare {
+    fn example() -> Self {
+        Self { id: None, investor_id: Id::EXAMPLE }
+    }
+}
+
 #[derive(Deserialize, Object)]
+#[oai(example)]
 pub(super) struct NewSnapshot {
     /// Send an id of your own to make the request safe to retry.
+    #[oai(skip_serializing_if_is_none)]
     pub(super) id: Option<Id>,
+}
+
+impl Example for NewSnapshot {
+    fn example() -> Self {
+        Self { id: None }
+    }
 }
 
 #[derive(Object)]
