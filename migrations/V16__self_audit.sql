@@ -10,6 +10,14 @@ CREATE TABLE user_activity.counter_proof (
 
 INSERT INTO user_activity.counter_proof DEFAULT VALUES;
 
+-- When a relay last had its turn. It has one row. An idle relay holds no lock that would show it.
+CREATE TABLE engagement.relay_activity (
+    is_only_row boolean     PRIMARY KEY DEFAULT true CHECK (is_only_row),
+    attended_at timestamptz NOT NULL DEFAULT now()
+);
+
+INSERT INTO engagement.relay_activity DEFAULT VALUES;
+
 -- The copy of a dead letter that is closed must not wait in the outbox.
 DELETE FROM engagement.outbox copy USING engagement.dead_letters letter
 WHERE copy.handling = 'copy' AND letter.state <> 'open'

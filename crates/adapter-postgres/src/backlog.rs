@@ -27,11 +27,7 @@ const RESTORED_MARKERS: &str = "
 const OUTBOX_BY_TOPIC: &str = "
     SELECT topic, min(created_at) AS oldest, count(*) AS depth, count(refusal) AS refused
     FROM engagement.outbox GROUP BY topic";
-/// `pg_locks` shows the key of an advisory lock in two halves.
-const HAS_RELAY: &str = "
-    SELECT FROM pg_locks JOIN pg_database ON pg_database.oid = database AND datname = current_database()
-    WHERE locktype = 'advisory' AND granted
-      AND classid::bigint << 32 | objid::bigint = hashtextextended('pin-engagement relay', 0)";
+const HAS_RELAY: &str = "SELECT FROM engagement.relay_activity WHERE attended_at > now() - interval '10s'";
 
 const REFUSED_ROWS: &str = "
     SELECT * FROM (

@@ -16,6 +16,7 @@ pub(crate) struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
+    /// The statement that fetches is prepared once, so every cursor with this name must have the same columns.
     pub(crate) async fn open(
         connection: &'a Connection,
         name: &'static str,

@@ -41,7 +41,7 @@ async fn a_retry_counts_a_view_once_after_its_limit_is_raised() {
 
     let discarded = deployment.report(&format!("dlq show {discarded_id}")).await;
     assert_eq!(discarded["state"], "discarded");
-    assert_eq!(deployment.outbox_depth().await, 4, "a retry publishes nothing");
+    assert_eq!(deployment.outbox_depth().await, 2, "only the open letters have a copy waiting");
 }
 
 #[tokio::test]

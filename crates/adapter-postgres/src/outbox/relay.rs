@@ -1,8 +1,8 @@
 //! The relay's side of the outbox.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Duration;
+use std::sync::{Arc, PoisonError};
+use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use kernel::Fault;
@@ -28,6 +28,9 @@ const WORK_SETTINGS: &str = "
     SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off;
     SET LOCAL jit = off; SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL statement_timeout = 0";
 
+const NOTE_ACTIVITY: &str = "UPDATE engagement.relay_activity SET attended_at = now()";
+const ACTIVITY_INTERVAL: Duration = Duration::from_secs(2);
+
 struct RelayLock {
     database: Database,
     /// This transaction only holds the lock. It touches no table, so it blocks neither vacuum nor a migration.
@@ -42,6 +45,7 @@ impl Outbox for Database {
         if !lock(&transaction).await? {
             return Ok(None);
         }
+        note_activity(self).await?;
         let has_index = AtomicBool::new(self.outbox_index.is_valid(&QUEUE_INDEX, self).await?);
         Ok(Some(Arc::new(RelayLock { database: self.clone(), transaction: transaction.into(), has_index })))
     }
@@ -60,6 +64,17 @@ async fn lock(transaction: &Connection) -> Result<bool, Fault> {
     Ok(messages
         .iter()
         .any(|message| matches!(message, SimpleQueryMessage::Row(row) if row.get(0) == Some("t"))))
+}
+
+/// Lets the status tell a relay that cannot send from one that is not running.
+async fn note_activity(database: &Database) -> Result<(), Fault> {
+    let noted_at = || database.relay_noted_at.lock().unwrap_or_else(PoisonError::into_inner);
+    if noted_at().is_some_and(|time| time.elapsed() < ACTIVITY_INTERVAL) {
+        return Ok(());
+    }
+    database.query_and_commit(Workload::Step, Durability::MayBeUndone, "", NOTE_ACTIVITY, &[]).await?;
+    *noted_at() = Some(Instant::now());
+    Ok(())
 }
 
 impl RelayLock {
@@ -81,6 +96,7 @@ impl LockedOutbox for RelayLock {
         let mut transaction = self.transaction.lock().await;
         transaction.restart_deadline();
         lock(&transaction).await?;
+        note_activity(&self.database).await?;
         let has_index = self.database.outbox_index.is_valid(&QUEUE_INDEX, &self.database).await?;
         self.has_index.store(has_index, Relaxed);
         Ok(())

@@ -80,7 +80,7 @@ pub struct OutboxStatus {
     pub waiting_since: Option<OffsetDateTime>,
     /// Whether rows have waited for some seconds, and no instance sends them.
     pub unattended: bool,
-    /// Whether an instance holds the relay's lock.
+    /// Whether a relay has looked at the outbox in the last few seconds.
     #[serde(skip)]
     pub has_relay: bool,
     /// The number of rows that Kafka refuses.

@@ -85,9 +85,10 @@ impl ProofStore for Database {
         let objects = format!("{lower_bound} AND property_object_id <= '{}'", last.unwrap_or(Uuid::max()));
 
         let counters = format!("SELECT * FROM ({COUNTERS}) counters WHERE {objects}");
-        let counters = read_all(&transaction, &counters, read_counter).await?;
+        let counters = read_all(&transaction, "part_counters", &counters, read_counter).await?;
         let opening_totals = OPENING_TOTALS.replace("{objects}", &objects);
-        let opening_totals = read_all(&transaction, &opening_totals, read_opening_total).await?;
+        let opening_totals =
+            read_all(&transaction, "part_totals", &opening_totals, read_opening_total).await?;
 
         Ok(Some(CounterPart {
             at: moment.at,
@@ -101,10 +102,11 @@ impl ProofStore for Database {
 /// `read` gets the rows of one object.
 async fn read_all(
     transaction: &Connection,
+    cursor_name: &'static str,
     sql: &str,
     read: fn(&[Row]) -> Counter,
 ) -> Result<Vec<Counter>, Fault> {
-    let mut cursor = Cursor::open(transaction, "part", sql).await?;
+    let mut cursor = Cursor::open(transaction, cursor_name, sql).await?;
     let mut counters = Vec::new();
     while let Some(rows) = cursor.next().await? {
         counters.extend(group_by_id(&rows).map(read));
