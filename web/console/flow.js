@@ -15,7 +15,7 @@ const UP_TO_DATE_SECONDS = 3;
 /** The relay counts as late when the oldest row of the outbox is older than this. */
 const OUTBOX_MAX_AGE_SECONDS = 60;
 /** Removing these parts turns "pin.selections.selection-shared.v1" into "shared". */
-const TOPIC_PREFIX_AND_VERSION = /^.*\.(selection|property-object)-|\.v1$/g;
+const TOPIC_PREFIX_AND_VERSION = /^.*pin\.[^.]+\.(selection-|property-object-)?|\.v1$/g;
 
 const MAX_POINTS = 240;
 const CHART_WIDTH = 100;
