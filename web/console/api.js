@@ -14,6 +14,7 @@
  * @property {?string} unreadSince
  * @property {number} promisedSeconds
  * @property {boolean} unattended
+ * @property {number} partitionsWithoutLeader
  * @property {Partition[]} partitions
  */
 

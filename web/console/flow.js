@@ -144,8 +144,12 @@ function consumerStage(status, now) {
   const rate = updateRate(status, time);
   const topics = new Set(partitions.map(({ topic }) => topic.replace(TOPIC_PREFIX_AND_VERSION, "")));
 
+  const lacksLeader = status.partitionsWithoutLeader > 0;
+
   let state = "up to date";
-  if (unattended) {
+  if (lacksLeader) {
+    state = "a partition has no leader";
+  } else if (unattended) {
     state = `nobody reads, ${formatDuration(ageSeconds)} behind`;
   } else if (ageSeconds >= UP_TO_DATE_SECONDS) {
     state = `${formatDuration(ageSeconds)} behind, of ${formatDuration(promisedSeconds)} allowed`;
@@ -158,7 +162,7 @@ function consumerStage(status, now) {
     role: consumer,
     sources: [...topics],
     state,
-    isLate: unattended || ageSeconds > promisedSeconds || topics.size === 0,
+    isLate: lacksLeader || unattended || ageSeconds > promisedSeconds || topics.size === 0,
     charts: [
       chart(`${consumer} lag`, time, lag, "waiting"),
       chart(`${consumer} rate`, time, rate, "a second"),

@@ -71,6 +71,9 @@ fn consumer_lines(status: &Status, consumer_lag: &ConsumerLag) -> Vec<String> {
     let ConsumerLag { consumer, lag, queued, waiting_since, partitions, .. } = consumer_lag;
     let age = format_duration(status.age(*waiting_since));
     let summary = match (lag, waiting_since) {
+        (0, None) if consumer_lag.partitions_without_leader > 0 => {
+            "unknown, because a partition has no leader".into()
+        }
         (0, None) => "up to date".into(),
         (0, Some(_)) => format!("waits for the outbox, for {age}"),
         _ => format!("{lag} behind, the oldest for {age}"),

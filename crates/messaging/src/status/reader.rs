@@ -203,7 +203,7 @@ impl StatusReader {
         for consumer in consumers {
             let checkpoints = progress.checkpoints.get(consumer.name).cloned().unwrap_or_default();
             let unread = self.unread(consumer, checkpoints, survey).await?;
-            lags.push(self.lag(consumer, unread, &progress, status.outbox.as_ref()).await?);
+            lags.push(self.lag(consumer, unread, survey, &progress, status.outbox.as_ref()).await?);
         }
         status.consumers = Some(lags);
         Ok(())
@@ -242,6 +242,7 @@ impl StatusReader {
         &self,
         consumer: &TopicConsumer,
         unread: PartitionRanges,
+        survey: &TopicSurvey,
         progress: &StoredProgress,
         outbox: Option<&OutboxStatus>,
     ) -> Result<ConsumerLag, Fault> {
@@ -278,6 +279,11 @@ impl StatusReader {
             unread_since: oldest,
             promised_seconds: consumer.freshness.whole_seconds(),
             unattended: has_unread_partition || has_unread_queue,
+            partitions_without_leader: survey
+                .without_leader
+                .iter()
+                .filter(|partition| consumer.topics.contains(&partition.topic))
+                .count(),
             partitions,
         })
     }

@@ -58,6 +58,8 @@ pub struct ConsumerLag {
     pub promised_seconds: i64,
     /// Whether records wait in a partition that no instance reads.
     pub unattended: bool,
+    /// How many of its partitions have no leader. Their lag is unknown, and is in none of the other fields.
+    pub partitions_without_leader: usize,
     pub partitions: Vec<PartitionLag>,
 }
 

@@ -58,6 +58,8 @@ struct ConsumerLag {
     promised_seconds: i64,
     /// Whether records wait in a partition that no instance reads.
     unattended: bool,
+    /// How many of its partitions have no leader. Their lag is unknown, and is in none of the other fields.
+    partitions_without_leader: i64,
     partitions: Vec<PartitionLag>,
 }
 
