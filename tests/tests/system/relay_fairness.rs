@@ -85,6 +85,7 @@ async fn a_partition_without_a_leader_holds_back_only_itself() {
     deployment.wait_for_problem(&format!("without a leader: {fragile}[0]")).await;
     // The lag of the other partitions is still known.
     assert_eq!(deployment.report("status").await["consumers"][0]["lag"], 2 * (20_000 - stuck));
+    assert_eq!(deployment.report("status").await["consumers"][0]["partitionsWithoutLeader"], 1);
 
     cluster.brokers[2].restart();
     deployment.wait_until_published().await;
