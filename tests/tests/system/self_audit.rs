@@ -143,3 +143,30 @@ async fn adjustments_are_no_drift_even_in_the_middle_of_a_part() {
     assert!(part.summands.was_disturbed().await.unwrap());
     assert_eq!(findings_by_part(&store).await, [Finding::Right]);
 }
+
+#[tokio::test]
+async fn no_pass_finds_drift_while_real_consumers_count() {
+    let deployment = Deployment::new().await;
+    let store = deployment.database().await;
+    deployment.create_topic(TOPIC).await;
+    let _instance = deployment.serve("views").await;
+    let mut generator = ViewGenerator::default();
+    deployment.send_views(&generator.events(1)).await;
+    generator.assert_counted(&deployment).await;
+
+    let traffic = async {
+        for _ in 0..150 {
+            deployment.send_views(&generator.events(40)).await;
+        }
+        generator.assert_counted(&deployment).await;
+    };
+    let audits = async {
+        loop {
+            assert_eq!(findings_by_part(&store).await, [Finding::Right]);
+        }
+    };
+    tokio::select! {
+        () = traffic => {}
+        () = audits => {}
+    }
+}
