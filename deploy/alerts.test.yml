@@ -20,8 +20,8 @@ tests:
   - name: each consumer is held to its own promise
     interval: 1m
     input_series:
-      - {series: 'pin_consumer_lag_seconds{consumer="views"}', values: 0+60x10}
-      - {series: 'pin_consumer_lag_seconds{consumer="crm"}', values: 0+60x10}
+      - {series: 'pin_consumer_unread_seconds{consumer="views"}', values: 0+60x10}
+      - {series: 'pin_consumer_unread_seconds{consumer="crm"}', values: 0+60x10}
       - {series: 'pin_consumer_promised_lag_seconds{consumer="views"}', values: 60x10}
       - {series: 'pin_consumer_promised_lag_seconds{consumer="crm"}', values: 300x10}
     alert_rule_test:
@@ -53,7 +53,7 @@ tests:
       - {series: 'pin_outbox_lag_seconds', values: 0+60x10}
       - {series: 'pin_work_overdue_seconds{role="relay"}', values: 0+60x10}
       - {series: 'pin_work_overdue_seconds{role="jobs"}', values: 0x10}
-      - {series: 'pin_consumer_lag_seconds{consumer="views"}', values: 0+60x10}
+      - {series: 'pin_consumer_unread_seconds{consumer="views"}', values: 0x10}
       - {series: 'pin_consumer_promised_lag_seconds{consumer="views"}', values: 60x10}
     alert_rule_test:
       - alertname: PinConsumerStale
@@ -78,7 +78,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: page}
             exp_annotations:
-              summary: Counters differ from the ledger
+              summary: Counters are wrong or lost
               runbook: docs/watching.md#pincountersdrifted
       - alertname: PinCountersUnproved
         eval_time: 80m

@@ -18,12 +18,9 @@ groups:
           summary: "Work waits for role {{ $labels.role }}, and nobody does it"
           runbook: docs/watching.md#pinrolemissing
       - alert: PinConsumerStale
-        # A consumer is not to blame for an event that is still in the outbox.
         expr: |
-          max without (instance, pod) (pin_consumer_lag_seconds)
+          max without (instance, pod) (pin_consumer_unread_seconds)
           > max without (instance, pod) (pin_consumer_promised_lag_seconds)
-          unless max without (instance, pod) (pin_consumer_lag_seconds)
-          == ignoring (consumer) group_left max without (instance, pod) (pin_outbox_lag_seconds)
         for: 30s
         labels: {severity: page}
         annotations:
@@ -33,7 +30,7 @@ groups:
         expr: max without (instance, pod) (pin_counters_drifted) > 0
         labels: {severity: page}
         annotations:
-          summary: Counters differ from the ledger
+          summary: Counters are wrong or lost
           runbook: docs/watching.md#pincountersdrifted
       - alert: PinCountersUnproved
         expr: min without (instance, pod) (pin_counters_proof_age_seconds) > 2 * 86400

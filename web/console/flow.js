@@ -207,14 +207,14 @@ function proofNote({ provedAt, drifted }, now) {
   const age = formatDuration(secondsBetween(provedAt, now));
   const lastProof = provedAt ? `were last proved right ${age} ago` : "have not been proved right yet";
   return drifted
-    ? createElement("p.note.bad", `The counters differ from the ledger. They ${lastProof}.`)
+    ? createElement("p.note.bad", `Counters are wrong or lost. They ${lastProof}.`)
     : createElement("p.note.quiet", `The counters ${lastProof}.`);
 }
 
 /**
  * @param {Status} status
  */
-export function showFlow({ at: now, outbox, consumers, kafkaError, counters, disabledRoles }) {
+export function showFlow({ at: now, outbox, consumers, kafkaError, counters, disabledRoles = [] }) {
   const rows = [];
   if (outbox) {
     rows.push(relayStage(outbox, now));

@@ -63,7 +63,7 @@ export class Panel {
  */
 export async function repeat(work, pauseMs, signal) {
   while (!signal.aborted) {
-    await work();
+    await work().catch(reportError);
     await new Promise((resolve) => setTimeout(resolve, typeof pauseMs === "number" ? pauseMs : pauseMs()));
   }
 }

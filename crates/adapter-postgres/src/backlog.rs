@@ -27,7 +27,8 @@ const RESTORED_MARKERS: &str = "
 const OUTBOX_BY_TOPIC: &str = "
     SELECT topic, min(created_at) AS oldest, count(*) AS depth, count(refusal) AS refused
     FROM engagement.outbox GROUP BY topic";
-const HAS_RELAY: &str = "SELECT FROM engagement.relay_activity WHERE attended_at > now() - interval '10s'";
+const HAS_RELAY: &str =
+    "SELECT FROM engagement.worker_activity WHERE worker = 'relay' AND attended_at > now() - interval '10s'";
 
 const REFUSED_ROWS: &str = "
     SELECT * FROM (

@@ -35,7 +35,7 @@ pub use import::{ImportConsent, OpeningRejection, OpeningTotal, Overlap, Overlap
 pub use kernel::{Bookmark, Fault, Page, PageRequest};
 pub use limits::Limits;
 pub use ports::*;
-pub use proof::{Finding, GrossSize, PartAudit, Proof, Summand};
+pub use proof::{Finding, GrossSize, PartAudit, PartResult, Proof, Summand};
 pub use session::Session;
 pub use totals::{Counter, Totals};
 pub use tracked::{Heartbeat, SessionId, TrackedView, TrackingRefusal, UserId};

@@ -2,6 +2,8 @@
 //! part it notes their values at one moment, and then adds up, slice by slice, the views that the ledger had at that
 //! moment. The ledger only grows, so those views are all still there.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use time::{Duration, OffsetDateTime};
 
 use crate::{Counter, ObjectId, Totals};
@@ -16,6 +18,8 @@ pub enum Finding {
     Right,
     /// At least one counter does not.
     Drift,
+    /// The counters and the ledger have shrunk together. They may agree, and still be wrong.
+    Loss,
 }
 
 /// The latest finding of each kind. The later one holds, in whatever order they were stored.
@@ -27,6 +31,10 @@ pub struct Proof {
     pub proved_at: Option<OffsetDateTime>,
     /// When a counter was last wrong.
     pub drifted_at: Option<OffsetDateTime>,
+    /// Whether there was a [`Finding::Loss`] that no operator has looked at.
+    pub has_loss: bool,
+    /// The time on the store's clock.
+    pub read_at: OffsetDateTime,
 }
 
 impl Proof {
@@ -58,7 +66,16 @@ pub struct GrossSize {
 impl GrossSize {
     /// Whether so much has gone that an audit should begin at once. A large void is such a change too.
     pub fn has_collapsed_since(self, earlier: Self) -> bool {
-        self.views < 0.9 * earlier.views || self.ledger_bytes < 0.9 * earlier.ledger_bytes
+        self.shrunk_figures(earlier).contains(&true)
+    }
+
+    /// Whether both have shrunk, which nothing in the service causes.
+    pub fn is_loss_since(self, earlier: Self) -> bool {
+        self.shrunk_figures(earlier) == [true, true]
+    }
+
+    fn shrunk_figures(self, earlier: Self) -> [bool; 2] {
+        [self.views < 0.9 * earlier.views, self.ledger_bytes < 0.9 * earlier.ledger_bytes]
     }
 }
 
@@ -71,11 +88,36 @@ pub struct Summand {
     pub is_doubtful: bool,
 }
 
+/// The result of one audit of a part. Only a second one can confirm a difference.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PartResult {
+    /// Each counter equals the sum of all its summands.
+    Right,
+    /// No doubtful summand can explain the difference.
+    Wrong,
+    /// These objects lack this many views and this much time, which doubtful summands could explain.
+    Short(BTreeSet<(ObjectId, u64, Duration)>),
+}
+
+impl PartResult {
+    /// Counting adds the same to a counter and to the ledger, so a real difference stays as it is. One that comes
+    /// from doubtful summands does not.
+    pub fn confirms(&self, earlier: &Self) -> bool {
+        match (self, earlier) {
+            (Self::Right, _) | (_, Self::Right) => false,
+            (Self::Short(shortfalls), Self::Short(earlier)) => !shortfalls.is_disjoint(earlier),
+            _ => true,
+        }
+    }
+}
+
 /// Compares the counters of one part with their summands.
 #[derive(Debug)]
 pub struct PartAudit {
     /// They are sorted by object.
     entries: Vec<Entry>,
+    /// The sums of the objects that have doubtful summands and no counter.
+    without_counter: BTreeMap<ObjectId, Totals>,
     has_excess: bool,
 }
 
@@ -95,13 +137,17 @@ impl PartAudit {
             |Counter { object, totals }| Entry { object, stored: totals, certain: zero, with_doubtful: zero };
         let mut entries = Vec::from_iter(counters.into_iter().map(entry));
         entries.sort_unstable_by_key(|entry| entry.object);
-        Self { entries, has_excess: false }
+        Self { entries, without_counter: BTreeMap::new(), has_excess: false }
     }
 
     /// Takes a summand of an object in the part, in any order.
     pub fn add(&mut self, Summand { counter, is_doubtful }: Summand) {
         let Ok(index) = self.entries.binary_search_by_key(&counter.object, |entry| entry.object) else {
             self.has_excess |= !is_doubtful && counter.totals != Totals::default();
+            if is_doubtful {
+                let sum = self.without_counter.entry(counter.object).or_default();
+                *sum = sum.plus(counter.totals);
+            }
             return;
         };
 
@@ -119,13 +165,20 @@ impl PartAudit {
     }
 
     /// Call it after the last summand.
-    pub fn finding(&self) -> Finding {
-        let is_explained = |entry: &Entry| is_within(entry.stored, entry.with_doubtful);
-        if !self.has_excess && self.entries.iter().all(is_explained) {
-            Finding::Right
-        } else {
-            Finding::Drift
+    pub fn result(&self) -> PartResult {
+        if self.has_excess || self.entries.iter().any(|entry| !is_within(entry.stored, entry.with_doubtful)) {
+            return PartResult::Wrong;
         }
+
+        let with_counter = self.entries.iter().map(|entry| (entry.object, entry.stored, entry.with_doubtful));
+        let without_counter =
+            self.without_counter.iter().map(|(&object, &sum)| (object, Totals::default(), sum));
+        let differing = with_counter.chain(without_counter).filter(|(_, stored, sum)| stored != sum);
+        let shortfalls =
+            BTreeSet::from_iter(differing.map(|(object, stored, sum)| {
+                (object, sum.views - stored.views, sum.duration - stored.duration)
+            }));
+        if shortfalls.is_empty() { PartResult::Right } else { PartResult::Short(shortfalls) }
     }
 }
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use domain_popularity::{MAX_RANKING_AGE, PopularityReader, RankedBy, Window};
+use domain_popularity::{MAX_RANKING_AGE, PopularityReader};
 use domain_views::RawViews;
-use kernel::{Fault, PageRequest};
+use kernel::Fault;
 use messaging::status::{Check, Findings, Status, format_duration};
 use telemetry::Gauge;
 use time::Duration;
@@ -38,9 +38,9 @@ impl Check for OverdueWork {
                 format_duration(time)
             )
         }));
-        symptoms.extend(
-            ranking.map(|time| format!("The ranking is {} old.", format_duration(time + MAX_RANKING_AGE))),
-        );
+        symptoms.extend(ranking.map(|time| {
+            format!("Nobody has computed the ranking for {}.", format_duration(time + MAX_RANKING_AGE))
+        }));
         let problem = format!("{} {}", symptoms.join(" "), status.question_about(JOBS));
 
         let seconds = [(JOBS, closing.max(ranking).unwrap_or_default()), (RELAY, sending)]
@@ -66,14 +66,10 @@ impl OverdueWork {
     }
 
     async fn ranking_overdue_for(&self, status: &Status) -> Result<Option<Duration>, Fault> {
-        if status.disabled_roles.contains(POPULARITY) || status.disabled_roles.contains(JOBS) {
+        if status.disabled_roles.contains(POPULARITY) {
             return Ok(None);
         }
-        let ranking = self
-            .popularity
-            .ranking(Window::Today, RankedBy::Viewers, PageRequest { after: None, limit: 1 })
-            .await?;
-        let age = status.age(ranking.map(|ranking| ranking.computed_at));
+        let age = status.age(self.popularity.ranking_attended_at().await?);
         Ok(Some(age - MAX_RANKING_AGE).filter(|time| time.is_positive()))
     }
 }

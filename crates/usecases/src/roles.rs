@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use tokio::sync::watch;
 
-use crate::consumers::declarations;
+use crate::consumers::{POPULARITY, declarations};
 
 /// Sends the outbox, and reads back the decisions that it has sent.
 pub const RELAY: &str = "relay";
@@ -30,6 +30,9 @@ pub fn parse_disabled_roles(list: &str) -> Result<String, String> {
         if let Some(upstream) = follower.follows.filter(|&upstream| roles.contains(upstream)) {
             return Err(format!("{} cannot work without {upstream}, so disable it too", follower.role));
         }
+    }
+    if roles.contains(JOBS) && !roles.contains(POPULARITY) {
+        return Err(format!("{POPULARITY} cannot work without {JOBS}, so disable it too"));
     }
     Ok(Vec::from_iter(roles).join(","))
 }
@@ -73,6 +76,7 @@ mod tests {
         assert_eq!(parse_disabled_roles("none").unwrap(), "");
         assert_eq!(parse_disabled_roles("views,popularity").unwrap(), "popularity,views");
         assert!(parse_disabled_roles("views").unwrap_err().contains("popularity cannot work without views"));
+        assert!(parse_disabled_roles("jobs").unwrap_err().contains("popularity cannot work without jobs"));
         assert!(parse_disabled_roles("api").unwrap_err().contains("api cannot be disabled"));
     }
 }

@@ -1,7 +1,5 @@
 //! The limits and the disabled roles, which every instance and command must agree on. They are kept in the database.
 //!
-//! An instance stores and command must agree on. They are kept in the database.
-//!
 //! An instance stores the limits that it was given, and takes the others from the database. If two instances were
 //! given different values, the one that started last wins. A command stores none, and its own flags win.
 

@@ -79,7 +79,10 @@ async fn work_that_jobs_or_the_relay_leave_undone_names_that_role_and_no_consume
     wait_until("there is a ranking", async || deployment.number(published).await > 0).await;
     workers.stop(Signal::SIGTERM).await;
     deployment.sql("UPDATE popularity.rankings SET computed_at = computed_at - interval '3 minutes'").await;
-    deployment.wait_for_problem("min old. Is role jobs running?").await;
+    deployment.sql("UPDATE engagement.worker_activity SET attended_at = now() - interval '3 minutes'").await;
+    deployment.wait_for_problem("Nobody has computed the ranking for 3 min. Is role jobs running?").await;
+    deployment.sql("DELETE FROM popularity.rankings").await;
+    deployment.wait_for_problem("Nobody has computed the ranking").await;
 }
 
 #[tokio::test]

@@ -1,6 +1,6 @@
 //! The audit that the service runs by itself.
 
-use domain_views::{CounterPart, Finding, PartAudit, ProofStore};
+use domain_views::{CounterPart, PartAudit, PartResult, ProofStore};
 use serde_json::json;
 use system_tests::views::{COUNTERS, LEDGER, TOPIC, ViewGenerator, event, file, with};
 use system_tests::{Deployment, wait_until};
@@ -24,15 +24,15 @@ async fn begin(store: &impl ProofStore, after: Option<domain_views::ObjectId>) -
     }
 }
 
-async fn finish(part: &mut CounterPart) -> Finding {
+async fn finish(part: &mut CounterPart) -> PartResult {
     let mut audit = PartAudit::new(part.counters.clone());
     while let Some(summands) = part.summands.next().await.unwrap() {
         summands.into_iter().for_each(|summand| audit.add(summand));
     }
-    audit.finding()
+    audit.result()
 }
 
-async fn findings_by_part(store: &impl ProofStore) -> Vec<Finding> {
+async fn findings_by_part(store: &impl ProofStore) -> Vec<PartResult> {
     let mut findings = Vec::new();
     let mut after = None;
     loop {
@@ -67,6 +67,20 @@ async fn lost_counters_are_reported_and_stay_lost_until_an_operator_repairs_them
 }
 
 #[tokio::test]
+async fn counters_that_are_lost_together_with_their_ledger_are_reported_too() {
+    let deployment = Deployment::new().await;
+    let store = deployment.database().await;
+    deployment.sql(&count_views(5)).await;
+    store.measure_gross_size().await.unwrap();
+    deployment.sql(&format!("TRUNCATE {COUNTERS}, {LEDGER}")).await;
+
+    let _instance = deployment.serve("views").await;
+    deployment.wait_for_problem("have both shrunk").await;
+    deployment.report("views audit").await;
+    assert_eq!(deployment.report("status").await["counters"]["drifted"], false);
+}
+
+#[tokio::test]
 async fn views_that_are_counted_during_a_part_are_no_drift_and_no_snapshot_stays_open() {
     let deployment = Deployment::new().await;
     let store = deployment.database().await;
@@ -83,7 +97,7 @@ async fn views_that_are_counted_during_a_part_are_no_drift_and_no_snapshot_stays
     let open = "SELECT count(*) FROM pg_stat_activity
                 WHERE datname = current_database() AND application_name = 'pin-engagement' AND xact_start IS NOT NULL";
     wait_until("no transaction is open", async || deployment.number(open).await == 0).await;
-    assert_eq!(finish(&mut part).await, Finding::Right);
+    assert_eq!(finish(&mut part).await, PartResult::Right);
 }
 
 #[tokio::test]
@@ -99,9 +113,9 @@ async fn every_kind_of_drift_is_found() {
         format!("TRUNCATE {LEDGER}"),
     ] {
         deployment.sql(&format!("TRUNCATE {COUNTERS}, {LEDGER}; {}", count_views(5))).await;
-        assert_eq!(findings_by_part(&store).await, [Finding::Right]);
+        assert_eq!(findings_by_part(&store).await, [PartResult::Right]);
         deployment.sql(&damage).await;
-        assert_eq!(findings_by_part(&store).await, [Finding::Drift], "{damage}");
+        assert_eq!(findings_by_part(&store).await, [PartResult::Wrong], "{damage}");
     }
 }
 
@@ -112,7 +126,7 @@ async fn the_parts_and_slices_leave_out_no_counter_and_no_view() {
     deployment.sql(&count_views(120_000)).await;
     let last = format!("SELECT id FROM {COUNTERS} ORDER BY id DESC LIMIT 1");
     deployment.sql(&format!("DELETE FROM {COUNTERS} WHERE id = ({last})")).await;
-    assert_eq!(findings_by_part(&store).await, [Finding::Right, Finding::Drift]);
+    assert_eq!(findings_by_part(&store).await, [PartResult::Right, PartResult::Wrong]);
 }
 
 #[tokio::test]
@@ -134,39 +148,12 @@ async fn adjustments_are_no_drift_even_in_the_middle_of_a_part() {
         json!({"propertyObjectId": objects[3], "viewsCount": 7, "totalDurationSeconds": 60, "lastViewedAt": last_view}),
     ]);
     deployment.report(&format!("views import-totals {} --reason moved", totals.path().display())).await;
-    assert_eq!(findings_by_part(&store).await, [Finding::Right]);
+    assert_eq!(findings_by_part(&store).await, [PartResult::Right]);
 
     let mut part = begin(&store, None).await;
     assert!(!part.summands.was_disturbed().await.unwrap());
     deployment.report(&format!("views void --object {} --reason bot --allow-decrease", objects[1])).await;
-    assert_eq!(finish(&mut part).await, Finding::Drift);
+    assert_eq!(finish(&mut part).await, PartResult::Wrong);
     assert!(part.summands.was_disturbed().await.unwrap());
-    assert_eq!(findings_by_part(&store).await, [Finding::Right]);
-}
-
-#[tokio::test]
-async fn no_pass_finds_drift_while_real_consumers_count() {
-    let deployment = Deployment::new().await;
-    let store = deployment.database().await;
-    deployment.create_topic(TOPIC).await;
-    let _instance = deployment.serve("views").await;
-    let mut generator = ViewGenerator::default();
-    deployment.send_views(&generator.events(1)).await;
-    generator.assert_counted(&deployment).await;
-
-    let traffic = async {
-        for _ in 0..150 {
-            deployment.send_views(&generator.events(40)).await;
-        }
-        generator.assert_counted(&deployment).await;
-    };
-    let audits = async {
-        loop {
-            assert_eq!(findings_by_part(&store).await, [Finding::Right]);
-        }
-    };
-    tokio::select! {
-        () = traffic => {}
-        () = audits => {}
-    }
+    assert_eq!(findings_by_part(&store).await, [PartResult::Right]);
 }

@@ -1,5 +1,6 @@
 //! Gets this service's own tokens, with OAuth's client credentials grant.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -10,7 +11,7 @@ use oauth2::{ClientId, ClientSecret, HttpRequest, HttpResponse, Scope, TokenResp
 use reqwest::{Client, Url};
 use secrecy::{ExposeSecret, SecretString};
 use time::OffsetDateTime;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, watch};
 
 use super::{BoxError, http_client, read_body};
 
@@ -18,6 +19,8 @@ const TIMEOUT: Duration = Duration::from_secs(3);
 /// For a token whose provider does not say when it expires.
 const ASSUMED_LIFETIME: Duration = Duration::from_mins(5);
 const MAX_LIFETIME: Duration = Duration::from_hours(24);
+/// A caller who could use the old token waits this long for the new one.
+const PATIENCE: Duration = Duration::from_millis(500);
 /// After a failure, the provider is not asked again for this long.
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
@@ -29,14 +32,16 @@ pub struct ClientCredentials {
 }
 
 /// It renews a token after half of its lifetime. While the provider fails, the old one serves until it expires.
+#[derive(Clone)]
 pub struct OAuthClient {
-    credentials: ClientCredentials,
+    credentials: Arc<ClientCredentials>,
     http: Client,
-    state: Mutex<State>,
+    token: watch::Sender<Option<AccessToken>>,
+    /// It is locked during a request to the provider.
+    renewal: Arc<Mutex<Renewal>>,
 }
 
-struct State {
-    token: Option<AccessToken>,
+struct Renewal {
     renew_at: OffsetDateTime,
     last_error: String,
 }
@@ -47,13 +52,39 @@ struct TransportError(#[from] BoxError);
 
 impl OAuthClient {
     pub fn new(credentials: ClientCredentials) -> reqwest::Result<Self> {
-        let state = State { token: None, renew_at: OffsetDateTime::UNIX_EPOCH, last_error: String::new() };
-        Ok(Self { credentials, http: http_client()?, state: state.into() })
+        let renewal = Renewal { renew_at: OffsetDateTime::UNIX_EPOCH, last_error: String::new() };
+        Ok(Self {
+            credentials: credentials.into(),
+            http: http_client()?,
+            token: watch::Sender::default(),
+            renewal: Arc::new(renewal.into()),
+        })
+    }
+
+    fn valid_token(&self) -> Option<AccessToken> {
+        self.token.borrow().clone().filter(|token| token.expires_at > OffsetDateTime::now_utc())
+    }
+
+    async fn renew_if_due(&self, renewal: &mut Renewal) {
+        let asked_at = OffsetDateTime::now_utc();
+        if asked_at < renewal.renew_at {
+            return;
+        }
+        match self.fetch().await {
+            Ok((secret, lifetime)) => {
+                self.token.send_replace(Some(AccessToken { secret, expires_at: asked_at + lifetime }));
+                renewal.renew_at = asked_at + lifetime / 2;
+            }
+            Err(error) => {
+                tracing::warn!(error, "PIN_OAUTH_TOKEN_URL gave no token");
+                *renewal = Renewal { renew_at: OffsetDateTime::now_utc() + RETRY_PAUSE, last_error: error };
+            }
+        }
     }
 
     /// Returns the token and its lifetime.
     async fn fetch(&self) -> Result<(SecretString, Duration), String> {
-        let ClientCredentials { token_url, client_id, client_secret, scope } = &self.credentials;
+        let ClientCredentials { token_url, client_id, client_secret, scope } = &*self.credentials;
         let client = BasicClient::new(ClientId::new(client_id.clone()))
             .set_client_secret(ClientSecret::new(client_secret.expose_secret().into()))
             .set_token_uri(TokenUrl::from_url(token_url.clone()));
@@ -83,23 +114,18 @@ async fn send(http: Client, request: HttpRequest) -> Result<HttpResponse, BoxErr
 #[async_trait]
 impl TokenSource for OAuthClient {
     async fn token(&self) -> Result<AccessToken, Fault> {
-        let mut state = self.state.lock().await;
-        let asked_at = OffsetDateTime::now_utc();
-        if state.renew_at <= asked_at {
-            match self.fetch().await {
-                Ok((secret, lifetime)) => {
-                    state.token = Some(AccessToken { secret, expires_at: asked_at + lifetime });
-                    state.renew_at = asked_at + lifetime / 2;
-                }
-                Err(error) => {
-                    tracing::warn!(error, "PIN_OAUTH_TOKEN_URL gave no token");
-                    state.renew_at = OffsetDateTime::now_utc() + RETRY_PAUSE;
-                    state.last_error = error;
-                }
+        if let Some(old_token) = self.valid_token() {
+            if let Ok(mut renewal) = self.renewal.clone().try_lock_owned() {
+                let client = self.clone();
+                let renewing = tokio::spawn(async move { client.renew_if_due(&mut renewal).await });
+                _ = tokio::time::timeout(PATIENCE, renewing).await;
             }
+            return Ok(self.valid_token().unwrap_or(old_token));
         }
 
-        let token = state.token.clone().filter(|token| token.expires_at > OffsetDateTime::now_utc());
-        token.ok_or_else(|| Fault::unavailable("PIN_OAUTH_TOKEN_URL", state.last_error.clone()))
+        let mut renewal = self.renewal.lock().await;
+        self.renew_if_due(&mut renewal).await;
+        self.valid_token()
+            .ok_or_else(|| Fault::unavailable("PIN_OAUTH_TOKEN_URL", renewal.last_error.clone()))
     }
 }

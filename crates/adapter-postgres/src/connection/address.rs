@@ -38,7 +38,12 @@ impl ConnectionConfig {
         // A parameter replaces what the beginning of the URL says.
         let mut parameters = UrlParameters::parse(query)?;
         let hosts = parameters.take("host").unwrap_or(hosts);
-        let ports = parse_ports(&parameters.take("port").unwrap_or(ports))?;
+        let ports = match parameters.take("port") {
+            Some(list) => parse_ports(&list, "the parameter port must be a number, or one for each host")?,
+            None => {
+                parse_ports(&ports, "a port is not a number; percent-encode any @ : / ? & in the password")?
+            }
+        };
         let ssl_mode = parameters.take("sslmode");
         let ssl_root_cert = parameters.take("sslrootcert");
 
@@ -68,9 +73,8 @@ fn split_servers(servers: &str) -> (String, String) {
     (hosts.join(","), ports.join(","))
 }
 
-fn parse_ports(list: &str) -> Result<Vec<u16>, BadUrl> {
+fn parse_ports(list: &str, problem: &str) -> Result<Vec<u16>, BadUrl> {
     let ports = list.split(',').map(|port| if port.is_empty() { Ok(DEFAULT_PORT) } else { port.parse() });
-    let problem = "a port is not a number; percent-encode any @ : / ? & in the password";
     ports.collect::<Result<_, _>>().map_err(|_| BadUrl(problem.into()))
 }
 
@@ -156,6 +160,7 @@ mod tests {
         let parse = |rest: &str| ConnectionConfig::parse(&format!("postgres://me@{rest}")).unwrap().config;
         let tcp = |name: &str| Host::Tcp(name.into());
 
+        assert_eq!(parse("db/app?keepalives_count=0").get_keepalives_retries(), None);
         assert_eq!(parse("db/app?port=6432").get_ports(), [6432]);
         assert_eq!(parse("old:1/app?host=a,b").get_hosts(), [tcp("a"), tcp("b")]);
         assert_eq!(parse("/app?host=a,b&port=1,2").get_ports(), [1, 2]);

@@ -19,7 +19,7 @@ const DEFAULTS: [(&str, &str); 6] = [
 ];
 
 /// The driver reads these as libpq does.
-const FOR_THE_DRIVER: [&str; 13] = [
+const FOR_THE_DRIVER: [&str; 12] = [
     "application_name",
     "channel_binding",
     "connect_timeout",
@@ -28,7 +28,6 @@ const FOR_THE_DRIVER: [&str; 13] = [
     "keepalives",
     "keepalives_idle",
     "keepalives_interval",
-    "keepalives_retries",
     "load_balance_hosts",
     "options",
     "password",
@@ -57,7 +56,8 @@ impl UrlParameters {
             values.insert(decode(name), decode(value));
         }
 
-        if let Some(count) = values.get("keepalives_retries").cloned() {
+        // The driver has another name for this one.
+        if let Some(count) = values.remove("keepalives_retries") {
             values.entry("keepalives_count".into()).or_insert(count);
         }
         values.retain(|_, value| !value.is_empty());
@@ -98,7 +98,11 @@ impl UrlParameters {
         let mut config: Config =
             url.parse().map_err(|_| BadUrl("the user or the database is not UTF-8".into()))?;
         user.map(|user| config.user(user));
-        config.keepalives_retries(keepalives_count).tcp_user_timeout(user_timeout);
+        config.tcp_user_timeout(user_timeout);
+        // Zero stands for the system's default.
+        if keepalives_count > 0 {
+            config.keepalives_retries(keepalives_count);
+        }
         Ok(config)
     }
 

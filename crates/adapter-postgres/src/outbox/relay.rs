@@ -28,7 +28,8 @@ const WORK_SETTINGS: &str = "
     SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off;
     SET LOCAL jit = off; SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL statement_timeout = 0";
 
-const NOTE_ACTIVITY: &str = "UPDATE engagement.relay_activity SET attended_at = now()";
+const NOTE_ACTIVITY: &str =
+    "UPDATE engagement.worker_activity SET attended_at = now() WHERE worker = 'relay'";
 const ACTIVITY_INTERVAL: Duration = Duration::from_secs(2);
 
 struct RelayLock {

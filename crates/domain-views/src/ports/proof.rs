@@ -15,7 +15,11 @@ pub trait ProofStore: Send + Sync {
     /// Makes this instance the one that audits for some time. Returns `false` if it is another one's turn.
     async fn take_turn(&self, auditor: Uuid, duration: Duration) -> Result<bool, Fault>;
 
-    async fn gross_size(&self) -> Result<GrossSize, Fault>;
+    /// Notes that an operator has looked at a [`Finding::Loss`].
+    async fn forget_loss(&self) -> Result<(), Fault>;
+
+    /// Measures the size and stores it. Returns the one that was stored before, and the new one.
+    async fn measure_gross_size(&self) -> Result<(GrossSize, GrossSize), Fault>;
 
     /// Begins the part that follows this object. It is `None` if the moment was unsuitable, and the caller should
     /// try again.

@@ -87,6 +87,12 @@ impl StatusGauges {
             ),
             self.per_consumer(
                 &status,
+                "consumer_unread_seconds",
+                "The same age, without the events in the outbox",
+                |consumer| Some(status.age(lag_of(&status, consumer)?.unread_since).whole_seconds()),
+            ),
+            self.per_consumer(
+                &status,
                 "consumer_promised_lag_seconds",
                 "The most lag that is allowed",
                 |consumer| Some(consumer.freshness.whole_seconds()),

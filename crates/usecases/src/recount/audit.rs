@@ -63,7 +63,8 @@ pub async fn audit(
     if options.write && !run.try_lock().await? {
         return Err(RecountError::Busy);
     }
+    let began_at = store.proof().await.ok().map(|proof| proof.read_at);
     let (report, _no_ledger_changes) = reconcile(run, false, options, progress).await?;
-    record_verdict(store, report.verdict).await;
+    record_verdict(store, report.verdict, began_at).await;
     Ok(report)
 }

@@ -35,7 +35,10 @@ impl Check for ProofCheck {
         let proof = self.0.proof().await?;
         let age = proof.age(status.at);
         let age_text = format_duration(age);
-        if proof.has_drift() {
+        if proof.has_loss {
+            let problem = "The counters and the ledger have both shrunk. Run `views rebuild` to restore them, or `views audit` if that was intended.";
+            findings.problems.push(problem.into());
+        } else if proof.has_drift() {
             findings.problems.push("Counters differ from the ledger. Run `views audit` to see which.".into());
         } else if proof.is_overdue(status.at) {
             findings
@@ -45,12 +48,12 @@ impl Check for ProofCheck {
             findings.notes.push(format!("The counters were last proved right {age_text} ago."));
         }
 
-        let report = ProofReport { proved_at: proof.proved_at, drifted: proof.has_drift() };
+        let report = ProofReport { proved_at: proof.proved_at, drifted: proof.has_drift() || proof.has_loss };
         findings.fields.insert("counters".into(), json!(report));
         findings.gauges = vec![
             Gauge::single(
                 "counters_drifted",
-                "Whether a counter differs from the ledger",
+                "Whether counters are wrong or lost",
                 Some(report.drifted.into()),
             ),
             Gauge::single(
@@ -65,12 +68,17 @@ impl Check for ProofCheck {
 
 /// Stores what an operator's audit or rebuild has shown, so that the status need not wait for the self-audit.
 /// An audit also works for a database user who may only read, so a failure is no error.
-pub(super) async fn record_verdict(store: &dyn ProofStore, verdict: Verdict) {
-    let finding = match verdict {
-        Verdict::Clean | Verdict::Corrected => Finding::Right,
-        Verdict::Differs | Verdict::Refused => Finding::Drift,
+pub(super) async fn record_verdict(
+    store: &dyn ProofStore,
+    verdict: Verdict,
+    began_at: Option<OffsetDateTime>,
+) {
+    let (finding, at) = match verdict {
+        Verdict::Clean => (Finding::Right, began_at),
+        Verdict::Corrected => (Finding::Right, None),
+        Verdict::Differs | Verdict::Refused => (Finding::Drift, began_at),
     };
-    if let Err(fault) = store.record_finding(finding, None).await {
+    if let Err(fault) = store.record_finding(finding, at).await.and(store.forget_loss().await) {
         tracing::warn!(error = explain(&fault), "`status` will not show this result");
     }
 }

@@ -41,10 +41,11 @@ impl Rebuild<'_> {
         }
         let sources = self.topic.stage(&mut *run, |_| ViewSource::Topic, self.progress).await?;
 
+        let began_at = self.store.proof().await.ok().map(|proof| proof.read_at);
         let (report, ledger) = reconcile(run, sources.is_topic_whole, options, self.progress).await?;
         // A difference that a rebuild has not written may be one between the topic and the ledger.
         if matches!(report.verdict, Verdict::Clean | Verdict::Corrected) && options.write {
-            record_verdict(self.store, report.verdict).await;
+            record_verdict(self.store, report.verdict, began_at).await;
         }
         Ok(Report { sources: Some(Sources { ledger, file_rows, ..sources }), ..report })
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use domain_views::{CounterPart, Finding, GrossSize, ObjectId, PartAudit, ProofStore, SummandScan};
+use domain_views::{CounterPart, Finding, ObjectId, PartAudit, PartResult, ProofStore, SummandScan};
 use kernel::Fault;
 use messaging::worker::{Next, Worker};
 use time::OffsetDateTime;
@@ -30,7 +30,6 @@ pub struct SelfAudit {
     store: Arc<dyn ProofStore>,
     id: Uuid,
     next_look: Instant,
-    last_size: GrossSize,
     /// It is `None` while it is another instance's turn.
     pass: Option<Pass>,
 }
@@ -44,6 +43,8 @@ struct Pass {
     began_at: Option<OffsetDateTime>,
     /// The objects up to this one were right.
     proved_until: Option<ObjectId>,
+    /// What the previous audit of the present part has found.
+    earlier_result: PartResult,
     part: Option<Part>,
 }
 
@@ -58,13 +59,16 @@ impl SelfAudit {
     pub fn new(store: Arc<dyn ProofStore>) -> Self {
         // A process that has just started has a backlog to count first.
         let next_look = Instant::now() + LOOK_INTERVAL;
-        Self { store, id: Uuid::new_v4(), next_look, last_size: GrossSize::default(), pass: None }
+        Self { store, id: Uuid::new_v4(), next_look, pass: None }
     }
 
     async fn look(&mut self) -> Result<(), Fault> {
         if self.store.take_turn(self.id, TURN).await? {
-            let size = self.store.gross_size().await?;
-            if size.has_collapsed_since(std::mem::replace(&mut self.last_size, size)) {
+            let (earlier, size) = self.store.measure_gross_size().await?;
+            if size.is_loss_since(earlier) {
+                self.store.record_finding(Finding::Loss, None).await?;
+            }
+            if size.has_collapsed_since(earlier) {
                 self.pass = Some(Pass::after(Duration::ZERO, URGENT_STEP_PAUSE_FACTOR));
             }
             self.pass.get_or_insert_with(|| Pass::after(Duration::ZERO, STEP_PAUSE_FACTOR));
@@ -100,6 +104,7 @@ impl Pass {
             work_time: Duration::ZERO,
             began_at: None,
             proved_until: None,
+            earlier_result: PartResult::Right,
             part: None,
         }
     }
@@ -131,18 +136,20 @@ impl Pass {
         }
 
         let began_at = *self.began_at.get_or_insert(part.at);
-        let is_finished = match part.audit.finding() {
-            Finding::Right if part.last_object.is_some() => {
+        let result = part.audit.result();
+        let is_finished = match result {
+            PartResult::Right if part.last_object.is_some() => {
                 self.proved_until = part.last_object;
                 false
             }
-            Finding::Right => store.record_finding(Finding::Right, Some(began_at)).await.map(|()| true)?,
-            Finding::Drift if part.summands.was_disturbed().await? => false,
-            Finding::Drift => {
+            PartResult::Right => store.record_finding(Finding::Right, Some(began_at)).await.map(|()| true)?,
+            _ if !result.confirms(&self.earlier_result) || part.summands.was_disturbed().await? => false,
+            _ => {
                 tracing::error!("counters differ from the ledger; run `views audit`");
                 store.record_finding(Finding::Drift, Some(part.at)).await.map(|()| true)?
             }
         };
+        self.earlier_result = result;
         self.part = None;
         Ok(is_finished)
     }

@@ -23,16 +23,22 @@ const OBJECTS_PER_PART: i64 = 100_000;
 const ONE_CORE: &str = "SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL jit = off;";
 const ONE_SNAPSHOT: &str = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;";
 
-const PROOF: &str = "SELECT expected_since, proved_at, drifted_at FROM user_activity.counter_proof";
+const PROOF: &str =
+    "SELECT expected_since, proved_at, drifted_at, lost_at, now() FROM user_activity.counter_proof";
 
 const TAKE_TURN: &str = "
     UPDATE user_activity.counter_proof SET auditor = $1, turn_ends_at = now() + make_interval(secs => $2)
     WHERE auditor = $1 OR turn_ends_at < now()";
 
 const GROSS_SIZE: &str = "
-    SELECT coalesce(sum(views_count::float8), 0) AS views,
-           pg_relation_size('user_activity.property_object_view_ledger')::float8 AS ledger_bytes
-    FROM user_activity.property_object_view_stats";
+    UPDATE user_activity.counter_proof new
+    SET views = (SELECT coalesce(sum(views_count::float8), 0) FROM user_activity.property_object_view_stats),
+        ledger_bytes = pg_relation_size('user_activity.property_object_view_ledger')
+    FROM user_activity.counter_proof old
+    RETURNING old.views, old.ledger_bytes, new.views, new.ledger_bytes";
+
+const FORGET_LOSS: &str =
+    "UPDATE user_activity.counter_proof SET lost_at = NULL, views = 0, ledger_bytes = 0";
 
 const LAST_OBJECT: &str = "
     SELECT property_object_id FROM (
@@ -49,6 +55,8 @@ impl ProofStore for Database {
             expected_since: row.get("expected_since"),
             proved_at: row.get("proved_at"),
             drifted_at: row.get("drifted_at"),
+            has_loss: row.get::<_, Option<OffsetDateTime>>("lost_at").is_some(),
+            read_at: row.get("now"),
         })
     }
 
@@ -56,6 +64,7 @@ impl ProofStore for Database {
         let column = match finding {
             Finding::Right => "proved_at",
             Finding::Drift => "drifted_at",
+            Finding::Loss => "lost_at",
         };
         let sql = format!(
             "UPDATE user_activity.counter_proof SET {column} = greatest({column}, coalesce($1, now()))"
@@ -67,9 +76,16 @@ impl ProofStore for Database {
         Ok(self.write(Workload::Step, TAKE_TURN, &[&auditor, &duration.as_seconds_f64()]).await? > 0)
     }
 
-    async fn gross_size(&self) -> Result<GrossSize, Fault> {
-        let row = self.transaction_with(Workload::Step, ONE_CORE).await?.one(GROSS_SIZE, &[]).await?;
-        Ok(GrossSize { views: row.get("views"), ledger_bytes: row.get("ledger_bytes") })
+    async fn forget_loss(&self) -> Result<(), Fault> {
+        self.write(Workload::Step, FORGET_LOSS, &[]).await.map(drop)
+    }
+
+    async fn measure_gross_size(&self) -> Result<(GrossSize, GrossSize), Fault> {
+        let mut transaction = self.transaction_with(Workload::Step, ONE_CORE).await?;
+        let row = transaction.one(GROSS_SIZE, &[]).await?;
+        transaction.commit().await?;
+        let size = |column: usize| GrossSize { views: row.get(column), ledger_bytes: row.get(column + 1) };
+        Ok((size(0), size(2)))
     }
 
     async fn begin_part(&self, after: Option<ObjectId>) -> Result<Option<CounterPart>, Fault> {
