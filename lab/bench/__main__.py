@@ -27,6 +27,7 @@ from . import (
     letters,
     outbox,
     popularity,
+    self_audit,
     tracking,
     whole_service,
 )
@@ -50,6 +51,7 @@ BENCHMARKS: dict[str, Callable[[float], Results]] = {
     "letters": letters.letters,
     "recount": ledger.recount,
     "growth": ledger.growth,
+    "self-audit": self_audit.self_audit,
     "void": adjustments.void,
     "import": adjustments.import_totals,
 }
