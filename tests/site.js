@@ -11,12 +11,13 @@ if (query.has("patched")) {
   });
 }
 const api = query.get("api");
-const { trackView, endSession } = await import(query.get("script") ?? `${api}/track-view.js`);
+const { trackView, endSession, visitLink } = await import(query.get("script") ?? `${api}/track-view.js`);
 
 window.accessToken = query.get("token");
 const token = async () => window.accessToken;
 const sessionId = query.get("session") === "null" ? null : (query.get("session") ?? undefined);
 window.start = () => trackView({ api, propertyObjectId: query.get("object"), token, sessionId });
 window.signOut = () => endSession({ api, token }).then(() => (window.accessToken = null));
+window.visitLink = (publicCode) => visitLink({ api, publicCode, token });
 window.stopTracking = window.start();
 window.startedAt = performance.now();

@@ -1,5 +1,5 @@
 /**
- * Tells pin-engagement how long a visitor looks at a property.
+ * Tells pin-engagement how long a visitor looks at a property, and that they have opened the link of a selection.
  *
  * A tracker measures the time during which the page is visible and the visitor is active. A `View` delivers that time
  * to the service. Every report carries the view's total, so a report that fails or comes late loses nothing.
@@ -46,12 +46,17 @@ const SESSION_LENGTH_MS = 24 * 60 * 60_000;
  * @typedef {{ stop: () => void, closeView: () => Promise<void> | undefined }} Tracker
  */
 
-/** @typedef {{ trackers: Map<string, Tracker & { callers: Options[] }>, session: string | null }} PageState */
+/**
+ * @typedef {object} PageState
+ * @property {Map<string, Tracker & { callers: Options[] }>} trackers
+ * @property {Map<string, Promise<boolean>>} linkVisits
+ * @property {string | null} session
+ */
 
 const PAGE_STATE = Symbol.for("pin-engagement");
 const globals = /** @type {{ [PAGE_STATE]?: PageState }} */ (globalThis);
 /** Every copy of this module on the page shares it. */
-const page = (globals[PAGE_STATE] ??= { trackers: new Map(), session: null });
+const page = (globals[PAGE_STATE] ??= { trackers: new Map(), linkVisits: new Map(), session: null });
 
 /**
  * Starts to track the visit of this page. Callers that name the same object share one view.
@@ -77,6 +82,42 @@ export function trackView(options) {
     }
     callers.splice(index, 1);
   };
+}
+
+/**
+ * Records a visit through the public link of a selection, as soon as the page is shown. It needs no token. Give one
+ * if there is one, so that the owner's own visits do not count. A page visits each link only once.
+ *
+ * @param {Connection & { publicCode: string }} options
+ * @returns {Promise<boolean>} Whether the service has accepted the visit. It never fails.
+ */
+export function visitLink(options) {
+  const key = `${options.api} ${options.publicCode}`;
+  const visit = page.linkVisits.get(key) ?? sendLinkVisit(options);
+  page.linkVisits.set(key, visit);
+  return visit;
+}
+
+/** @param {Connection & { publicCode: string }} options */
+async function sendLinkVisit(options) {
+  while (document.hidden) {
+    await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
+  }
+  const path = `/selection-links/${encodeURIComponent(options.publicCode)}/visits`;
+  let token = await askForToken(options);
+  const visit = { id: timeOrderedUuid(), sessionId: currentSession(options, token) };
+  for (let failures = 0; failures < MAX_ATTEMPTS; failures += 1) {
+    const response = await send(options, "POST", path, token, visit).catch(warn);
+    if (response?.status === 401 && token) {
+      token = null;
+    } else if (response && response.status !== 429 && response.status < 500) {
+      return response.ok;
+    } else {
+      const backoffMs = Math.min(FIRST_RETRY_MS * 2 ** failures, DEFAULT_HEARTBEAT_MS);
+      await pause(Math.max(response ? retryAfterMs(response) : 0, backoffMs));
+    }
+  }
+  return false;
 }
 
 /**

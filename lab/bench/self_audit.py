@@ -17,8 +17,8 @@ FILL_COUNTERS = f"""
 # No instance audits while the turn is another's.
 TAKE_AUDITORS_TURN = "UPDATE user_activity.counter_proof SET turn_ends_at = 'infinity'"
 AUDITS_SHARE = """
-    SELECT 100 * sum(total_exec_time) FILTER (WHERE query ~ 'counter_proof|snapshot|is_doubtful|part_|live_opening_totals')
-        / sum(total_exec_time)
+    SELECT 100 * sum(total_exec_time)
+        FILTER (WHERE query ~ 'counter_proof|snapshot|is_doubtful|part_|live_opening_totals') / sum(total_exec_time)
     FROM pg_stat_statements WHERE query !~ '^SELECT sum'"""
 
 

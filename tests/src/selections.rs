@@ -79,11 +79,35 @@ impl OwnedSelection {
         self.request(api, "PUT", "").json(json!({"name": name}))
     }
 
+    /// Sends the selection to an investor, and returns the share.
+    pub async fn share(self, api: &Instance, investor: Uuid) -> Value {
+        self.request(api, "POST", "/share").json(json!({"investorId": investor})).await.expect_status(201)
+    }
+
+    pub fn withdraw(self, api: &Instance, share: &Value) -> Request {
+        self.request(api, "DELETE", &format!("/shares/{}/link", share["id"].as_str().unwrap()))
+    }
+
+    pub fn link_stats(self, api: &Instance) -> Request {
+        api.get(&format!("/api/user-activity/selections/{}/link-stats", self.id)).as_user(self.owner)
+    }
+
     /// Each number in `objects` stands for the property object with that UUID.
     pub fn set_items(self, api: &Instance, objects: impl IntoIterator<Item = u128>) -> Request {
         let objects: Vec<_> = objects.into_iter().map(Uuid::from_u128).collect();
         self.request(api, "PUT", "/items").json(json!({"propertyObjectIds": objects}))
     }
+}
+
+/// The code of a share's link, or of a selection's general link.
+pub fn public_code(link: &Value) -> &str {
+    link["publicCode"].as_str().unwrap()
+}
+
+/// Prepares a visit without a token.
+pub fn visit(api: &Instance, link: &Value) -> Request {
+    api.request("POST", &format!("/api/user-activity/selection-links/{}/visits", public_code(link)))
+        .without_token()
 }
 
 pub struct PublishedEvent {

@@ -12,6 +12,8 @@ use poem::middleware::CatchPanic;
 use poem::web::Html;
 use poem::{Endpoint, EndpointExt, get};
 use poem_openapi::{OpenApi, OpenApiService};
+use usecases::leads::Leads;
+use usecases::links::Links;
 use usecases::personal_data::PersonalData;
 use usecases::popularity::Popularity;
 use usecases::roles::DisabledRoles;
@@ -20,7 +22,9 @@ use usecases::tracking::Tracker;
 
 use crate::auth::{AuthContext, RateLimiter, TokenVerifier};
 use crate::problem::Problem;
-use crate::routes::{counters, feeds, ops, personal_data, popularity, selections, tracking, user_views};
+use crate::routes::{
+    counters, feeds, leads, link_uses, ops, personal_data, popularity, selections, tracking, user_views,
+};
 use crate::{Origin, TrustedProxies, body_limit, cors, middleware, static_files};
 
 /// The dependencies of all routes. Each handler extracts only the ones that it uses.
@@ -43,6 +47,8 @@ pub struct Api {
     pub tracker: Tracker,
     pub user_views: Arc<dyn UserViews>,
     pub selections: Selections,
+    pub links: Links,
+    pub leads: Leads,
     pub feeds: Arc<dyn Feeds>,
     pub personal_data: PersonalData,
     pub status_reader: Arc<StatusReader>,
@@ -56,7 +62,10 @@ fn openapi_service() -> OpenApiService<impl OpenApi, ()> {
         tracking::Routes,
         user_views::Routes,
         selections::owner::Routes,
+        selections::links::Routes,
         selections::internal::Routes,
+        link_uses::Routes,
+        leads::Routes,
         feeds::Routes,
         personal_data::Routes,
         ops::Routes,
@@ -101,6 +110,8 @@ impl Api {
             .data(Arc::new(self.tracker))
             .data(self.user_views)
             .data(Arc::new(self.selections))
+            .data(Arc::new(self.links))
+            .data(Arc::new(self.leads))
             .data(self.feeds)
             .data(Arc::new(self.personal_data))
             .data(self.status_reader)

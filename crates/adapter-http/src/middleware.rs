@@ -1,8 +1,10 @@
-//! The middleware that traces and counts every API request.
+//! The middleware that traces and counts every API request, and keeps its answer out of caches.
 
 use std::sync::Arc;
 use std::time::Instant;
 
+use poem::http::HeaderValue;
+use poem::http::header::CACHE_CONTROL;
 use poem::{Endpoint, IntoResponse, Request, Response};
 use poem_openapi::OperationId;
 use telemetry::metrics::{METRICS, RequestLabels};
@@ -21,7 +23,9 @@ pub(crate) async fn instrument(routes: Arc<impl Endpoint>, request: Request) -> 
 
     let result = span.around(routes.call(request)).await.map(IntoResponse::into_response);
     let operation = operation_label(&result);
-    let response = result.unwrap_or_else(|error| Problem::from_poem_error(&error).into_response());
+    let mut response = result.unwrap_or_else(|error| Problem::from_poem_error(&error).into_response());
+    // A cache would go on answering for a link that has been withdrawn. Only the static files have another rule.
+    response.headers_mut().entry(CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
 
     let status = response.status().as_u16();
     span.end(operation, status);

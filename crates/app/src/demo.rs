@@ -80,8 +80,9 @@ impl Demo {
 
         let expires = OffsetDateTime::now_utc() + Duration::WEEK;
         let token = secret.sign(&demo::SampleIds::AGENT.to_string(), PERMISSIONS, expires, &claims);
+        let client = demo::ApiClient::new(&api_url, &token)?;
+        let link_code = demo::send_selection(&client).await?;
         if !self.no_traffic {
-            let client = demo::ApiClient::new(&api_url, &token)?;
             let browsing = demo::BrowserTraffic::new(client.clone());
             supervisor.repeat("demo", &[], move || Ok(browsing));
             supervisor.repeat("demo", &[], move || Ok(demo::AgentTraffic(client)));
@@ -93,6 +94,7 @@ impl Demo {
             database_url: &postgres.url(),
             broker: &broker.address(),
             token: &token,
+            link_code: &link_code,
             secret: own_secret.as_deref(),
         };
         adapter_cli::print(guide.text())?;

@@ -18,12 +18,13 @@ impl ApiClient {
         Ok(Self { client, base_url: base_url.into(), token: token.into() })
     }
 
-    pub(crate) async fn call(&self, method: Method, path: &str, body: Value) -> Result<(), Fault> {
+    /// An empty answer is returned as null.
+    pub(crate) async fn call(&self, method: Method, path: &str, body: Value) -> Result<Value, Fault> {
         let url = format!("{}{path}", self.base_url);
         let request = self.client.request(method, url).bearer_auth(&self.token).json(&body);
 
         match request.send().await.and_then(|response| response.error_for_status()) {
-            Ok(_response) => Ok(()),
+            Ok(response) => Ok(response.json().await.unwrap_or_default()),
             Err(error) => Err(Fault::unavailable("the demo's API", error)),
         }
     }

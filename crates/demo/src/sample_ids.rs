@@ -14,6 +14,11 @@ impl SampleIds {
     pub const AGENT: Uuid = Uuid::from_u128(0xa9e27000_0000_4000_8000_000000000001);
     pub(crate) const INVESTOR: Uuid = Uuid::from_u128(0x12fe5702_0000_4000_8000_000000000001);
 
+    /// The investor whose link the demo prints. The made-up traffic sends them nothing.
+    pub(crate) const CLIENT: Uuid = Uuid::from_u128(0xc11e2700_0000_4000_8000_000000000001);
+    pub(crate) const SELECTION: Uuid = Uuid::from_u128(0x5e1ec700_0000_4000_8000_000000000001);
+    pub(crate) const SHARE: Uuid = Uuid::from_u128(0x5a2e0000_0000_4000_8000_000000000001);
+
     pub(crate) fn object(number: u32) -> Uuid {
         Uuid::from_u128(0x0b1ec700_0000_4000_8000_000000000000 + u128::from(number))
     }

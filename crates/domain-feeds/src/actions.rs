@@ -1,4 +1,4 @@
-//! The feed of the user-activity context: what a user has done with their selections.
+//! The feed of the user-activity context: what a user has done with selections and their links.
 
 use uuid::Uuid;
 
@@ -17,6 +17,10 @@ pub enum ActionKind {
     Delete,
     #[strum(serialize = "ShareSelection")]
     Share,
+    #[strum(serialize = "VisitSelectionLink")]
+    VisitLink,
+    #[strum(serialize = "CopySelectionLink")]
+    CopyLink,
 }
 
 impl ActionKind {

@@ -1,4 +1,4 @@
-//! What three other contexts store about selection events. This crate is internal to the binary.
+//! What three other contexts store about selections and their links. This crate is internal to the binary.
 //!
 //! None of the three depends on the selections domain. Each stores one immutable entry for each message,
 //! and calculates everything else when it is read. So the order of arrival and repeated deliveries cannot
@@ -7,11 +7,15 @@
 mod actions;
 mod crm;
 mod funnel;
+mod lead;
+mod links;
 mod ports;
 mod position;
 
 pub use actions::{Action, ActionEntry, ActionKind};
 pub use crm::{Attachment, UnknownAction};
 pub use funnel::AddedToSelection;
-pub use ports::{ActionFeed, Feeds, Funnel, LeadFeed};
+pub use lead::{Lead, LeadExpiry, LeadStatus, RecipientVisits, latest_sendings};
+pub use links::{LinkStats, LinkUse, LinkUseGroup, SelectionLink};
+pub use ports::{ActionFeed, Feeds, Funnel, LeadFeed, LinkUses};
 pub use position::EventPosition;

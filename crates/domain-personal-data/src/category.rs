@@ -11,6 +11,8 @@ pub enum DataCategory {
     Selections,
     /// Those of the person's selections, and those that the person has taken.
     Snapshots,
+    /// The person's visits and clicks, and anybody's on a link that the person has sent or received.
+    LinkUses,
     OpenViews,
     ClosedViews,
     Actions,
@@ -57,7 +59,9 @@ impl DataCategory {
             |treatment| Entry { treatment, is_written_by_requests: true, private_fields: &[] };
         let from_events = |treatment| Entry { is_written_by_requests: false, ..from_requests(treatment) };
         match self {
-            Self::Shares | Self::ClosedViews => from_requests(Treatment::Delete),
+            Self::Shares => Entry { private_fields: &["publicCode"], ..from_requests(Treatment::Delete) },
+            Self::LinkUses => Entry { private_fields: &["sessionId"], ..from_requests(Treatment::Delete) },
+            Self::ClosedViews => from_requests(Treatment::Delete),
             Self::Selections => from_requests(Treatment::DeleteSelection),
             Self::Snapshots => {
                 Entry { private_fields: &["selection"], ..from_requests(Treatment::AnonymizeSnapshot) }

@@ -37,6 +37,10 @@ pub struct WithOrigin<Event> {
 }
 
 impl Marker {
+    /// Whether a request that began at this time was overtaken by the erasure.
+    pub fn covers_request(&self, began_at: OffsetDateTime) -> bool {
+        began_at <= self.erased_at
+    }
     /// Whether the event is from before the erasure. Its time catches an event that is sent late or again. Its
     /// offset catches an event whose producer's clock was ahead.
     pub fn covers(&self, origin: &Origin) -> bool {

@@ -1,8 +1,7 @@
 //! Selections: curated lists of properties. An operation on a [`Selection`] returns the events that
 //! it emits, and the [`catalogue`] says which events exist and why.
 //!
-//! The public items of this crate are a compatibility promise. It has no clock, no randomness and
-//! no I/O: time and new ids come in as arguments.
+//! It has no clock, no randomness and no I/O: time and new ids come in as arguments.
 #![warn(missing_docs)]
 
 pub mod catalogue;
@@ -10,6 +9,7 @@ mod event;
 mod ids;
 mod ports;
 mod selection;
+mod share;
 mod snapshot;
 mod values;
 
@@ -17,6 +17,7 @@ pub use event::{Change, Event, EventKind, Fact, Source};
 pub use ids::{ItemId, ObjectId, SelectionId, ShareId, SnapshotId, UserId};
 pub use kernel::{Bookmark, Fault, Page, PageRequest, Saved};
 pub use ports::{Edit, Favorites, SelectionStore};
-pub use selection::{Item, Selection, Share, State};
+pub use selection::{Item, Selection, State};
+pub use share::{Link, LinkedSelection, SentSelection, Share};
 pub use snapshot::Snapshot;
 pub use values::{Details, Objects, PublicCode, Refusal};

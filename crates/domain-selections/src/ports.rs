@@ -3,8 +3,8 @@
 use async_trait::async_trait;
 
 use crate::{
-    Event, Fault, ObjectId, Page, PageRequest, PublicCode, Saved, Selection, SelectionId, Share, Snapshot,
-    SnapshotId, UserId,
+    Event, Fault, LinkedSelection, ObjectId, Page, PageRequest, PublicCode, Saved, Selection, SelectionId,
+    SentSelection, Share, ShareId, Snapshot, SnapshotId, UserId,
 };
 
 /// Stores selections. It appends events to the outbox in the same transaction as the change that they report.
@@ -20,8 +20,19 @@ pub trait SelectionStore: Send + Sync {
     /// Finds a selection, even a deleted one.
     async fn find(&self, id: SelectionId) -> Result<Option<Selection>, Fault>;
 
-    /// Finds the selection of a public link, unless it is deleted.
-    async fn find_public(&self, code: &PublicCode) -> Result<Option<Selection>, Fault>;
+    /// Finds the selection of a general link or of a share's link, unless it is deleted.
+    async fn find_public(&self, code: &PublicCode) -> Result<Option<LinkedSelection>, Fault>;
+
+    /// Finds those of these selections that belong to `owner`, even deleted ones, with their shares to `investor`.
+    async fn find_sent(
+        &self,
+        ids: &[SelectionId],
+        owner: UserId,
+        investor: UserId,
+    ) -> Result<Vec<SentSelection>, Fault>;
+
+    /// Lists the shares of a selection, newest first.
+    async fn list_shares(&self, selection: SelectionId, page: PageRequest) -> Result<Page<Share>, Fault>;
 
     /// Lists an owner's selections that are not deleted, newest first.
     async fn list(&self, owner: UserId, page: PageRequest) -> Result<Page<Selection>, Fault>;
@@ -44,6 +55,12 @@ pub trait SelectionStore: Send + Sync {
 pub trait Edit: Send {
     /// Adds a share to what [`commit`](Self::commit) will store, unless its id is taken.
     async fn add_share(&mut self, share: Share) -> Result<Saved<Share>, Fault>;
+
+    /// Finds a share of this selection.
+    async fn find_share(&mut self, id: ShareId) -> Result<Option<Share>, Fault>;
+
+    /// Adds a share's link, as it is now, to what [`commit`](Self::commit) will store.
+    async fn update_link(&mut self, share: &Share) -> Result<(), Fault>;
 
     /// Stores the selection and its events atomically.
     async fn commit(self: Box<Self>, selection: &Selection, events: &[Event]) -> Result<(), Fault>;

@@ -6,8 +6,8 @@ use std::iter::once;
 use time::OffsetDateTime;
 
 use crate::{
-    Change, Details, Event, Fact, ItemId, ObjectId, Objects, PublicCode, Refusal, SelectionId, ShareId,
-    Source, UserId,
+    Change, Details, Event, Fact, ItemId, Link, ObjectId, Objects, PublicCode, Refusal, SelectionId, Share,
+    ShareId, Source, UserId,
 };
 
 /// An object in a selection.
@@ -21,19 +21,6 @@ pub struct Item {
     pub added_at: OffsetDateTime,
 }
 
-/// Records that a selection was sent to an investor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Share {
-    /// The id of the share.
-    pub id: ShareId,
-    /// The selection that was sent.
-    pub selection: SelectionId,
-    /// The investor who received it.
-    pub investor: UserId,
-    /// When it was sent.
-    pub shared_at: OffsetDateTime,
-}
-
 /// The stored data of a selection. To restore it, call [`State::new`] and then set the fields.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct State {
@@ -43,7 +30,7 @@ pub struct State {
     pub owner: UserId,
     /// Its name and description.
     pub details: Details,
-    /// The code in its public link.
+    /// The code in its general link. Each share has another.
     pub public_code: PublicCode,
     /// Its objects, in order.
     pub items: Vec<Item>,
@@ -157,10 +144,27 @@ impl Selection {
 
     /// Sends the selection to an investor.
     #[must_use]
-    pub fn share(&mut self, id: ShareId, investor: UserId, now: OffsetDateTime) -> (Share, Vec<Event>) {
+    pub fn share(
+        &mut self,
+        id: ShareId,
+        investor: UserId,
+        code: PublicCode,
+        now: OffsetDateTime,
+    ) -> (Share, Vec<Event>) {
         let events = self.emit([Fact::Shared { investor, name: self.name() }], now);
-        let share = Share { id, selection: self.0.id, investor, shared_at: self.0.updated_at };
+        let share = Share {
+            id,
+            selection: self.0.id,
+            investor,
+            shared_at: self.0.updated_at,
+            link: Link::Live(code),
+        };
         (share, events)
+    }
+
+    /// Replaces the code of the general link. No event may hold a code, so it emits none, and the version stays.
+    pub fn replace_public_code(&mut self, code: PublicCode) {
+        self.0.public_code = code;
     }
 
     /// Replaces the items with `objects`, and returns a fact for each object that is new.

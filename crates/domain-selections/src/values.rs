@@ -30,6 +30,9 @@ pub enum Refusal {
     /// The selection does not exist, is deleted, or belongs to another user. The caller is not told which.
     #[error("there is no such selection")]
     NotFound,
+    /// The selection has no share with this id.
+    #[error("the selection has no such share")]
+    ShareNotFound,
     /// The caller expected another version.
     #[error("the selection has changed, and is at version {current}")]
     StaleVersion {

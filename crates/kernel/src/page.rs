@@ -1,8 +1,10 @@
+use std::cmp::Reverse;
+
 use time::OffsetDateTime;
 use uuid::Uuid;
 
 /// The sort key of a page's last row. Each list sorts by some of these fields and ignores the others.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Bookmark {
     /// The time that the list sorts by.
     pub at: OffsetDateTime,
@@ -30,6 +32,13 @@ pub struct Page<T> {
     pub next: Option<Bookmark>,
 }
 
+impl<T> Page<T> {
+    /// Converts each item.
+    pub fn map<Converted>(self, convert: impl FnMut(T) -> Converted) -> Page<Converted> {
+        Page { items: self.items.into_iter().map(convert).collect(), next: self.next }
+    }
+}
+
 impl PageRequest {
     /// How many rows to fetch. It is one more than the limit, which shows whether another page follows.
     pub fn rows(&self) -> i64 {
@@ -42,5 +51,12 @@ impl PageRequest {
         items.truncate(self.limit.into());
         let next = if has_more { items.last().map(bookmark) } else { None };
         Page { items, next }
+    }
+
+    /// Takes the page from a whole list, in which the item with the greatest bookmark comes first.
+    pub fn take_from<T>(&self, mut items: Vec<T>, bookmark: impl Fn(&T) -> Bookmark) -> Page<T> {
+        items.retain(|item| self.after.is_none_or(|after| bookmark(item) < after));
+        items.sort_by_cached_key(|item| Reverse(bookmark(item)));
+        self.cut(items, bookmark)
     }
 }

@@ -6,6 +6,8 @@ pub mod consumers;
 pub mod decisions;
 pub mod feeds;
 pub mod files;
+pub mod leads;
+pub mod links;
 pub mod overdue;
 pub mod personal_data;
 pub mod popularity;

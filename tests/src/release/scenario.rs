@@ -99,7 +99,10 @@ async fn use_selections(api: &Instance) -> String {
     }
     let filled = SHARED_SELECTION.set_items(api, [1, 2]).await.expect_status(200);
     let share = SHARED_SELECTION.request(api, "POST", "/share").json(json!({"investorId": INVESTOR}));
-    share.await.expect_status(201);
+    let share = share.await.expect_status(201);
+    let visits =
+        format!("/api/user-activity/selection-links/{}/visits", share["publicCode"].as_str().unwrap());
+    api.request("POST", &visits).without_token().await.expect_status(201);
     let snapshots = format!("/api/internal/selections/{}/snapshots", SHARED_SELECTION.id);
     api.request("POST", &snapshots).json(json!({"id": SNAPSHOT})).await.expect_status(201);
     DELETED_SELECTION.request(api, "DELETE", "").await.expect_status(204);
@@ -183,6 +186,9 @@ async fn add_error_codes(surface: &mut Surface, deployment: &Deployment, api: &I
     add("an unknown route", api.get("/nowhere")).await;
     add("a wrong method", api.request("DELETE", STATS_PATH)).await;
     add("a deleted selection", DELETED_SELECTION.request(api, "GET", "")).await;
+    add("an unknown share", SHARED_SELECTION.request(api, "DELETE", &format!("/shares/{unknown}/link")))
+        .await;
+    add("an unknown lead", api.get(&format!("/api/internal/crm/agents/{USER}/leads/{unknown}"))).await;
     add("an unknown snapshot", api.get(&format!("/api/internal/selections/snapshots/{unknown}"))).await;
     let heartbeat = |view: Uuid| api.request("PUT", &format!("{VIEWS_PATH}/{view}/heartbeat")).as_user(USER);
     add("an unknown view", heartbeat(unknown)).await;
@@ -258,6 +264,8 @@ fn paths_to_read(public_code: &str) -> Vec<String> {
         ),
         "/api/selections?limit=1".into(),
         format!("/api/selections/{}", SHARED_SELECTION.id),
+        format!("/api/selections/{}/shares", SHARED_SELECTION.id),
+        format!("/api/user-activity/selections/{}/link-stats", SHARED_SELECTION.id),
         format!("/api/selections/{}", DELETED_SELECTION.id),
         format!("/api/selections/public/{public_code}"),
         format!("/api/internal/selections?ownerId={USER}"),

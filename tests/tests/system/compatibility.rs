@@ -5,8 +5,9 @@ use std::process::Command;
 use serde_json::json;
 use system_tests::release::scenario::{self, OPEN_VIEW, RAISED_DURATION_LIMIT, USER};
 use system_tests::release::{RecordedAnswer, Release, Surface};
+use system_tests::selections::{OwnedSelection, visit};
 use system_tests::views::{LEDGER, TOPIC, VIEWS_PATH, event};
-use system_tests::{Deployment, repository_root};
+use system_tests::{Deployment, Instance, repository_root};
 
 #[test]
 fn no_released_migration_has_been_edited() {
@@ -36,6 +37,8 @@ async fn the_data_of_a_release_gives_the_same_answers_and_its_unfinished_work_is
             assert!(recorded.is_kept_by(&today), "released: {recorded:#?}\ntoday: {today:#?}");
         }
 
+        assert_old_shares_have_links(&deployment, &api).await;
+
         let counted_before = deployment.counted_views().await;
         let letters_before = deployment.open_dead_letters().await;
         send_a_counted_view_again(&deployment).await;
@@ -62,6 +65,19 @@ async fn the_data_of_a_release_gives_the_same_answers_and_its_unfinished_work_is
         assert_eq!(deployment.counted_views().await, counted_before + 3);
         assert_eq!(deployment.run("views audit --json").await.json_with_status(0)["verdict"], "clean");
     }
+}
+
+async fn assert_old_shares_have_links(deployment: &Deployment, api: &Instance) {
+    let query = "SELECT selection_id FROM selections.shares LIMIT 1";
+    let id = deployment.connect().await.query_one(query, &[]).await.unwrap().get(0);
+    let selection = OwnedSelection { id, owner: USER };
+    let share = &selection.request(api, "GET", "/shares").await.expect_status(200)["items"][0];
+    visit(api, share).await.expect_status(201);
+
+    selection.withdraw(api, share).await.expect_status(204);
+    let investor = share["investorId"].as_str().unwrap();
+    let feed = api.get(&format!("/api/internal/crm/agents/{USER}/investors/{investor}/feed")).await;
+    assert_eq!(feed.expect_status(200)["items"][0]["linkWithdrawn"], true);
 }
 
 async fn send_a_counted_view_again(deployment: &Deployment) {

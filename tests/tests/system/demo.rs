@@ -43,6 +43,26 @@ async fn visit_the_property(output: &str) {
     browser.wait_for_text("viewing").await;
 }
 
+/// The client's side has no token.
+async fn open_the_link_and_take_it_back(output: &str) {
+    let card = async || {
+        let card = in_new_terminal(output, printed_line(output, "/leads/")).await;
+        serde_json::from_str::<serde_json::Value>(&card).unwrap()["selections"][0].take()
+    };
+    wait_until("the lead has a card", async || card().await["visits"] == 0).await;
+
+    let browser = Browser::start().await;
+    browser.open(printed_line(output, "/demo/selection#").split_whitespace().last().unwrap()).await;
+    browser.wait_for_text("Three flats for you").await;
+    browser.wait_for_text("Your agent can now see").await;
+    assert_eq!(card().await["visits"], 1);
+
+    in_new_terminal(output, printed_line(output, "-X DELETE")).await;
+    browser.execute("location.reload()").await;
+    browser.wait_for_text("This link does not work").await;
+    assert_eq!(card().await["linkWithdrawn"], true);
+}
+
 #[tokio::test]
 async fn the_demo_counts_ignores_real_settings_and_leaves_nothing_behind() {
     let temporary_directory = tempfile::tempdir().unwrap();
@@ -63,9 +83,7 @@ async fn the_demo_counts_ignores_real_settings_and_leaves_nothing_behind() {
         wait_until("the counter grows", async || views_count(&output).await > before).await;
     }
 
-    for (path, expected_text) in
-        [("/api/selections", "By the river"), ("/feed", "SelectionAttached"), ("/popularity", "last30Days")]
-    {
+    for (path, expected_text) in [("/api/selections\"", "By the river"), ("/popularity", "last30Days")] {
         let shows_it =
             async || in_new_terminal(&output, printed_line(&output, path)).await.contains(expected_text);
         wait_until(&format!("{path} shows {expected_text}"), shows_it).await;
@@ -75,6 +93,7 @@ async fn the_demo_counts_ignores_real_settings_and_leaves_nothing_behind() {
         curl -sf -H "Authorization: Bearer $TOKEN" $API/api/internal/ops/events"#;
     in_new_terminal(&output, new_token).await;
     visit_the_property(&output).await;
+    open_the_link_and_take_it_back(&output).await;
 
     assert_eq!(std::fs::read_dir(&temporary_directory).unwrap().count(), 1);
     assert_eq!(demo.stop(Signal::SIGINT).await, Some(0));

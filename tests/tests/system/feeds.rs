@@ -73,6 +73,8 @@ async fn a_shared_selection_shows_in_the_actions_the_lead_feed_and_the_funnel() 
     // The feed keeps the name that the selection had when it was shared.
     let share_action = &actions[1];
     let expected_entry = json!({
+        "selectionDeleted": false,
+        "linkWithdrawn": false,
         "type": "SelectionAttached",
         "selectionId": selection.id,
         "selectionName": "У реки",

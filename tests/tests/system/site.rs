@@ -7,6 +7,7 @@ use std::time::Duration;
 use poem::{EndpointExt, IntoResponse, Route, endpoint};
 use serde_json::Value;
 use system_tests::release::Release;
+use system_tests::selections::{OwnedSelection, public_code};
 use system_tests::views::RAW_VIEWS;
 use system_tests::{Browser, Deployment, Instance, Nginx, token, wait_until, web};
 use uuid::Uuid;
@@ -189,4 +190,35 @@ async fn a_session_ends_after_a_pause_and_after_a_day() {
     site.leave().await;
     site.settle().await;
     assert_eq!(site.audiences([1]).await, [(4, 3)]);
+}
+
+#[tokio::test]
+async fn a_link_is_visited_once_when_its_page_is_shown_and_not_by_its_owner() {
+    let site = Site::start().await;
+    let selection = OwnedSelection::create(&site.api, "By the river").await;
+    let call = format!("visitLink('{}')", public_code(&selection.share(&site.api, ANNA).await));
+    let visits = async || selection.link_stats(&site.api).await.expect_status(200)["visits"].take();
+
+    site.visit(1, &as_user(selection.owner)).await;
+    assert_eq!(site.browser.execute(&format!("return {call}")).await, true);
+    assert_eq!(site.browser.execute("return visitLink('unknown')").await, false);
+    assert_eq!(visits().await, 0);
+
+    site.visit(1, "token=expired").await;
+    assert_eq!(site.browser.execute(&format!("{call}; return {call}")).await, true);
+    assert_eq!(visits().await, 1);
+
+    // The page makes the call while it is hidden. A second later it opens a view, which shows that it has done so.
+    site.visit(1, "").await;
+    let open_view = "fetch(new URLSearchParams(location.search).get('api') + '/api/user-activity/property-object-views', \
+        {method: 'POST', body: JSON.stringify({propertyObjectId: crypto.randomUUID()})})";
+    let when_hidden = format!("() => {{ {call}; setTimeout(() => {open_view}, 1000) }}");
+    site.browser
+        .execute(&format!("document.addEventListener('visibilitychange', {when_hidden}, {{once: true}})"))
+        .await;
+    let hidden_tab = site.browser.switch_to_new_tab().await;
+    wait_until("the hidden page has called", async || site.raw_views("true").await == 4).await;
+    assert_eq!(visits().await, 1);
+    site.browser.switch_to(&hidden_tab).await;
+    wait_until("the visit counts", async || visits().await == 2).await;
 }

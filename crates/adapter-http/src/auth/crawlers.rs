@@ -1,14 +1,22 @@
-//! Recognises the crawlers that run a page's scripts and would open views.
-
-/// The list also has these two kinds. Our own apps and scripts use HTTP libraries, and the browsers inside
-/// messaging apps carry the same names as those apps' link previews, which run no script.
-const ALLOWED_TAGS: [&str; 2] = ["http-library", "social-preview"];
+//! Recognises the crawlers and link previews that run a page's scripts, and would be counted as visitors.
 
 pub(super) fn is_crawler(user_agent: &str) -> bool {
     // A site's own browser tests run headless. A crawler that does so also gives its own name.
     let user_agent = user_agent.replace("HeadlessChrome", "Chrome");
-    let is_allowed = |tag: &String| ALLOWED_TAGS.contains(&tag.as_str());
+    let is_allowed = |tag: &String| match tag.as_str() {
+        // Our own apps and scripts use these.
+        "http-library" => true,
+        "social-preview" => is_browser_inside_app(&user_agent),
+        _ => false,
+    };
     iscrawl::crawler_info(&user_agent).is_some_and(|crawler| !crawler.tags.iter().any(is_allowed))
+}
+
+/// The browser inside a messaging app carries the same name as that app's link preview.
+fn is_browser_inside_app(user_agent: &str) -> bool {
+    let user_agent = user_agent.to_lowercase();
+    user_agent.contains("applewebkit")
+        && !["bot/", "bot;", "preview"].iter().any(|word| user_agent.contains(word))
 }
 
 #[cfg(test)]
@@ -18,7 +26,7 @@ mod tests {
     const CHROME: &str = "AppleWebKit/537.36 (KHTML, like Gecko) Chrome/122.0.0.0";
 
     #[test]
-    fn search_engines_are_crawlers() {
+    fn search_engines_and_link_previews_are_crawlers() {
         for user_agent in [
             &format!("Mozilla/5.0 (Linux; Android 6.0.1; Nexus 5X) {CHROME} (compatible; Googlebot/2.1)"),
             &format!(
@@ -31,6 +39,11 @@ mod tests {
             "Mozilla/5.0 (Macintosh) Version/17.4 Safari/605.1.15 (Applebot/0.1; +http://www.apple.com/go/applebot)",
             "Mozilla/5.0 (compatible; AhrefsBot/7.0; +http://ahrefs.com/robot/)",
             "Mozilla/5.0 (compatible; GPTBot/1.2; +https://openai.com/gptbot)",
+            "TelegramBot (like TwitterBot)",
+            "WhatsApp/2.23.20.0 A",
+            "facebookexternalhit/1.1 (+http://www.facebook.com/externalhit_uatext.php)",
+            "Mozilla/5.0 (Macintosh) AppleWebKit/601.2.4 Safari/601.2.4 facebookexternalhit/1.1 Facebot Twitterbot/1.0",
+            "Mozilla/5.0 (Windows NT 6.1; WOW64) SkypeUriPreview Preview/0.5",
         ] {
             assert!(is_crawler(user_agent), "{user_agent}");
         }

@@ -19,4 +19,4 @@ pub use rate_limit::RateLimiter;
 pub use rules::PERMISSIONS;
 pub use secret::JwtSecret;
 pub use verifier::TokenVerifier;
-pub(crate) use visitor::{NewVisitor, Visitor};
+pub(crate) use visitor::{LinkVisitor, NewVisitor, Visitor};

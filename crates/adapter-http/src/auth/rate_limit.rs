@@ -20,7 +20,8 @@ pub(super) enum RateLimitKey {
     User(Uuid),
     Address(IpAddr),
     View(Uuid),
-    ObjectAtAddress(Uuid, IpAddr),
+    /// The number is the hash of what is opened: an object's id or a link's code.
+    OpeningAtAddress(u64, IpAddr),
 }
 
 pub struct RateLimiter {
@@ -36,7 +37,7 @@ impl RateLimiter {
         }
     }
 
-    /// How often one public address may open one object without a token: 100 times at once, and then twice a minute.
+    /// How often one public address may open one object or link without a token: 100 times at once, and then twice a minute.
     pub(crate) fn for_openings() -> Self {
         let quota = Quota::per_minute(NonZeroU32::new(2).expect("it is not zero"));
         let burst = NonZeroU32::new(100).expect("it is not zero");

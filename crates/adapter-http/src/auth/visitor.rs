@@ -1,5 +1,6 @@
 //! Who may call the tracking routes, and how often.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::sync::Arc;
 
 use poem::http::StatusCode;
@@ -27,26 +28,45 @@ pub(crate) struct Visitor {
 
 impl Rule for Visitor {
     fn authorize(caller: &Caller) -> ApiResult<Self> {
+        Self::identify(caller, caller.context.admits_anonymous)
+    }
+}
+
+impl Visitor {
+    fn identify(caller: &Caller, admits_anonymous: bool) -> ApiResult<Self> {
         let context = caller.context.clone();
-        if caller.claims.is_none() && context.admits_anonymous {
+        if caller.claims.is_none() && admits_anonymous {
             let key = RateLimitKey::Address(context.proxies.client_address(caller.request));
             return Ok(Self { user_id: None, key, context });
         }
         let User { user_id } = User::authorize(caller)?;
         Ok(Self { user_id: Some(user_id), key: RateLimitKey::User(user_id), context })
     }
-}
 
-impl Visitor {
+    /// A visitor who arrives must be within the rate limit on writes. Without a token, it must not be a known crawler.
+    fn admit(self, caller: &Caller) -> ApiResult<Self> {
+        self.limit_writes()?;
+        let user_agent = caller.request.headers().get(USER_AGENT).filter(|_| caller.claims.is_none());
+        if user_agent.is_some_and(|value| is_crawler(&String::from_utf8_lossy(value.as_bytes()))) {
+            METRICS.crawlers_refused.inc();
+            return Err(Problem::new(
+                StatusCode::FORBIDDEN,
+                "CRAWLER",
+                "the visits of crawlers are not counted",
+            ));
+        }
+        Ok(self)
+    }
     pub(crate) fn limit_writes(&self) -> ApiResult<()> {
         self.context.write_limit.check(self.key)
     }
 
     /// A private address is not limited, because it may be a proxy that does not name its clients.
-    pub(crate) fn limit_openings_of(&self, object: Uuid) -> ApiResult<()> {
+    pub(crate) fn limit_openings_of(&self, subject: impl Hash) -> ApiResult<()> {
         match self.key {
             RateLimitKey::Address(address) if !is_private(address) => {
-                self.context.opening_limit.check(RateLimitKey::ObjectAtAddress(object, address))
+                let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(subject);
+                self.context.opening_limit.check(RateLimitKey::OpeningAtAddress(hash, address))
             }
             _ => Ok(()),
         }
@@ -73,22 +93,20 @@ impl Visitor {
     }
 }
 
-/// The caller is a [`Visitor`] within the rate limit on writes. Without a token, it must not be a known crawler.
+/// The caller is a [`Visitor`] who may open a view.
 pub(crate) struct NewVisitor(pub(crate) Visitor);
 
 impl Rule for NewVisitor {
     fn authorize(caller: &Caller) -> ApiResult<Self> {
-        let visitor = Visitor::authorize(caller)?;
-        visitor.limit_writes()?;
-        let user_agent = caller.request.headers().get(USER_AGENT).filter(|_| caller.claims.is_none());
-        if user_agent.is_some_and(|value| is_crawler(&String::from_utf8_lossy(value.as_bytes()))) {
-            METRICS.crawlers_refused.inc();
-            return Err(Problem::new(
-                StatusCode::FORBIDDEN,
-                "CRAWLER",
-                "the visits of crawlers are not counted",
-            ));
-        }
-        Ok(Self(visitor))
+        Visitor::authorize(caller)?.admit(caller).map(Self)
+    }
+}
+
+/// The caller comes through a public link. It never needs a token, because the link's code is the credential.
+pub(crate) struct LinkVisitor(pub(crate) Visitor);
+
+impl Rule for LinkVisitor {
+    fn authorize(caller: &Caller) -> ApiResult<Self> {
+        Visitor::identify(caller, true)?.admit(caller).map(Self)
     }
 }

@@ -1,8 +1,8 @@
-//! The routes that read what the three consumers of selection events have stored.
+//! The routes that read a user's actions, and the additions to selections.
 
 use std::sync::Arc;
 
-use domain_feeds::{ActionEntry, Attachment, Feeds};
+use domain_feeds::{ActionEntry, Feeds};
 use poem::web::Data;
 use poem_openapi::param::{Path, Query};
 use poem_openapi::payload::Json;
@@ -12,19 +12,17 @@ use uuid::Uuid;
 
 use super::Tag;
 use crate::auth::Auth;
-use crate::auth::rules::{
-    ActionsEnabled, CanReadFunnel, CanReadLeads, CanReadUsers, CrmEnabled, FunnelEnabled,
-};
+use crate::auth::rules::{ActionsEnabled, CanReadFunnel, CanReadUsers, FunnelEnabled};
 use crate::problem::ApiResult;
 use crate::wire::{Body, IdList, Items, Listing, Paged, parse_ids};
 
 const ACTIONS: Listing = Listing("actions");
-const LEAD_FEED: Listing = Listing("feed");
 
 #[derive(Object)]
 #[oai(rename_all = "camelCase")]
 struct UserAction {
-    /// `CreateSelection`, `UpdateSelection`, `AddToSelection`, `DeleteSelection` or `ShareSelection`.
+    /// `CreateSelection`, `UpdateSelection`, `AddToSelection`, `DeleteSelection`, `ShareSelection`,
+    /// `VisitSelectionLink` or `CopySelectionLink`.
     r#type: String,
     occurred_at: OffsetDateTime,
     selection_id: Uuid,
@@ -35,6 +33,7 @@ struct UserAction {
     /// Null unless the type is `AddToSelection`.
     #[oai(nullable)]
     property_object_id: Option<Uuid>,
+    /// For the use of a link, it is the id of that visit or click.
     source_message_id: Uuid,
 }
 
@@ -48,30 +47,6 @@ impl From<ActionEntry> for UserAction {
             selection_deleted: deleted,
             property_object_id: action.object,
             source_message_id: action.position.message_id,
-        }
-    }
-}
-
-#[derive(Object)]
-#[oai(rename_all = "camelCase")]
-struct LeadEntry {
-    /// Always `SelectionAttached`.
-    r#type: String,
-    occurred_at: OffsetDateTime,
-    selection_id: Uuid,
-    /// The name that the selection had when it was sent.
-    selection_name: String,
-    source_message_id: Uuid,
-}
-
-impl From<Attachment> for LeadEntry {
-    fn from(Attachment { position, selection, name, .. }: Attachment) -> Self {
-        Self {
-            r#type: "SelectionAttached".into(),
-            occurred_at: position.occurred_at,
-            selection_id: selection,
-            selection_name: name,
-            source_message_id: position.message_id,
         }
     }
 }
@@ -103,28 +78,6 @@ impl Routes {
         let page_request = ACTIONS.page_request(cursor.as_deref(), limit)?;
         let page = feeds.actions(user, page_request).await?;
         Ok(ACTIONS.response(page))
-    }
-
-    /// The selections that an agent has sent to an investor, latest first
-    ///
-    /// Needs `crm.leads.view`.
-    #[oai(
-        path = "/crm/agents/:agentId/investors/:investorId/feed",
-        method = "get",
-        operation_id = "listLeadFeed"
-    )]
-    async fn lead_feed(
-        &self,
-        _auth: Auth<(CanReadLeads, CrmEnabled)>,
-        Data(feeds): Data<&Arc<dyn Feeds>>,
-        #[oai(name = "agentId")] Path(agent): Path<Uuid>,
-        #[oai(name = "investorId")] Path(investor): Path<Uuid>,
-        Query(cursor): Query<Option<String>>,
-        Query(limit): Query<Option<i64>>,
-    ) -> ApiResult<Json<Paged<LeadEntry>>> {
-        let page_request = LEAD_FEED.page_request(cursor.as_deref(), limit)?;
-        let page = feeds.attachments(agent, investor, page_request).await?;
-        Ok(LEAD_FEED.response(page))
     }
 
     /// The Selections stage of the funnel, for the given objects

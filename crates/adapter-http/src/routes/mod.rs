@@ -4,6 +4,8 @@
 
 pub(crate) mod counters;
 pub(crate) mod feeds;
+pub(crate) mod leads;
+pub(crate) mod link_uses;
 pub(crate) mod ops;
 pub(crate) mod personal_data;
 pub(crate) mod popularity;
@@ -25,6 +27,10 @@ enum Tag {
     Selections,
     /// The selections of any user, for other services. Needs `selections.internal`
     InternalSelections,
+    /// The visits through a selection's public links, and the clicks that copy them
+    Links,
+    /// What became of the selections that an agent has sent. Needs `crm.leads.view`
+    Leads,
     /// The feeds and counts that are built from selection events
     Feeds,
     /// Exports or erases all that is held on one person. Needs `users.personal-data`

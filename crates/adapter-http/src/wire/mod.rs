@@ -9,5 +9,5 @@ mod responses;
 pub(crate) use body::{Body, strip_byte_order_mark};
 pub(crate) use id::Id;
 pub(crate) use ids_query::{IdList, parse_ids};
-pub(crate) use paging::{Items, Listing, Paged};
+pub(crate) use paging::{Items, Listing, MAX_LIMIT, Paged};
 pub(crate) use responses::{Created, EmptyResponse, SerdeJson};

@@ -13,7 +13,7 @@ use uuid::Uuid;
 use crate::problem::{ApiResult, Problem};
 
 const DEFAULT_LIMIT: u16 = 50;
-const MAX_LIMIT: u16 = 500;
+pub(crate) const MAX_LIMIT: u16 = 500;
 
 /// A whole list. For `ids`, it has one item for each distinct id, in the order asked.
 #[derive(Object, Serialize)]

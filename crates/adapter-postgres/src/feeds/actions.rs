@@ -1,5 +1,5 @@
 use async_trait::async_trait;
-use domain_feeds::{Action, ActionEntry, ActionFeed};
+use domain_feeds::{Action, ActionEntry, ActionFeed, ActionKind};
 use domain_personal_data::WithOrigin;
 use kernel::{Fault, Page, PageRequest};
 use tokio_postgres::Row;
@@ -55,10 +55,13 @@ impl ActionFeed for Database {
 }
 
 /// Returns `None` for a type of action that only a newer release knows.
+pub(super) fn read_kind(row: &Row) -> Option<ActionKind> {
+    row.get::<_, &str>("type").parse().ok()
+}
 fn read_entry(row: &Row) -> Option<ActionEntry> {
     let action = Action {
         position: read_position(row),
-        kind: row.get::<_, &str>("type").parse().ok()?,
+        kind: read_kind(row)?,
         user: row.get("user_id"),
         selection: row.get("selection_id"),
         name: row.get("selection_name"),

@@ -1,4 +1,4 @@
--- One page of a user's actions. Each row costs two index lookups: one for the latest name of its
+-- One page of a user's actions and uses of links. Each row costs two index lookups: one for the latest name of its
 -- selection, and one to see whether the selection was deleted.
 SELECT source_message_id, occurred_at, version, type, user_id, selection_id, selection_name, property_object_id,
     (SELECT selection_name FROM user_activity.user_actions named
@@ -7,7 +7,16 @@ SELECT source_message_id, occurred_at, version, type, user_id, selection_id, sel
     -- With EXISTS, the planner could choose to build a hash table of all deletions.
     (SELECT true FROM user_activity.user_actions deletion
      WHERE deletion.selection_id = action.selection_id AND type = 'DeleteSelection' LIMIT 1) IS NOT NULL AS deleted
-FROM user_activity.user_actions action
-WHERE user_id = $1 AND (occurred_at, version, source_message_id) < ($2, $3, $4)
+FROM (
+    (SELECT source_message_id, occurred_at, version, type, user_id, selection_id, selection_name, property_object_id
+     FROM user_activity.user_actions
+     WHERE user_id = $1 AND (occurred_at, version, source_message_id) < ($2, $3, $4)
+     ORDER BY occurred_at DESC, version DESC, source_message_id DESC LIMIT $5)
+    UNION ALL
+    (SELECT id, occurred_at, 0, type, user_id, selection_id, NULL, NULL
+     FROM user_activity.link_uses
+     WHERE user_id = $1 AND occurred_at <= $2 AND (occurred_at, 0, id) < ($2, $3, $4)
+     ORDER BY occurred_at DESC, id DESC LIMIT $5)
+) action
 ORDER BY occurred_at DESC, version DESC, source_message_id DESC
 LIMIT $5

@@ -1,7 +1,9 @@
 use async_trait::async_trait;
-use domain_feeds::{Attachment, LeadFeed};
+use domain_feeds::{Attachment, Lead, LeadFeed};
 use domain_personal_data::WithOrigin;
 use kernel::{Fault, Page, PageRequest};
+use time::OffsetDateTime;
+use tokio_postgres::Row;
 use uuid::Uuid;
 
 use super::{PageStart, read_position};
@@ -17,10 +19,26 @@ const INSERT: &str = "
     SELECT unnest($1::uuid[]), unnest($2::timestamptz[]), unnest($3::bigint[]),
         unnest($4::uuid[]), unnest($5::uuid[]), unnest($6::uuid[]), unnest($7::text[])
     ON CONFLICT (source_message_id) DO NOTHING";
-const PAGE: &str = "
-    SELECT source_message_id, occurred_at, version, selection_id, selection_name FROM crm.selection_attachments
-    WHERE agent_id = $1 AND investor_id = $2 AND (occurred_at, version, source_message_id) < ($3, $4, $5)
-    ORDER BY occurred_at DESC, version DESC, source_message_id DESC LIMIT $6";
+macro_rules! select_attachments {
+    ($clauses:literal) => {
+        concat!(
+            "SELECT source_message_id, occurred_at, version, agent_id, investor_id, selection_id, selection_name
+             FROM crm.selection_attachments WHERE agent_id = $1 AND investor_id = $2 ",
+            $clauses
+        )
+    };
+}
+const ALL: &str = select_attachments!("");
+const PAGE: &str = select_attachments!(
+    "AND (occurred_at, version, source_message_id) < ($3, $4, $5)
+     ORDER BY occurred_at DESC, version DESC, source_message_id DESC LIMIT $6"
+);
+/// An agent may have thousands of leads, and three arrays are much faster to send than that many rows.
+const LEADS: &str = "
+    SELECT array_agg(investor_id) AS investors, array_agg(first_at) AS first_times, array_agg(last_at) AS last_times
+    FROM (SELECT investor_id, min(occurred_at) AS first_at, max(occurred_at) AS last_at
+          FROM crm.selection_attachments WHERE agent_id = $1 GROUP BY investor_id) leads
+    HAVING count(*) > 0";
 
 #[async_trait]
 impl Apply for WithOrigin<Attachment> {
@@ -56,13 +74,31 @@ impl LeadFeed for Database {
         let values: Parameters =
             &[&agent, &investor, &start.occurred_at, &start.version, &start.message_id, &page.rows()];
         let rows = self.read(PAGE, values).await?;
-        let attachments = rows.iter().map(|row| Attachment {
-            position: read_position(row),
-            agent,
-            investor,
-            selection: row.get("selection_id"),
-            name: row.get("selection_name"),
-        });
-        Ok(page.cut(attachments.collect(), |attachment| attachment.position.into()))
+        Ok(page.cut(column(&rows, read_attachment), |attachment| attachment.position.into()))
+    }
+
+    async fn all_attachments(&self, agent: Uuid, investor: Uuid) -> Result<Vec<Attachment>, Fault> {
+        Ok(column(&self.read(ALL, &[&agent, &investor]).await?, read_attachment))
+    }
+
+    async fn leads(&self, agent: Uuid) -> Result<Vec<Lead>, Fault> {
+        let Some(row) = self.read(LEADS, &[&agent]).await?.pop() else { return Ok(Vec::new()) };
+        let investors: Vec<Uuid> = row.get("investors");
+        let first_times: Vec<OffsetDateTime> = row.get("first_times");
+        let last_times: Vec<OffsetDateTime> = row.get("last_times");
+        let leads = investors.into_iter().zip(first_times).zip(last_times);
+        Ok(leads
+            .map(|((investor, created_at), last_activity_at)| Lead { investor, created_at, last_activity_at })
+            .collect())
+    }
+}
+
+fn read_attachment(row: &Row) -> Attachment {
+    Attachment {
+        position: read_position(row),
+        agent: row.get("agent_id"),
+        investor: row.get("investor_id"),
+        selection: row.get("selection_id"),
+        name: row.get("selection_name"),
     }
 }

@@ -1,8 +1,9 @@
-//! The stores of the three consumers of selection events.
+//! The stores of the three consumers of selection events, and of the uses of links.
 
 mod actions;
 mod crm;
 mod funnel;
+mod link_uses;
 
 use domain_feeds::EventPosition;
 use kernel::PageRequest;

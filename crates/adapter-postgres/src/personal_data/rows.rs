@@ -87,9 +87,22 @@ pub(super) fn of(category: DataCategory) -> Option<Rows> {
             condition: concat!(
                 "investor_id = $1 OR selection_id = ANY (ARRAY (SELECT id FROM selections.selections WHERE ", is_own_selection!(), "))"
             ),
+            is_own: "investor_id <> $1",
             event_time: "shared_at",
             made_at: "shared_at",
-            json: "'id', id, 'selectionId', selection_id, 'investorId', investor_id, 'sharedAt', shared_at",
+            json: "'id', id, 'selectionId', selection_id, 'investorId', investor_id, 'sharedAt', shared_at,
+                   'publicCode', public_code, 'linkWithdrawnAt', link_withdrawn_at",
+            ..PLAIN
+        },
+        DataCategory::LinkUses => Rows {
+            table: "user_activity.link_uses",
+            people: &["user_id", "recipient_id", "owner_id"],
+            condition: "user_id = $1 OR recipient_id = $1 OR owner_id = $1",
+            is_own: "user_id IS NOT DISTINCT FROM $1",
+            // A link that a restore has brought back may be used before the erasure is repeated.
+            made_at: "CASE WHEN $1 IN (owner_id, recipient_id) THEN '-infinity' ELSE occurred_at END",
+            json: "'id', id, 'role', CASE $1 WHEN user_id THEN 'user' WHEN owner_id THEN 'owner' ELSE 'recipient' END,
+                   'type', type, 'occurredAt', occurred_at, 'selectionId', selection_id, 'sessionId', session_id",
             ..PLAIN
         },
         DataCategory::Selections => Rows {

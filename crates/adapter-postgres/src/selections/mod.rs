@@ -2,6 +2,7 @@
 
 mod edit;
 mod row;
+mod share;
 mod store;
 
 pub(crate) use row::read as read_selection;

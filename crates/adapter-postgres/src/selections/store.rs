@@ -1,14 +1,16 @@
 use async_trait::async_trait;
 use domain_selections::{
-    Bookmark, Edit, Event, Fault, Page, PageRequest, PublicCode, Saved, Selection, SelectionId,
-    SelectionStore, Snapshot, SnapshotId, UserId,
+    Bookmark, Edit, Event, Fault, LinkedSelection, Page, PageRequest, PublicCode, Saved, Selection,
+    SelectionId, SelectionStore, SentSelection, Share, Snapshot, SnapshotId, UserId,
 };
 use tokio_postgres::Row;
 use uuid::Uuid;
 
 use super::edit::LockedSelection;
 use super::row::{self, columns};
+use super::share::{read_share, select_shares};
 use crate::Database;
+use crate::columns::column;
 use crate::connection::{Parameters, Workload};
 
 macro_rules! select_selections {
@@ -20,7 +22,20 @@ macro_rules! select_selections {
 const FIND: &str = select_selections!("WHERE id = $1");
 const LOCK: &str = select_selections!("WHERE id = $1 FOR UPDATE");
 const KEEP_FROM_ERASURE: &str = "SELECT FROM selections.selections WHERE id = $1 FOR KEY SHARE";
-const FIND_PUBLIC: &str = select_selections!("WHERE public_code = $1 AND NOT deleted");
+const FIND_PUBLIC: &str = concat!(
+    "SELECT ",
+    columns!(),
+    ", recipient_id
+     FROM (SELECT id, NULL::uuid AS recipient_id FROM selections.selections WHERE public_code = $1
+           UNION ALL SELECT selection_id, investor_id FROM selections.shares WHERE public_code = $1) link
+     JOIN selections.selections USING (id) WHERE NOT deleted"
+);
+const FIND_OWN: &str = select_selections!("WHERE id = ANY($1) AND owner_id = $2");
+const SHARES_TO_INVESTOR: &str = select_shares!("WHERE selection_id = ANY($1) AND investor_id = $2");
+const LIST_SHARES: &str = select_shares!(
+    "WHERE selection_id = $1 AND (shared_at, id) < (coalesce($2::timestamptz, 'infinity'), $3)
+     ORDER BY shared_at DESC, id DESC LIMIT $4"
+);
 const LIST: &str = select_selections!(
     "WHERE owner_id = $1 AND NOT deleted AND (created_at, id) < (coalesce($2::timestamptz, 'infinity'), $3)
      ORDER BY created_at DESC, id DESC LIMIT $4"
@@ -50,7 +65,7 @@ impl SelectionStore for Database {
             let existing = transaction.one(FIND, &[&selection.state().id.uuid()]).await?;
             return Ok(Saved::Existing(row::read(&existing)));
         }
-        LockedSelection { transaction }.emit_and_commit(events).await?;
+        LockedSelection { id: selection.state().id, transaction }.emit_and_commit(events).await?;
         Ok(Saved::New(selection))
     }
 
@@ -58,7 +73,7 @@ impl SelectionStore for Database {
         let transaction = self.transaction(Workload::WriteRequest).await?;
         let rows = transaction.query(LOCK, &[&id.uuid()]).await?;
         let Some(selection) = rows.first().map(row::read) else { return Ok(None) };
-        Ok(Some((selection, Box::new(LockedSelection { transaction }))))
+        Ok(Some((selection, Box::new(LockedSelection { id, transaction }))))
     }
 
     async fn find(&self, id: SelectionId) -> Result<Option<Selection>, Fault> {
@@ -66,9 +81,38 @@ impl SelectionStore for Database {
         Ok(rows.first().map(row::read))
     }
 
-    async fn find_public(&self, code: &PublicCode) -> Result<Option<Selection>, Fault> {
+    async fn find_public(&self, code: &PublicCode) -> Result<Option<LinkedSelection>, Fault> {
         let rows = self.read(FIND_PUBLIC, &[&code.as_str()]).await?;
-        Ok(rows.first().map(row::read))
+        Ok(rows.first().map(|row| LinkedSelection {
+            selection: row::read(row),
+            recipient: row.get::<_, Option<Uuid>>("recipient_id").map(UserId::from),
+        }))
+    }
+
+    async fn find_sent(
+        &self,
+        ids: &[SelectionId],
+        owner: UserId,
+        investor: UserId,
+    ) -> Result<Vec<SentSelection>, Fault> {
+        let ids = column(ids, |id| id.uuid());
+        let reader = self.reader(Workload::ReadRequest).await?;
+        let selections = reader.query(FIND_OWN, &[&ids, &owner.uuid()]).await?;
+        let shares = column(&reader.query(SHARES_TO_INVESTOR, &[&ids, &investor.uuid()]).await?, read_share);
+        Ok(column(&selections, |row| {
+            let selection = row::read(row);
+            let shares =
+                shares.iter().filter(|share| share.selection == selection.state().id).cloned().collect();
+            SentSelection { selection, shares }
+        }))
+    }
+
+    async fn list_shares(&self, selection: SelectionId, page: PageRequest) -> Result<Page<Share>, Fault> {
+        let after_time = page.after.map(|bookmark| bookmark.at);
+        let after_id = page.after.map_or(Uuid::nil(), |bookmark| bookmark.id);
+        let rows = self.read(LIST_SHARES, &[&selection.uuid(), &after_time, &after_id, &page.rows()]).await?;
+        let bookmark = |share: &Share| Bookmark { at: share.shared_at, number: 0, id: share.id.uuid() };
+        Ok(page.cut(column(&rows, read_share), bookmark))
     }
 
     async fn list(&self, owner: UserId, page: PageRequest) -> Result<Page<Selection>, Fault> {

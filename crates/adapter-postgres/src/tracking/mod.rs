@@ -1,6 +1,7 @@
 //! The raw views that pages open, and the sums that are read from them for one user.
 
 mod group_commit;
+mod investor_activity;
 mod openings;
 mod raw_views;
 mod row;
@@ -10,6 +11,7 @@ mod user_views;
 use self::group_commit::GroupCommit;
 pub(crate) use self::raw_views::OPEN_SESSIONS_INDEX;
 pub(crate) use self::row::read_view;
+pub(crate) use self::user_views::USER_VIEWS_INDEX;
 
 /// The calls of pages that wait for their transaction.
 #[derive(Default)]

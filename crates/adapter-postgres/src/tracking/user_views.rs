@@ -5,7 +5,20 @@ use uuid::Uuid;
 
 use crate::Database;
 use crate::columns::column;
+use crate::connection::{Connection, Workload};
 use crate::counters::read::{bookmark, read_counter};
+use crate::index::Index;
+
+/// A user's sums are read from this index alone, and the time of their latest view is its last entry.
+pub(crate) const USER_VIEWS_INDEX: Index = Index {
+    replaces: Some("ix_property_object_views_user"),
+    ..Index::new(
+        "user_activity",
+        "ix_property_object_views_closed_by_user",
+        "property_object_views (user_id, last_activity_at) INCLUDE (property_object_id, engaged_microseconds)
+         WHERE closed_at IS NOT NULL AND user_id IS NOT NULL",
+    )
+};
 
 // An event carries the whole seconds of the stored duration. So these sums agree with the counters.
 macro_rules! select_sums {
@@ -19,7 +32,8 @@ macro_rules! select_sums {
     };
 }
 
-const OF_OBJECTS: &str = select_sums!("AND property_object_id = ANY($2) GROUP BY property_object_id");
+const OF_OBJECTS: &str =
+    select_sums!("AND property_object_id IN (SELECT unnest($2::uuid[])) GROUP BY property_object_id");
 const LATEST: &str = select_sums!(
     "GROUP BY property_object_id
      HAVING $3::timestamptz IS NULL OR max(last_activity_at) < $3 OR (max(last_activity_at) = $3 AND property_object_id > $4)
@@ -39,9 +53,7 @@ const SESSIONS: &str = "
 #[async_trait]
 impl UserViews for Database {
     async fn of_objects(&self, user: Uuid, objects: &[ObjectId]) -> Result<Vec<Counter>, Fault> {
-        let ids: Vec<_> = objects.iter().map(|object| object.uuid()).collect();
-        let rows = self.read(OF_OBJECTS, &[&user, &ids]).await?;
-        Ok(rows.iter().map(read_counter).collect())
+        views_of_objects(&self.reader(Workload::ReadRequest).await?, user, objects).await
     }
 
     async fn latest(&self, user: Uuid, page: PageRequest) -> Result<Page<Counter>, Fault> {
@@ -70,4 +82,13 @@ impl UserViews for Database {
             id: session.id.uuid(),
         }))
     }
+}
+
+pub(super) async fn views_of_objects(
+    reader: &Connection,
+    user: Uuid,
+    objects: &[ObjectId],
+) -> Result<Vec<Counter>, Fault> {
+    let rows = reader.query(OF_OBJECTS, &[&user, &column(objects, |object| object.uuid())]).await?;
+    Ok(column(&rows, read_counter))
 }

@@ -5,6 +5,8 @@ use adapter_http::{Api, TokenVerifier};
 use anyhow::Result;
 use messaging::clock::SystemClock;
 use messaging::status::StatusReader;
+use usecases::leads::Leads;
+use usecases::links::Links;
 use usecases::popularity::Popularity;
 use usecases::selections::Selections;
 use usecases::tracking::Tracker;
@@ -16,6 +18,11 @@ impl Service {
         let database = self.store();
         let clock = Arc::new(SystemClock);
         let http = &self.settings.http;
+        let selections = Selections {
+            store: database.clone(),
+            favorites: http.favorites(self.own_tokens.clone())?,
+            clock: clock.clone(),
+        };
         Ok(Api {
             verifier,
             write_limit: http.rate_limit(),
@@ -39,11 +46,15 @@ impl Service {
             personal_data: self.connections.personal_data()?,
             status_reader,
             dead_letters: database.clone(),
-            selections: Selections {
-                store: database,
-                favorites: http.favorites(self.own_tokens.clone())?,
+            links: Links { selections: selections.clone(), uses: database.clone() },
+            leads: Leads {
+                crm: database.clone(),
+                selections: database.clone(),
+                activity: database,
                 clock,
+                expiry: self.settings.lead_expiry(),
             },
+            selections,
         })
     }
 }

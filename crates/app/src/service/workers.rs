@@ -14,6 +14,7 @@ use messaging::supervisor::Supervisor;
 use tokio_util::sync::CancellationToken;
 use usecases::consumers::{DECISIONS, POPULARITY, VIEWS};
 use usecases::decisions::AdjustmentKeeper;
+use usecases::links::LinkUseCleaner;
 use usecases::personal_data::MarkerKeeper;
 use usecases::popularity::{QueueFollower, Ranker, TimeZoneCheck, ViewerCleaner};
 use usecases::recount::SelfAudit;
@@ -89,9 +90,12 @@ impl Service {
             catch_up,
             disabled_roles: self.disabled_roles.clone(),
         };
+        let link_use_cleaner =
+            LinkUseCleaner { store: self.store(), clock: clock.clone(), limits: self.limits.clone() };
         let raw_view_cleaner = RawViewCleaner { store: self.store(), clock, limits: self.limits.clone() };
         supervisor.repeat("closer", latches, || Ok(closer.into_worker()));
         supervisor.repeat("retention", latches, || Ok(raw_view_cleaner.into_worker()));
+        supervisor.repeat("link-retention", latches, || Ok(link_use_cleaner.into_worker()));
         supervisor.repeat("ranking", latches, || Ok(ranker.into_worker()));
         supervisor.repeat("viewer-retention", latches, || Ok(viewer_cleaner.into_worker()));
         Ok(())

@@ -9,7 +9,8 @@ use adapter_cli::exit::usage_error;
 use adapter_cli::settings::{PopularitySettings, ViewSettings};
 use adapter_http::Url;
 use anyhow::Result;
-use clap::Args;
+use clap::{Args, value_parser};
+use domain_feeds::LeadExpiry;
 use secrecy::{ExposeSecret, SecretString};
 use telemetry::traces::TraceExporter;
 use usecases::roles::parse_disabled_roles;
@@ -36,6 +37,16 @@ pub(crate) struct ServiceSettings {
     pub(crate) tracking: TrackingSettings,
     #[command(flatten)]
     pub(crate) popularity: PopularitySettings,
+    /// A lead expires after this long without activity
+    #[arg(
+        long,
+        env = "PIN_LEAD_EXPIRY_DAYS",
+        value_name = "DAYS",
+        default_value_t = 30,
+        value_parser = value_parser!(u16).range(1..),
+        help_heading = "Leads"
+    )]
+    lead_expiry_days: u16,
     /// The URL of a collector that accepts OTLP over HTTP, such as http://localhost:4318
     #[arg(
         long,
@@ -51,6 +62,10 @@ impl ServiceSettings {
     /// Those of the settings that are kept in the database.
     pub(crate) fn given(&self) -> Settings {
         self.views.given().over(self.tracking.given()).with(DISABLED_ROLES, self.disabled_roles.as_ref())
+    }
+
+    pub(crate) fn lead_expiry(&self) -> LeadExpiry {
+        LeadExpiry(time::Duration::days(self.lead_expiry_days.into()))
     }
 
     pub(crate) fn start_traces(&self) -> Result<Option<TraceExporter>> {

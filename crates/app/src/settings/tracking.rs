@@ -16,7 +16,7 @@ pub(crate) struct TrackingSettings {
     /// value, or else 30
     #[arg(long, env = "PIN_VIEW_MAX_GAP_SECONDS", value_name = "SECONDS", value_parser = positive())]
     view_max_gap_seconds: Option<u32>,
-    /// How long raw views are kept. The default is the stored value, or else 12
+    /// How long raw views and the uses of links are kept. The default is the stored value, or else 12
     #[arg(
         long,
         env = "PIN_VIEW_RETENTION_MONTHS",

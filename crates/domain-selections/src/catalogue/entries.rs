@@ -4,7 +4,8 @@ use super::{Consumer, Entry, Need, Operation, Status};
 use crate::EventKind;
 
 /// Every entry, published or rejected.
-pub const ALL: &[Entry] = &[CREATED, UPDATED, ITEM_ADDED, DELETED, SHARED, SNAPSHOT_CREATED];
+pub const ALL: &[Entry] =
+    &[CREATED, UPDATED, ITEM_ADDED, DELETED, SHARED, SNAPSHOT_CREATED, LINK_VISITED, LINK_COPIED];
 
 const USER_ACTIVITY: Consumer = Consumer {
     context: "user-activity",
@@ -79,7 +80,7 @@ pub const SHARED: Entry = Entry {
     status: Status::Published(EventKind::Shared),
     notes: &[
         "It is published because sharing is an operation on the server, and that operation has two consumers.",
-        "It does not cover copying the public link, which the client handles, or visits through that link, which user-activity handles.",
+        "It does not cover copying a public link or a visit through one. See link-copied and link-visited.",
         "It does not cover sending a selection into a deal, which is the CRM's own operation.",
     ],
 };
@@ -105,5 +106,38 @@ pub const SNAPSHOT_CREATED: Entry = Entry {
     status: Status::Rejected {
         revisit: "When a second consumer appears, such as dev-stats. Add the topic then.",
     },
+    notes: &[],
+};
+
+const LINK_RECORDER: Consumer = Consumer {
+    context: "user-activity",
+    need: Need::SynchronousApi(&["gets the page's call itself, and stores it before it answers"]),
+};
+
+/// Somebody opened a selection through a public link. This event is rejected, so it has no topic.
+pub const LINK_VISITED: Entry = Entry {
+    name: "link-visited",
+    topic: "pin.selections.selection-link-visited.v1",
+    operations: &[Operation::VisitLink],
+    consumers: &[
+        LINK_RECORDER,
+        Consumer {
+            context: "crm",
+            need: Need::SynchronousApi(&["asks user-activity for the visits when a lead is read"]),
+        },
+    ],
+    status: Status::Rejected {
+        revisit: "When a context must react to a visit without being asked, such as one that notifies the agent.",
+    },
+    notes: &["A visit does not change the selection, so it would have no version."],
+};
+
+/// A user copied a public link. This event is rejected, so it has no topic.
+pub const LINK_COPIED: Entry = Entry {
+    name: "link-copied",
+    topic: "pin.selections.selection-link-copied.v1",
+    operations: &[Operation::CopyLink],
+    consumers: &[LINK_RECORDER],
+    status: Status::Rejected { revisit: "When a second context has a use for it." },
     notes: &[],
 };

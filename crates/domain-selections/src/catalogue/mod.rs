@@ -6,7 +6,9 @@
 mod entries;
 mod rule;
 
-pub use entries::{ALL, CREATED, DELETED, ITEM_ADDED, SHARED, SNAPSHOT_CREATED, UPDATED};
+pub use entries::{
+    ALL, CREATED, DELETED, ITEM_ADDED, LINK_COPIED, LINK_VISITED, SHARED, SNAPSHOT_CREATED, UPDATED,
+};
 pub use rule::{Decision, minimality};
 
 use crate::EventKind;
@@ -76,6 +78,8 @@ pub enum Operation {
     Delete,
     Share,
     Snapshot,
+    VisitLink,
+    CopyLink,
 }
 
 impl Operation {
@@ -89,6 +93,8 @@ impl Operation {
             Self::Delete => "DELETE /api/selections/{id}",
             Self::Share => "POST /api/selections/{id}/share",
             Self::Snapshot => "POST /api/internal/selections/{id}/snapshots",
+            Self::VisitLink => "POST /api/user-activity/selection-links/{publicCode}/visits",
+            Self::CopyLink => "POST /api/user-activity/selection-links/{publicCode}/share-clicks",
         }
     }
 }

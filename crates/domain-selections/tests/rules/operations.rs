@@ -73,7 +73,8 @@ fn apply(step: &Step, before: Option<Selection>, new_id: impl FnMut() -> ItemId)
         Operation::SetDetails => selection.set_details(details, now),
         Operation::SetItems => selection.set_items(objects, now, new_id),
         Operation::Share => {
-            let (_share, events) = selection.share(id.into(), id.into(), now);
+            let (_share, events) =
+                selection.share(id.into(), id.into(), PublicCode::new("own").unwrap(), now);
             events
         }
         Operation::Delete => selection.delete(now),

@@ -1,10 +1,6 @@
-use domain_selections::{
-    Details, Objects, PublicCode, Refusal, Saved, Selection, SelectionId, State, UserId,
-};
+use super::{Result, SelectionError, Selections, new_id, random_public_code};
+use domain_selections::{Details, Objects, Refusal, Saved, Selection, SelectionId, State, UserId};
 use kernel::Fault;
-use uuid::Uuid;
-
-use super::{Result, SelectionError, Selections, new_id};
 
 impl Selections {
     /// Creates an empty selection. A repeated call with the same `id` returns the existing selection.
@@ -60,9 +56,4 @@ impl Selections {
 fn accept_repeat(existing: Selection, caller: UserId) -> Result<Saved<Selection>> {
     existing.open_to(caller).map_err(|_| Refusal::IdTaken)?;
     Ok(Saved::Existing(existing))
-}
-
-fn random_public_code() -> PublicCode {
-    let digits = Uuid::new_v4().simple().to_string();
-    PublicCode::new(&digits).expect("32 hexadecimal digits are a valid code")
 }

@@ -3,13 +3,14 @@
 mod create;
 mod edit;
 mod events;
+mod links;
 mod read;
 mod share;
 mod snapshot;
 
 use std::sync::Arc;
 
-use domain_selections::{Favorites, Refusal, SelectionStore};
+use domain_selections::{Favorites, PublicCode, Refusal, SelectionStore};
 use kernel::Fault;
 use messaging::clock::Clock;
 use uuid::Uuid;
@@ -17,6 +18,7 @@ use uuid::Uuid;
 pub use self::edit::WriteTarget;
 pub use self::events::event_message;
 
+#[derive(Clone)]
 pub struct Selections {
     pub store: Arc<dyn SelectionStore>,
     pub favorites: Option<Arc<dyn Favorites>>,
@@ -37,4 +39,9 @@ type Result<T> = std::result::Result<T, SelectionError>;
 
 fn new_id<Id: From<Uuid>>() -> Id {
     Uuid::now_v7().into()
+}
+
+fn random_public_code() -> PublicCode {
+    let digits = Uuid::new_v4().simple().to_string();
+    PublicCode::new(&digits).expect("32 hexadecimal digits are a valid code")
 }

@@ -1,4 +1,4 @@
-use domain_selections::{PublicCode, Refusal, Selection, SelectionId, UserId};
+use domain_selections::{LinkedSelection, PublicCode, Refusal, Selection, SelectionId, UserId};
 
 use super::{Result, Selections};
 
@@ -17,9 +17,8 @@ impl Selections {
         Ok(selection)
     }
 
-    pub async fn find_public(&self, code: &str) -> Result<Selection> {
+    pub async fn find_public(&self, code: &str) -> Result<LinkedSelection> {
         let code = PublicCode::new(code).ok_or(Refusal::NotFound)?;
-        let selection = self.store.find_public(&code).await?.ok_or(Refusal::NotFound)?;
-        Ok(selection)
+        Ok(self.store.find_public(&code).await?.ok_or(Refusal::NotFound)?)
     }
 }

@@ -1,6 +1,6 @@
 use domain_selections::{Refusal, Saved, Share, ShareId, UserId};
 
-use super::{Result, Selections, WriteTarget, new_id};
+use super::{Result, Selections, WriteTarget, new_id, random_public_code};
 
 impl Selections {
     /// Sends a selection to an investor. A repeated call with the same `id` returns the existing share, and
@@ -15,7 +15,8 @@ impl Selections {
         // The first call has raised the version, so a repeated call would fail this check. We therefore use
         // its result only if the share is new.
         let version_check = target.check_version(&selection);
-        let (share, events) = selection.share(id.unwrap_or_else(new_id), investor, self.clock.now());
+        let id = id.unwrap_or_else(new_id);
+        let (share, events) = selection.share(id, investor, random_public_code(), self.clock.now());
         match edit.add_share(share).await? {
             Saved::New(share) => {
                 version_check?;

@@ -1,6 +1,7 @@
 //! The routes for selections, and the mapping from their errors to HTTP problems.
 
 pub(crate) mod internal;
+pub(crate) mod links;
 pub(crate) mod owner;
 mod schemas;
 
@@ -18,6 +19,7 @@ impl From<Refusal> for Problem {
     fn from(refusal: Refusal) -> Self {
         match refusal {
             Refusal::NotFound => Self::new(StatusCode::NOT_FOUND, "SELECTION_NOT_FOUND", refusal),
+            Refusal::ShareNotFound => Self::new(StatusCode::NOT_FOUND, "SHARE_NOT_FOUND", refusal),
             Refusal::IdTaken => Self::new(StatusCode::CONFLICT, "ID_TAKEN", refusal),
             Refusal::StaleVersion { .. } => {
                 Self::new(StatusCode::PRECONDITION_FAILED, "STALE_VERSION", format!("If-Match: {refusal}"))

@@ -1,4 +1,4 @@
-//! The routes for a user's own selections, and the route behind a selection's public link.
+//! The routes for a user's own selections.
 
 use std::sync::Arc;
 
@@ -11,18 +11,17 @@ use usecases::selections::{Selections, WriteTarget};
 use uuid::Uuid;
 
 use super::schemas::{
-    CreatedSelection, NewSelection, NewShare, PublicSelection, Selection, SelectionDetails, SelectionObjects,
-    SelectionResponse, Share,
+    CreatedSelection, NewSelection, Selection, SelectionDetails, SelectionObjects, SelectionResponse,
 };
 use super::{SELECTIONS, too_many_items};
 use crate::auth::Auth;
-use crate::auth::rules::{CanShare, User, Writer};
+use crate::auth::rules::{User, Writer};
 use crate::problem::ApiResult;
 use crate::routes::Tag;
-use crate::wire::{Body, Created, EmptyResponse, Id, Paged};
+use crate::wire::{Body, EmptyResponse, Id, Paged};
 
 /// Describes a write: which selection it changes, who makes it, and which versions they expect.
-fn write_target(writer: Writer, id: Uuid, if_match: Option<&str>) -> WriteTarget {
+pub(super) fn write_target(writer: Writer, id: Uuid, if_match: Option<&str>) -> WriteTarget {
     let expected = if_match.and_then(parse_if_match);
     WriteTarget { id: id.into(), caller: writer.user_id.into(), expected }
 }
@@ -152,39 +151,5 @@ impl Routes {
         let target = write_target(writer, id, if_match.as_deref());
         selections.delete(&target).await?;
         Ok(EmptyResponse::NoContent)
-    }
-
-    /// Send a selection to an investor
-    ///
-    /// Needs `selections.share`.
-    #[oai(path = "/selections/:id/share", method = "post", operation_id = "shareSelection")]
-    async fn share(
-        &self,
-        auth: Auth<(CanShare, Writer)>,
-        Data(selections): Data<&Arc<Selections>>,
-        Path(id): Path<Uuid>,
-        #[oai(name = "If-Match")] Header(if_match): Header<Option<String>>,
-        Body(body): Body<NewShare>,
-    ) -> ApiResult<Created<Share>> {
-        let Auth((_permission, writer)) = auth;
-        let target = write_target(writer, id, if_match.as_deref());
-        let share_id = body.id.map(Id::into_typed);
-        let investor = body.investor_id.into_typed();
-
-        let saved = selections.share(&target, share_id, investor).await?;
-        Ok(Created::from_saved(saved, Share::from))
-    }
-
-    /// A selection by its public link
-    ///
-    /// Needs no token.
-    #[oai(path = "/selections/public/:publicCode", method = "get", operation_id = "getPublicSelection")]
-    async fn get_public(
-        &self,
-        Data(selections): Data<&Arc<Selections>>,
-        #[oai(name = "publicCode")] Path(code): Path<String>,
-    ) -> ApiResult<Json<PublicSelection>> {
-        let selection = selections.find_public(&code).await?;
-        Ok(Json(selection.into()))
     }
 }

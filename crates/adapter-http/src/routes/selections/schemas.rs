@@ -182,11 +182,23 @@ pub(super) struct Share {
     selection_id: Uuid,
     investor_id: Uuid,
     shared_at: OffsetDateTime,
+    /// The code of the link for this investor. Null once the link is withdrawn.
+    #[oai(nullable)]
+    public_code: Option<String>,
+    #[oai(nullable)]
+    link_withdrawn_at: Option<OffsetDateTime>,
 }
 
 impl From<domain::Share> for Share {
-    fn from(domain::Share { id, selection, investor, shared_at }: domain::Share) -> Self {
-        Self { id: id.uuid(), selection_id: selection.uuid(), investor_id: investor.uuid(), shared_at }
+    fn from(domain::Share { id, selection, investor, shared_at, link }: domain::Share) -> Self {
+        Self {
+            id: id.uuid(),
+            selection_id: selection.uuid(),
+            investor_id: investor.uuid(),
+            shared_at,
+            public_code: link.code().map(|code| code.as_str().into()),
+            link_withdrawn_at: link.withdrawn_at(),
+        }
     }
 }
 

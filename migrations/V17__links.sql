@@ -1,0 +1,25 @@
+-- Each share has a link of its own. The default gives one to the shares that exist, and to those that an older
+-- instance makes. A link that is withdrawn loses its code.
+ALTER TABLE selections.shares
+    ADD public_code text UNIQUE DEFAULT replace(gen_random_uuid()::text, '-', ''),
+    ADD link_withdrawn_at timestamptz,
+    ADD CONSTRAINT chk_shares_live_or_withdrawn CHECK ((public_code IS NULL) <> (link_withdrawn_at IS NULL));
+
+-- One row for each visit through a public link, and for each time that a user has copied one.
+CREATE TABLE user_activity.link_uses (
+    id           uuid        PRIMARY KEY,
+    type         text        NOT NULL,
+    occurred_at  timestamptz NOT NULL,
+    selection_id uuid        NOT NULL,
+    owner_id     uuid        NOT NULL,
+    -- The investor for whom the link was made. A selection's general link has none.
+    recipient_id uuid,
+    user_id      uuid,
+    session_id   uuid
+);
+
+CREATE INDEX ix_link_uses_selection ON user_activity.link_uses (selection_id);
+CREATE INDEX ix_link_uses_lead ON user_activity.link_uses (owner_id, recipient_id) INCLUDE (type, occurred_at);
+CREATE INDEX ix_link_uses_recipient ON user_activity.link_uses (recipient_id) WHERE recipient_id IS NOT NULL;
+CREATE INDEX ix_link_uses_user ON user_activity.link_uses (user_id, occurred_at, id) WHERE user_id IS NOT NULL;
+CREATE INDEX ix_link_uses_expiry ON user_activity.link_uses (occurred_at);
