@@ -1,9 +1,16 @@
--- Each share has a link of its own. The default gives one to the shares that exist, and to those that an older
--- instance makes. A link that is withdrawn loses its code.
+-- Each share has a link of its own. A share that an older release has made has no `public_code`, and its code is a hash
+-- of `code_seed` and its id. A link that is withdrawn has neither.
+--
+-- A default that differs from row to row would rewrite the table, while every writer waits. So the rows that exist
+-- share one random seed.
+DO $$ BEGIN
+    EXECUTE format('ALTER TABLE selections.shares ADD code_seed uuid DEFAULT %L', gen_random_uuid());
+END $$;
+
 ALTER TABLE selections.shares
-    ADD public_code text UNIQUE DEFAULT replace(gen_random_uuid()::text, '-', ''),
-    ADD link_withdrawn_at timestamptz,
-    ADD CONSTRAINT chk_shares_live_or_withdrawn CHECK ((public_code IS NULL) <> (link_withdrawn_at IS NULL));
+    ALTER code_seed SET DEFAULT gen_random_uuid(),
+    ADD public_code text,
+    ADD link_withdrawn_at timestamptz;
 
 -- One row for each visit through a public link, and for each time that a user has copied one.
 CREATE TABLE user_activity.link_uses (

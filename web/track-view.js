@@ -109,7 +109,10 @@ async function sendLinkVisit(options) {
   for (let failures = 0; failures < MAX_ATTEMPTS; failures += 1) {
     const response = await send(options, "POST", path, token, visit).catch(warn);
     if (response?.status === 401 && token) {
-      token = null;
+      // The page may be renewing it. Without a token, the owner's own visit would count.
+      await pause(SIGN_IN_CHECK_MS);
+      const renewed = await askForToken(options);
+      token = renewed === token ? null : renewed;
     } else if (response && response.status !== 429 && response.status < 500) {
       return response.ok;
     } else {

@@ -9,7 +9,7 @@ use crate::Instance;
 /// A real nginx in front of an instance.
 pub struct Nginx {
     pub url: String,
-    _sandbox: Sandbox,
+    sandbox: Sandbox,
 }
 
 impl Nginx {
@@ -27,7 +27,7 @@ impl Nginx {
         let folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
             .map(|kind| format!("{kind}_temp_path {kind};"));
         let whole = format!(
-            "daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {}\n{config} }}",
+            "daemon off; master_process off; pid pid; events {{}} http {{ access_log access.log; {}\n{config} }}",
             folders.concat()
         );
         let mut sandbox = Sandbox::new("nginx", Signal::SIGKILL).unwrap();
@@ -35,6 +35,10 @@ impl Nginx {
         let mut command = Command::new("nginx");
         command.args(["-e", "stderr", "-c", "nginx.conf", "-p"]).arg(sandbox.folder());
         sandbox.start(&mut command, || TcpStream::connect(&address).is_ok()).unwrap();
-        Self { url: format!("http://{address}"), _sandbox: sandbox }
+        Self { url: format!("http://{address}"), sandbox }
+    }
+
+    pub fn access_log(&self) -> String {
+        std::fs::read_to_string(self.sandbox.folder().join("access.log")).unwrap()
     }
 }

@@ -16,10 +16,17 @@ use crate::index::Index;
 use crate::outbox::QUEUE_INDEX;
 use crate::personal_data::PERSON_INDEXES;
 use crate::popularity::{OPEN_VIEWS_INDEX, VIEWER_DAYS_INDEX};
-use crate::tracking::{OPEN_SESSIONS_INDEX, USER_VIEWS_INDEX};
+use crate::selections::LINK_CODE_INDEX;
+use crate::tracking::{LATEST_VIEW_INDEX, OPEN_SESSIONS_INDEX};
 
-const INDEXES: &[Index] =
-    &[QUEUE_INDEX, OPEN_VIEWS_INDEX, OPEN_SESSIONS_INDEX, VIEWER_DAYS_INDEX, USER_VIEWS_INDEX];
+const INDEXES: &[Index] = &[
+    QUEUE_INDEX,
+    OPEN_VIEWS_INDEX,
+    OPEN_SESSIONS_INDEX,
+    VIEWER_DAYS_INDEX,
+    LINK_CODE_INDEX,
+    LATEST_VIEW_INDEX,
+];
 
 /// We do not wait for this lock, because a waiting statement is a transaction that the build would wait for.
 const TRY_LOCK: &str =

@@ -16,6 +16,15 @@ pub struct Lead {
     pub last_activity_at: OffsetDateTime,
 }
 
+/// What an investor has done most recently.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LatestActivity {
+    /// A view of any object. Like everywhere else, a view counts once it has ended.
+    pub view_at: Option<OffsetDateTime>,
+    /// A visit through a link that this lead's agent has sent them.
+    pub visit_at: Option<OffsetDateTime>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LeadStatus {
     Active,
@@ -47,10 +56,10 @@ impl Lead {
         })
     }
 
-    /// Adds the time of the investor's latest visit or view.
     #[must_use]
-    pub fn with_activity(self, at: Option<OffsetDateTime>) -> Self {
-        Self { last_activity_at: self.last_activity_at.max(at.unwrap_or(self.created_at)), ..self }
+    pub fn with_activity(self, LatestActivity { view_at, visit_at }: LatestActivity) -> Self {
+        let last_activity_at = view_at.into_iter().chain(visit_at).fold(self.last_activity_at, Ord::max);
+        Self { last_activity_at, ..self }
     }
 
     /// Leads are listed by their latest activity.

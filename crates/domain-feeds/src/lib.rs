@@ -15,7 +15,7 @@ mod position;
 pub use actions::{Action, ActionEntry, ActionKind};
 pub use crm::{Attachment, UnknownAction};
 pub use funnel::AddedToSelection;
-pub use lead::{Lead, LeadExpiry, LeadStatus, RecipientVisits, latest_sendings};
+pub use lead::{LatestActivity, Lead, LeadExpiry, LeadStatus, RecipientVisits, latest_sendings};
 pub use links::{LinkStats, LinkUse, LinkUseGroup, SelectionLink};
 pub use ports::{ActionFeed, Feeds, Funnel, LeadFeed, LinkUses};
 pub use position::EventPosition;

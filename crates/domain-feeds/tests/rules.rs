@@ -1,4 +1,4 @@
-use domain_feeds::{ActionKind, Lead, LeadExpiry, LeadStatus, LinkStats, LinkUseGroup};
+use domain_feeds::{ActionKind, LatestActivity, Lead, LeadExpiry, LeadStatus, LinkStats, LinkUseGroup};
 use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
 
@@ -39,7 +39,7 @@ fn a_lead_expires_without_activity_and_new_activity_revives_it() {
     assert_eq!(expiry.status(&lead, end - Duration::MICROSECOND), LeadStatus::Active);
     assert_eq!(expiry.status(&lead, end), LeadStatus::Expired);
 
-    assert_eq!(lead.with_activity(None), lead);
-    assert_eq!(lead.with_activity(Some(START)), lead);
-    assert_eq!(expiry.status(&lead.with_activity(Some(end)), end), LeadStatus::Active);
+    assert_eq!(lead.with_activity(LatestActivity { view_at: Some(START), visit_at: None }), lead);
+    let revived = lead.with_activity(LatestActivity { view_at: Some(START), visit_at: Some(end) });
+    assert_eq!(expiry.status(&revived, end), LeadStatus::Active);
 }

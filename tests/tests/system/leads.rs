@@ -17,9 +17,8 @@ fn each(items: &Value, field: &str) -> Value {
     items.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
 }
 
-async fn view(api: &Instance, user: Uuid, object: u128, is_closed: bool) {
-    let body =
-        json!({"propertyObjectId": Uuid::from_u128(object), "engagedSeconds": 7, "isClosed": is_closed});
+async fn view(api: &Instance, user: Uuid, object: u128) {
+    let body = json!({"propertyObjectId": Uuid::from_u128(object), "engagedSeconds": 7, "isClosed": true});
     api.request("POST", VIEWS_PATH).as_user(user).json(body).await.expect_status(201);
 }
 
@@ -52,18 +51,19 @@ async fn leads_are_listed_by_their_latest_activity_and_each_kind_of_activity_rev
     assert_eq!(time_of(&expired[0]["expiresAt"]), time_of(&expired[0]["createdAt"]) + Duration::days(10));
     assert_eq!(list("status=active").await["items"], json!([]));
 
-    let [by_sending, by_visit, by_view, by_open_view, idle] = investors;
+    let [by_sending, by_visit, by_view, by_later_view, idle] = investors;
     selection.share(&api, by_sending).await;
     visit(&api, &shares[1]).await.expect_status(201);
-    view(&api, by_view, 9, true).await;
-    view(&api, by_open_view, 9, false).await;
+    for investor in [by_later_view, by_view, by_later_view] {
+        view(&api, investor, 9).await;
+    }
     // Neither of these is the activity of this agent's lead.
     visit(&api, &others.share(&api, idle).await).await.expect_status(201);
     visit(&api, &shares[4]).as_user(selection.owner).await.expect_status(200);
     settle(&deployment).await;
 
     let first_page = list("status=active&limit=3").await;
-    assert_eq!(each(&first_page["items"], "investorId"), json!([by_open_view, by_view, by_visit]));
+    assert_eq!(each(&first_page["items"], "investorId"), json!([by_later_view, by_view, by_visit]));
     let rest = list(&format!("status=active&cursor={}", first_page["nextCursor"].as_str().unwrap())).await;
     assert_eq!(each(&rest["items"], "investorId"), json!([by_sending]));
     let all = list("").await["items"].take();
@@ -104,7 +104,7 @@ async fn the_card_and_the_feed_say_what_became_of_each_selection() {
         visit(&api, share).await.expect_status(201);
     }
     for (user, object) in [(investor, 1), (investor, 1), (investor, 4), (agent, 3)] {
-        view(&api, user, object, true).await;
+        view(&api, user, object).await;
     }
     twice.rename(&api, "New name").await.expect_status(200);
     twice.withdraw(&api, &first).await.expect_status(204);

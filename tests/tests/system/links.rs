@@ -23,6 +23,7 @@ async fn assert_dead(api: &Instance, link: &Value) {
         let response = request.await;
         response.assert_problem(404, "SELECTION_NOT_FOUND", "");
         assert_eq!(response.text, never_existed);
+        assert_eq!(response.headers["cache-control"], "no-store");
     }
 }
 
@@ -117,6 +118,7 @@ async fn only_real_visits_count_and_each_counts_once() {
     copy(&api, &general).as_user(selection.owner).await.expect_status(201);
     selection.withdraw(&api, &share).await.expect_status(204);
     assert_eq!(counts(&api, selection).await, [3, 2, 2]);
+    selection.rename(&api, "A later name").await.expect_status(200);
 
     OwnedSelection { owner: STRANGER, ..OwnedSelection::random() }
         .create_request(&api, "Own")
@@ -219,4 +221,23 @@ async fn a_visit_that_an_erasure_overtakes_is_not_stored() {
     let (response, ()) = tokio::join!(visit(&api, &share).into_future(), mark);
     response.expect_status(404);
     assert_eq!(deployment.number("SELECT count(*) FROM user_activity.link_uses").await, 0);
+}
+
+#[tokio::test]
+async fn a_link_that_a_restore_brings_back_is_erased_again_with_its_new_visits() {
+    let deployment = Deployment::new().await;
+    let api = deployment.serve("api").await;
+    let share = OwnedSelection::create(&api, "By the river").await.share(&api, INVESTOR).await;
+    let backup = deployment.dump();
+    deployment.report(&format!("users erase {INVESTOR}")).await;
+    let mut relay = deployment.serve("relay").await;
+    deployment.wait_until_published().await;
+    relay.stop(Signal::SIGTERM).await;
+
+    deployment.restore(&backup).await;
+    wait_until("the link is visited", async || visit(&api, &share).await.status == 201).await;
+    let _relay = deployment.serve("relay").await;
+    let held = "SELECT count(*) FROM user_activity.link_uses";
+    wait_until("the visit is erased", async || deployment.number(held).await == 0).await;
+    assert_dead(&api, &share).await;
 }

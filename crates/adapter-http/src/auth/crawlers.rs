@@ -15,8 +15,8 @@ pub(super) fn is_crawler(user_agent: &str) -> bool {
 /// The browser inside a messaging app carries the same name as that app's link preview.
 fn is_browser_inside_app(user_agent: &str) -> bool {
     let user_agent = user_agent.to_lowercase();
-    user_agent.contains("applewebkit")
-        && !["bot/", "bot;", "preview"].iter().any(|word| user_agent.contains(word))
+    let robot_words = ["bot/", "bot;", "bot)", "spider", "preview", "compatible;", "http"];
+    user_agent.contains("applewebkit") && !robot_words.iter().any(|word| user_agent.contains(word))
 }
 
 #[cfg(test)]

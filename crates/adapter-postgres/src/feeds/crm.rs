@@ -33,11 +33,12 @@ const PAGE: &str = select_attachments!(
     "AND (occurred_at, version, source_message_id) < ($3, $4, $5)
      ORDER BY occurred_at DESC, version DESC, source_message_id DESC LIMIT $6"
 );
-/// An agent may have thousands of leads, and three arrays are much faster to send than that many rows.
+/// An agent may have thousands of leads, and three arrays are much faster to send than that many rows. In this order,
+/// the look-ups of their views follow the index.
 const LEADS: &str = "
     SELECT array_agg(investor_id) AS investors, array_agg(first_at) AS first_times, array_agg(last_at) AS last_times
     FROM (SELECT investor_id, min(occurred_at) AS first_at, max(occurred_at) AS last_at
-          FROM crm.selection_attachments WHERE agent_id = $1 GROUP BY investor_id) leads
+          FROM crm.selection_attachments WHERE agent_id = $1 GROUP BY investor_id ORDER BY investor_id) leads
     HAVING count(*) > 0";
 
 #[async_trait]

@@ -3,6 +3,7 @@
 use domain_personal_data::DataCategory;
 
 use crate::index::Index;
+use crate::selections::link_code;
 
 pub(super) struct Rows {
     pub(super) table: &'static str,
@@ -90,8 +91,10 @@ pub(super) fn of(category: DataCategory) -> Option<Rows> {
             is_own: "investor_id <> $1",
             event_time: "shared_at",
             made_at: "shared_at",
-            json: "'id', id, 'selectionId', selection_id, 'investorId', investor_id, 'sharedAt', shared_at,
-                   'publicCode', public_code, 'linkWithdrawnAt', link_withdrawn_at",
+            json: concat!(
+                "'id', id, 'selectionId', selection_id, 'investorId', investor_id, 'sharedAt', shared_at,
+                 'linkWithdrawnAt', link_withdrawn_at, 'publicCode', ", link_code!()
+            ),
             ..PLAIN
         },
         DataCategory::LinkUses => Rows {

@@ -6,3 +6,4 @@ mod share;
 mod store;
 
 pub(crate) use row::read as read_selection;
+pub(crate) use share::{LINK_CODE_INDEX, link_code};

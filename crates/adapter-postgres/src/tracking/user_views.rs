@@ -7,18 +7,6 @@ use crate::Database;
 use crate::columns::column;
 use crate::connection::{Connection, Workload};
 use crate::counters::read::{bookmark, read_counter};
-use crate::index::Index;
-
-/// A user's sums are read from this index alone, and the time of their latest view is its last entry.
-pub(crate) const USER_VIEWS_INDEX: Index = Index {
-    replaces: Some("ix_property_object_views_user"),
-    ..Index::new(
-        "user_activity",
-        "ix_property_object_views_closed_by_user",
-        "property_object_views (user_id, last_activity_at) INCLUDE (property_object_id, engaged_microseconds)
-         WHERE closed_at IS NOT NULL AND user_id IS NOT NULL",
-    )
-};
 
 // An event carries the whole seconds of the stored duration. So these sums agree with the counters.
 macro_rules! select_sums {
@@ -32,8 +20,7 @@ macro_rules! select_sums {
     };
 }
 
-const OF_OBJECTS: &str =
-    select_sums!("AND property_object_id IN (SELECT unnest($2::uuid[])) GROUP BY property_object_id");
+const OF_OBJECTS: &str = select_sums!("AND property_object_id = ANY($2) GROUP BY property_object_id");
 const LATEST: &str = select_sums!(
     "GROUP BY property_object_id
      HAVING $3::timestamptz IS NULL OR max(last_activity_at) < $3 OR (max(last_activity_at) = $3 AND property_object_id > $4)

@@ -57,7 +57,7 @@ impl Leads {
                 objects: selection.into_iter().flat_map(objects_of).map(views_of).collect(),
             }
         });
-        let lead = self.current(lead.with_activity(activity.latest_at), self.clock.now());
+        let lead = self.current(lead.with_activity(activity.latest), self.clock.now());
         Ok(Some(LeadCard { lead, selections }))
     }
 }

@@ -17,7 +17,8 @@ impl Leads {
         let latest_activity = self.activity.latest(agent, &investors).await?;
 
         let now = self.clock.now();
-        let leads = leads.into_iter().zip(latest_activity).map(|(lead, at)| lead.with_activity(at));
+        let leads =
+            leads.into_iter().zip(latest_activity).map(|(lead, activity)| lead.with_activity(activity));
         let wanted = leads.filter(|lead| status.is_none_or(|status| self.expiry.status(lead, now) == status));
         Ok(page.take_from(wanted.collect(), Lead::bookmark).map(|lead| self.current(lead, now)))
     }

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use domain_feeds::{Attachment, Lead, LeadExpiry, LeadFeed, LeadStatus, RecipientVisits};
+use domain_feeds::{Attachment, LatestActivity, Lead, LeadExpiry, LeadFeed, LeadStatus, RecipientVisits};
 use domain_selections::{SelectionStore, SentSelection};
 use domain_views::{Counter, ObjectId};
 use kernel::Fault;
@@ -30,8 +30,8 @@ pub struct Leads {
 /// What user-activity knows about investors. It spans views and links, so neither of those domains owns it.
 #[async_trait]
 pub trait InvestorActivity: Send + Sync {
-    /// For each investor in turn, the time of their latest view, or visit through a link that `agent` has sent them.
-    async fn latest(&self, agent: Uuid, investors: &[Uuid]) -> Result<Vec<Option<OffsetDateTime>>, Fault>;
+    /// The answer has the order of `investors`.
+    async fn latest(&self, agent: Uuid, investors: &[Uuid]) -> Result<Vec<LatestActivity>, Fault>;
 
     async fn details(
         &self,
@@ -42,8 +42,7 @@ pub trait InvestorActivity: Send + Sync {
 }
 
 pub struct ActivityDetails {
-    /// As in [`InvestorActivity::latest`].
-    pub latest_at: Option<OffsetDateTime>,
+    pub latest: LatestActivity,
     pub visits_by_selection: HashMap<Uuid, RecipientVisits>,
     /// The investor's closed views of those objects that they have viewed.
     pub views: Vec<Counter>,
