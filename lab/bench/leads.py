@@ -23,11 +23,15 @@ RECENT_TIME = "now() - random() * interval '60 days'"
 FILL_COUNTERS = f"""
     INSERT INTO {views.COUNTERS_TABLE}
     SELECT md5(n::text)::uuid, n, n * interval '7 s', now() FROM generate_series(1, 200000) n"""
-# Each lead has got two selections, has visited twice, and has viewed 20 objects.
+# Each lead has got two selections, has visited twice, and has viewed 20 objects. Other agents have leads too.
 FILL_LEADS = f"""
     INSERT INTO crm.selection_attachments
     SELECT gen_random_uuid(), {RECENT_TIME}, 2, '{AGENT}', {INVESTOR}, gen_random_uuid(), 'By the river'
     FROM generate_series(1, 2), generate_series(1, {LEAD_COUNT}) n;
+    INSERT INTO crm.selection_attachments
+    SELECT gen_random_uuid(), {RECENT_TIME}, 2, md5('agent' || n % 1000)::uuid, md5('other' || n)::uuid,
+        gen_random_uuid(), 'By the river'
+    FROM generate_series(1, 100000) n;
     INSERT INTO user_activity.link_uses
     SELECT gen_random_uuid(), 'VisitSelectionLink', {RECENT_TIME}, selection_id, agent_id, investor_id
     FROM crm.selection_attachments"""
