@@ -13,7 +13,7 @@ demo *flags:
     @cargo build --locked
     @exec "{{ target }}/debug/pin-engagement" demo "$@"
 
-# Run every test, or those whose names hold FILTER, on real PostgreSQL and Apache Kafka
+# Run every test, or those whose names hold FILTER, on real PostgreSQL, Apache Kafka and ClickHouse's engine
 test *filter:
     @scripts/jars kafka >/dev/null
     @scripts/python install_postgres.py >/dev/null

@@ -45,6 +45,8 @@ BENCHMARKS: dict[str, Callable[[float], Results]] = {
     "tracking": tracking.tracking,
     "closer": tracking.closer,
     "popularity": popularity.popularity,
+    "dev-stats": dev_stats.dev_stats_ingest,
+    "funnel": dev_stats.funnel,
     "visits": whole_service.visits,
     "memory": whole_service.memory,
     "feeds": feeds.feeds,

@@ -32,7 +32,7 @@ def popularity(scale: float) -> Results:
     deployment = Deployment(kafka, Postgres().create_database())
     database_url = deployment.database_url
     deployment.migrate()
-    kafka.send(kafka.create_topic(views.TOPIC), _records(generator, view_count))
+    kafka.send(kafka.create_topic(views.TOPIC), viewer_records(generator, view_count))
 
     results = {}
     for role in ("views", "popularity"):
@@ -63,7 +63,7 @@ def popularity(scale: float) -> Results:
     return results
 
 
-def _records(generator: views.ViewGenerator, count: int) -> Iterator[tuple[str, str]]:
+def viewer_records(generator: views.ViewGenerator, count: int) -> Iterator[tuple[str, str]]:
     rng = generator.rng
     first_timestamp = int(time.time()) - PERIOD_SECONDS
     for number in range(count):

@@ -17,6 +17,7 @@ from rig.processes import ROOT, wait_until
 
 from . import checks
 from .decisions import Operator
+from .dev_stats import check_dev_stats
 from .faults import FAILOVER_FAULTS, FAULTS, Fault
 from .system import DRAIN_TIMEOUT_SECONDS, INSTANCE_COUNT, System
 from .traffic import Traffic
@@ -124,6 +125,7 @@ def main() -> None:
     checks.check_counters(system, traffic)
     resends = checks.check_events(system, traffic, operator)
     checks.check_popularity(system, operator)
+    check_dev_stats(system, traffic, operator)
     checks.check_erasures(system, operator)
     checks.check_feeds(system, traffic)
     print_summary(plan, traffic, resends)

@@ -25,6 +25,7 @@ FREEZE_SECONDS = SESSION_TIMEOUT_SECONDS + 1.5
 STALL_SECONDS = MAX_POLL_INTERVAL_SECONDS + 1
 # This is longer than the relay waits for an answer, and than the controller of a cluster waits for a broker.
 BROKER_FREEZE_SECONDS = 7
+CLICKHOUSE_FREEZE_SECONDS = 12
 CUT_SECONDS = 1.5
 STANDBY_SECONDS = 3
 # The random index chooses one of these, so there must be at least as many tables as instances.
@@ -34,7 +35,7 @@ TABLES_TO_LOCK = (views.COUNTERS_TABLE, "user_activity.user_actions", "engagemen
 @dataclass(frozen=True)
 class Fault:
     inject: Callable[[System, int], None]
-    target: Literal["instance", "postgres", "kafka", "operator"]
+    target: Literal["instance", "postgres", "kafka", "clickhouse", "operator"]
     # The plan draws a fault with a higher weight more often.
     weight: int
 
@@ -43,6 +44,8 @@ class Fault:
             return system.kafka_lock
         if self.target == "postgres":
             return system.postgres_lock
+        if self.target == "clickhouse":
+            return system.clickhouse_lock
         if self.target == "operator":
             return system.operator_lock
         return system.instance_locks[index]
@@ -129,6 +132,20 @@ def _broker(system: System, index: int) -> Node:
     return system.kafka.brokers[index % len(system.kafka.brokers)]
 
 
+def kill_clickhouse(system: System, _index: int) -> None:
+    system.clickhouse.process.stop()
+    time.sleep(CUT_SECONDS)
+    system.clickhouse.start()
+
+
+def freeze_clickhouse(system: System, _index: int) -> None:
+    """Pauses ClickHouse for longer than a shipper's turn. The inserts of several instances then arrive together."""
+    process = system.clickhouse.process.child
+    process.send_signal(signal.SIGSTOP)
+    time.sleep(CLICKHOUSE_FREEZE_SECONDS)
+    process.send_signal(signal.SIGCONT)
+
+
 def reset_offsets(system: System, _index: int) -> None:
     """Makes every consumer read its topics again from the start.
 
@@ -155,6 +172,8 @@ FAULTS = [
     Fault(kill_broker, target="kafka", weight=2),
     Fault(freeze_broker, target="kafka", weight=2),
     Fault(restart_broker, target="kafka", weight=1),
+    Fault(kill_clickhouse, target="clickhouse", weight=3),
+    Fault(freeze_clickhouse, target="clickhouse", weight=1),
 ]
 # Killing an instance would hide one that cannot recover without a restart.
 FAILOVER_FAULTS = [Fault(fail_over, target="postgres", weight=5)] + [

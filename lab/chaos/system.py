@@ -1,10 +1,11 @@
-"""The system under test: Kafka, PostgreSQL and three instances of the service."""
+"""The system under test: Kafka, PostgreSQL, ClickHouse and three instances of the service."""
 
 import threading
 from pathlib import Path
 
 import psycopg
 
+from rig.clickhouse import ClickHouse
 from rig.deployment import BINARY, NO_RATE_LIMIT, Deployment, Instance
 from rig.kafka import Kafka
 from rig.link import Link
@@ -12,6 +13,7 @@ from rig.postgres import Postgres, query_int, with_port
 from rig.processes import temp_dir, wait_until
 
 INSTANCE_COUNT = 3
+CLICKHOUSE_DATABASE = "pin"
 DRAIN_TIMEOUT_SECONDS = 300
 # These Kafka consumer timeouts are shorter than the defaults, so that a fault of a few seconds exceeds them.
 SESSION_TIMEOUT_SECONDS = 2
@@ -22,6 +24,7 @@ class System:
     def __init__(self, broker_count: int, has_standby: bool, other_binary: Path | None = None) -> None:
         """Starts everything. If `other_binary` is given, the first instance runs it instead of the current binary."""
         self.kafka = Kafka(broker_count)
+        self.clickhouse = ClickHouse()
         self.postgres_settings = ["shared_buffers=256MB"]
         if has_standby:
             self.postgres_settings.append("synchronous_standby_names=*")
@@ -39,6 +42,7 @@ class System:
         settings = {
             **NO_RATE_LIMIT,
             "PIN_KAFKA_CONFIG": str(kafka_config),
+            "PIN_CLICKHOUSE_URL": self.clickhouse.url(CLICKHOUSE_DATABASE),
             "PIN_VIEW_IDLE_SECONDS": "2",
             "PIN_CONSUMER_LANES": "1",
         }
@@ -60,6 +64,7 @@ class System:
         # A fault holds the lock of its target, so that no target has two faults at once.
         self.kafka_lock = threading.Lock()
         self.postgres_lock = threading.Lock()
+        self.clickhouse_lock = threading.Lock()
         self.operator_lock = threading.Lock()
         self.instance_locks = [threading.Lock() for _ in self.instances]
 

@@ -1,5 +1,6 @@
 """Generates view-ended events, and checks that the counters match them."""
 
+import calendar
 import functools
 import random
 import time
@@ -16,8 +17,8 @@ LEDGER_TABLE = "user_activity.property_object_view_ledger"
 RAW_VIEWS_TABLE = "user_activity.property_object_views"
 API_PATH = "/api/user-activity/property-object-views"
 
-# Timestamps are in seconds since 1970. The generated views start at 2025-01-01T00:00:00Z.
-START_TIME = 1_735_689_600
+# Timestamps are in seconds since 1970. The generated views start with last year, so that dev-stats keeps them.
+START_TIME = calendar.timegm((time.gmtime().tm_year - 1, 1, 1, 0, 0, 0))
 VIEWS_PER_SECOND = 10
 # A view's timestamp is later by a random time below this, so the events are not in order of time.
 MAX_JITTER_SECONDS = 120

@@ -7,8 +7,10 @@
 
 mod broker;
 mod browser;
+mod clickhouse;
 mod command;
 mod deployment;
+pub mod funnel;
 mod http;
 pub mod identity;
 mod instance;
@@ -28,6 +30,7 @@ use std::time::{Duration, Instant};
 
 pub use broker::{Broker, BrokerOptions, Cluster};
 pub use browser::Browser;
+pub use clickhouse::{ClickHouse, ClickHouseServer, shared_clickhouse};
 pub use command::{CommandOutput, binary};
 pub use deployment::Deployment;
 pub use http::{JWT_SECRET, Request, Response, token};

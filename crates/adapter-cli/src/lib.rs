@@ -1,5 +1,6 @@
 //! The commands of an operator. Each has a module, which holds its arguments and the text of its report.
 
+mod dev_stats;
 mod dlq;
 mod events;
 pub mod exit;
@@ -35,6 +36,9 @@ pub enum Command {
     /// Manage the popularity figures
     #[command(subcommand)]
     Popularity(popularity::Popularity),
+    /// Manage the developers' funnel in ClickHouse
+    #[command(subcommand)]
+    DevStats(dev_stats::DevStats),
     /// Export or erase all that is held on a person
     #[command(subcommand)]
     Users(users::Users),
@@ -53,6 +57,7 @@ impl Command {
             Self::Replay(replay) => replay.run(wiring).await,
             Self::Views(views) => views.run(wiring).await,
             Self::Popularity(popularity) => popularity.run(wiring).await,
+            Self::DevStats(dev_stats) => dev_stats.run(wiring).await,
             Self::Users(users) => users.run(wiring).await,
             Self::Dlq(dlq) => dlq.run(wiring).await,
             Self::Events(events) => events.run(),

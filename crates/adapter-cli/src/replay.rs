@@ -2,7 +2,7 @@ use clap::Args;
 use domain_popularity::PopularityStore;
 use messaging::consuming::{ReplayReport, replay};
 use messaging::status::BacklogStore;
-use usecases::consumers::{POPULARITY, VIEWS};
+use usecases::consumers::{DEV_STATS, DEV_STATS_ITEMS, POPULARITY, VIEWS};
 use usecases::roles::disabled_role_message;
 use usecases::settings::CurrentLimits;
 
@@ -32,6 +32,9 @@ impl Replay {
     pub(crate) async fn run(self, wiring: &impl Wiring) -> CommandResult {
         if self.consumer == VIEWS {
             return Err(usage_error("--consumer", "counters are not replayed; use `views rebuild`"));
+        }
+        if [DEV_STATS, DEV_STATS_ITEMS].contains(&self.consumer) {
+            return Err(usage_error("--consumer", "use `dev-stats refill`, which also reads the ledger"));
         }
         let installation = wiring.connect(Access::Write, &self.database, Some(&self.kafka)).await?;
         let consumer = installation.consumer(self.consumer, &CurrentLimits::default());

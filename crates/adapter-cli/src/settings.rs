@@ -40,6 +40,15 @@ pub struct DatabaseSettings {
     /// A prefix for every topic and consumer group name. Use it when environments share a Kafka cluster
     #[arg(long, env = "PIN_TOPIC_PREFIX", default_value = "", value_name = "TEXT", help_heading = "Kafka")]
     pub topic_prefix: TopicPrefix,
+    /// Turns dev-stats on. It has the form https://user:password@host:8443/database
+    #[arg(
+        long,
+        env = "PIN_CLICKHOUSE_URL",
+        hide_env_values = true,
+        value_name = "URL",
+        help_heading = "ClickHouse"
+    )]
+    pub clickhouse_url: Option<SecretString>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -9,6 +9,7 @@ use domain_views::{AdjustmentCopies, AdjustmentLog, RecountStore};
 use messaging::consuming::{TopicConsumer, TopicReader};
 use messaging::dead_letters::DeadLetters;
 use messaging::status::{BacklogStore, StatusReader};
+use usecases::dev_stats::DevStats;
 use usecases::files::ExportFormat;
 use usecases::personal_data::PersonalData;
 use usecases::settings::{CurrentLimits, SettingStore};
@@ -39,9 +40,11 @@ pub trait Wiring {
     ) -> Result<Self::Installation>;
 
     fn export_format(&self) -> &dyn ExportFormat;
+
+    fn dev_stats_schema(&self) -> String;
 }
 
-/// The services of one installation. A method that needs Kafka fails if the command was not told where that is.
+/// The services of one installation. A method that needs Kafka or ClickHouse fails if the command was not told where that is.
 pub trait Installation {
     type Store: AdjustmentCopies
         + AdjustmentLog
@@ -57,6 +60,7 @@ pub trait Installation {
     fn reader(&self, consumer: &str) -> Result<Arc<dyn TopicReader>>;
     fn status_reader(&self) -> Result<StatusReader>;
     fn personal_data(&self) -> Result<PersonalData>;
+    fn dev_stats(&self) -> Result<DevStats>;
 
     fn consumer(&self, name: &str, limits: &CurrentLimits) -> TopicConsumer {
         let found = self.consumers(limits).into_iter().find(|consumer| consumer.name == name);

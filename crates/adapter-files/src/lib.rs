@@ -14,6 +14,7 @@ use std::io::Read;
 use std::marker::PhantomData;
 
 use contracts::scalar::ParseResult;
+use domain_dev_stats::Placement;
 use domain_views::{FileRow, OpeningTotal, View, ViewId};
 use kernel::TimeZone;
 use time::OffsetDateTime;
@@ -36,6 +37,10 @@ impl ExportFormat for CsvOrJsonLines {
     }
 
     fn opening_totals(&self, file: ExportFile) -> Result<FileRows<OpeningTotal>, BadFile> {
+        read(file)
+    }
+
+    fn placements(&self, file: ExportFile) -> Result<FileRows<Placement>, BadFile> {
         read(file)
     }
 

@@ -2,6 +2,7 @@
 
 use contracts::scalar::ParseResult;
 use contracts::{Malformed, scalar};
+use domain_dev_stats::Placement;
 use domain_views::{OpeningTotal, ReportedView, View, ViewId};
 use time::{Duration, OffsetDateTime};
 use usecases::files::ReadOptions;
@@ -53,6 +54,19 @@ impl Row for OpeningTotal {
         let last_viewed_at = if views > 0 { Some(cells.next_time()?) } else { None };
         Self::admit(object, views, duration, last_viewed_at, cells.options.now)
             .map_err(|rejection| rejection.to_string())
+    }
+}
+
+impl Row for Placement {
+    const FIELDS: FieldNames = &["propertyObjectId", "projectId", "buildingId", "layoutId"];
+
+    fn parse(mut cells: Cells<'_>) -> Result<Self, String> {
+        Ok(Self {
+            object: cells.next(scalar::id)?,
+            project: cells.next(scalar::id)?,
+            building: cells.next(scalar::id)?,
+            layout: cells.next(scalar::id)?,
+        })
     }
 }
 

@@ -12,6 +12,7 @@ use poem::middleware::CatchPanic;
 use poem::web::Html;
 use poem::{Endpoint, EndpointExt, get};
 use poem_openapi::{OpenApi, OpenApiService};
+use usecases::dev_stats::DevStats;
 use usecases::leads::Leads;
 use usecases::links::Links;
 use usecases::personal_data::PersonalData;
@@ -23,7 +24,8 @@ use usecases::tracking::Tracker;
 use crate::auth::{AuthContext, RateLimiter, TokenVerifier};
 use crate::problem::Problem;
 use crate::routes::{
-    counters, feeds, leads, link_uses, ops, personal_data, popularity, selections, tracking, user_views,
+    counters, dev_stats, feeds, leads, link_uses, ops, personal_data, popularity, selections, tracking,
+    user_views,
 };
 use crate::{Origin, TrustedProxies, body_limit, cors, middleware, static_files};
 
@@ -50,6 +52,8 @@ pub struct Api {
     pub links: Links,
     pub leads: Leads,
     pub feeds: Arc<dyn Feeds>,
+    /// It is `None` without a ClickHouse.
+    pub dev_stats: Option<DevStats>,
     pub personal_data: PersonalData,
     pub status_reader: Arc<StatusReader>,
     pub dead_letters: Arc<dyn DeadLetters>,
@@ -67,6 +71,7 @@ fn openapi_service() -> OpenApiService<impl OpenApi, ()> {
         link_uses::Routes,
         leads::Routes,
         feeds::Routes,
+        dev_stats::Routes,
         personal_data::Routes,
         ops::Routes,
     );
@@ -113,6 +118,7 @@ impl Api {
             .data(Arc::new(self.links))
             .data(Arc::new(self.leads))
             .data(self.feeds)
+            .data(self.dev_stats.map(Arc::new))
             .data(Arc::new(self.personal_data))
             .data(self.status_reader)
             .data(self.dead_letters)

@@ -10,10 +10,10 @@ use messaging::status::{BacklogStore, DatabaseState, LetterCount, OutboxStatus, 
 use tokio_postgres::Row;
 use usecases::settings::SettingStore;
 
-use crate::Database;
 use crate::connection::Workload;
 use crate::inbox::{SELECT_CHECKPOINTS, read_checkpoint, read_partition};
 use crate::ledger_queue::{IdQueue, QUEUES};
+use crate::{Database, dev_stats};
 
 /// A user sees what its own connections are waiting for.
 const DATABASE_STATE: &str = "
@@ -72,7 +72,7 @@ impl BacklogStore for Database {
         let read_queue = |row: &Row| {
             (row.get("consumer"), QueuedWork { count: row.get("count"), since: row.get("since") })
         };
-        let mut queues = RESTORED_MARKERS.to_owned();
+        let mut queues = format!("{RESTORED_MARKERS} UNION ALL {}", dev_stats::WAITING_WORK);
         for IdQueue { consumer, table, array } in QUEUES {
             queues += &format!(
                 " UNION ALL SELECT '{consumer}', sum(cardinality({array})), min(queued_at) FROM {table}"

@@ -23,14 +23,16 @@ pub(crate) const POPULARITY_VIEWS: IdQueue =
 pub(crate) const POPULARITY_SESSIONS: IdQueue =
     IdQueue { consumer: "popularity", table: "popularity.queued_sessions", array: "session_ids" };
 pub(crate) const QUEUES: &[IdQueue] = &[POPULARITY_VIEWS, POPULARITY_SESSIONS];
-const FOLLOWERS: &[IdQueue] = &[POPULARITY_VIEWS];
+/// It is emptied only after ClickHouse has answered, so [`IdQueue::take`] does not serve it.
+pub(crate) const DEV_STATS_VIEWS: IdQueue =
+    IdQueue { consumer: "dev-stats", table: "dev_stats.queued_views", array: "view_ids" };
 
-/// Call it in the transaction that changes the views. `ids` is a query with the column `id`.
-pub(crate) async fn queue_views(transaction: &Connection, ids: &str) -> Result<(), Fault> {
-    for follower in FOLLOWERS {
-        follower.add(transaction, ids).await?;
-    }
-    Ok(())
+/// Call it in the transaction that adjusts the views. `ids` is a query with the column `id`.
+pub(crate) async fn queue_adjusted_views(transaction: &Connection, ids: &str) -> Result<(), Fault> {
+    POPULARITY_VIEWS.add(transaction, ids).await?;
+    DEV_STATS_VIEWS
+        .add(transaction, &format!("SELECT id FROM ({ids}) ids WHERE EXISTS (TABLE dev_stats.state)"))
+        .await
 }
 
 impl IdQueue {

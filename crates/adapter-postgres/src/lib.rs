@@ -11,6 +11,7 @@ mod cursor;
 mod database;
 mod dead_letters;
 mod decisions;
+mod dev_stats;
 mod errors;
 mod feeds;
 mod inbox;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use adapter_cli::exit::usage_error;
 use adapter_cli::settings::{DatabaseSettings, KafkaSettings, PoolerMode};
 use adapter_cli::{Access, Installation, Wiring};
+use adapter_clickhouse::{ClickHouse, QueryLimits};
 use adapter_kafka::Kafka;
 use adapter_postgres::{ConnectionConfig, Database, PoolSettings, Usage};
 use anyhow::Result;
@@ -14,8 +15,11 @@ use messaging::clock::SystemClock;
 use messaging::consuming::{BatchHandler, TopicConsumer, TopicReader, handler};
 use messaging::status::{Check, StatusReader, TopicSafety};
 use secrecy::{ExposeSecret, SecretString};
-use usecases::consumers::{self, ACTIONS, CRM, DECISIONS, Declaration, FUNNEL, POPULARITY, VIEWS};
+use usecases::consumers::{
+    self, ACTIONS, CRM, DECISIONS, DEV_STATS, DEV_STATS_ITEMS, Declaration, FUNNEL, POPULARITY, VIEWS,
+};
 use usecases::decisions::{DecisionDecoder, LostAdjustments};
+use usecases::dev_stats::{DevStats, ItemDecoder, ViewEventDecoder};
 use usecases::files::ExportFormat;
 use usecases::overdue::OverdueWork;
 use usecases::personal_data::{PersonalData, PersonalTopics};
@@ -62,6 +66,13 @@ pub(crate) fn kafka(settings: &KafkaSettings) -> Result<Option<Kafka>> {
     Kafka::new(&brokers, properties, tokens).map(Some).map_err(|error| usage_error("PIN_KAFKA_CONFIG", error))
 }
 
+pub(crate) fn clickhouse(settings: &DatabaseSettings, limits: QueryLimits) -> Result<Option<ClickHouse>> {
+    let url = settings.clickhouse_url.as_ref().map(ExposeSecret::expose_secret).filter(|url| !url.is_empty());
+    url.map(|url| ClickHouse::new(url, limits))
+        .transpose()
+        .map_err(|error| usage_error("PIN_CLICKHOUSE_URL", error))
+}
+
 pub(crate) struct Adapters;
 
 #[async_trait]
@@ -75,6 +86,7 @@ impl Wiring for Adapters {
         kafka_settings: Option<&KafkaSettings>,
     ) -> Result<Connections> {
         let kafka = kafka_settings.map(kafka).transpose()?.flatten();
+        let clickhouse = clickhouse(settings, QueryLimits::DEFAULT)?;
         let database = match access {
             Access::Status => database(settings, Usage::ReadingCommand)?,
             Access::Read | Access::Write => database(settings, Usage::Command)?,
@@ -88,11 +100,15 @@ impl Wiring for Adapters {
         if matches!(access, Access::Write | Access::Recount) {
             database.require_same_schema().await?;
         }
-        Ok(Connections { database, kafka })
+        Ok(Connections { database, kafka, clickhouse })
     }
 
     fn export_format(&self) -> &dyn ExportFormat {
         &adapter_files::CsvOrJsonLines
+    }
+
+    fn dev_stats_schema(&self) -> String {
+        adapter_clickhouse::schema_sql()
     }
 }
 
@@ -100,6 +116,7 @@ impl Wiring for Adapters {
 pub(crate) struct Connections {
     pub(crate) database: Database,
     pub(crate) kafka: Option<Kafka>,
+    pub(crate) clickhouse: Option<ClickHouse>,
 }
 
 impl Connections {
@@ -117,9 +134,19 @@ impl Connections {
             CRM => handler(feeds::AttachmentDecoder, database),
             FUNNEL => handler(feeds::FunnelDecoder, database),
             POPULARITY => handler(ViewerDecoder(clock), database),
+            DEV_STATS => handler(ViewEventDecoder(ViewerDecoder(clock)), database),
+            DEV_STATS_ITEMS => handler(ItemDecoder(clock), database),
             DECISIONS => handler(DecisionDecoder, database),
             _ => unreachable!("the consumer {name} is declared, but has no handler"),
         }
+    }
+
+    /// The consumers that are expected to run.
+    pub(crate) fn expected_consumers(&self) -> Vec<TopicConsumer> {
+        // The limits only affect decoding, and no caller decodes.
+        let mut consumers = self.consumers(&CurrentLimits::default());
+        consumers.retain(|consumer| consumer.role != DEV_STATS || self.clickhouse.is_some());
+        consumers
     }
 
     fn uncommitted_reader(&self) -> Result<Arc<dyn TopicReader>> {
@@ -153,7 +180,7 @@ impl Installation for Connections {
         let admin = Arc::new(self.kafka()?.cluster()?);
         let topics = catalogue::topics(self.database.prefix());
         let permanent_topic = self.database.prefix().topic(DecisionCopy::TOPIC);
-        let checks: Vec<Box<dyn Check>> = vec![
+        let mut checks: Vec<Box<dyn Check>> = vec![
             Box::new(OverdueWork {
                 settings: store.clone(),
                 views: store.clone(),
@@ -163,14 +190,30 @@ impl Installation for Connections {
             Box::new(LostAdjustments(store.clone())),
             Box::new(TopicSafety { admin, topics, permanent_topic }),
         ];
-        // The limits only affect decoding, and the status decodes nothing.
-        let consumers = self.consumers(&CurrentLimits::default());
+        checks.extend(self.dev_stats().map(|dev_stats| Box::new(dev_stats) as _));
+        let consumers = self.expected_consumers();
         Ok(StatusReader::new(consumers, checks, store, self.uncommitted_reader()?, Arc::new(SystemClock)))
     }
 
     fn personal_data(&self) -> Result<PersonalData> {
         let reader = self.kafka.as_ref().map(|_| self.uncommitted_reader()).transpose()?;
         let topics = reader.map(|reader| PersonalTopics::new(reader, self.database.prefix()));
-        Ok(PersonalData { store: Arc::new(self.database.clone()), clock: Arc::new(SystemClock), topics })
+        let dev_stats = self.dev_stats().ok();
+        Ok(PersonalData {
+            store: Arc::new(self.database.clone()),
+            clock: Arc::new(SystemClock),
+            topics,
+            dev_stats,
+        })
+    }
+
+    fn dev_stats(&self) -> Result<DevStats> {
+        let store =
+            self.clickhouse.clone().ok_or_else(|| usage_error("PIN_CLICKHOUSE_URL", "it is not set"))?;
+        Ok(DevStats {
+            source: Arc::new(self.database.clone()),
+            store: Arc::new(store),
+            clock: Arc::new(SystemClock),
+        })
     }
 }

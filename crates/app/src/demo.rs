@@ -68,7 +68,7 @@ impl Demo {
             lanes: 1,
             serves_demo_page: true,
             own_tokens: None,
-            connections: Connections { database, kafka: Some(kafka.clone()) },
+            connections: Connections { database, kafka: Some(kafka.clone()), clickhouse: None },
             limits: settings.given().limits().into(),
             disabled_roles: DisabledRoles::default(),
             settings,

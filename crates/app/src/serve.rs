@@ -1,9 +1,12 @@
 use std::process::ExitCode;
 
-use adapter_cli::settings::{DatabaseSettings, KafkaSettings};
+use adapter_cli::settings::{DatabaseSettings, KafkaSettings, positive};
+use adapter_clickhouse::QueryLimits;
 use clap::builder::BoolishValueParser;
 use clap::{Args, value_parser};
 use time::Duration;
+use usecases::consumers::DEV_STATS;
+use usecases::dev_stats::NOT_CONFIGURED;
 use usecases::roles::DisabledRoles;
 
 use crate::connections;
@@ -11,7 +14,7 @@ use crate::connections::Connections;
 use crate::service::{Role, Service};
 use crate::settings::{KeySettings, ServiceSettings, token_source};
 use crate::signals::stop_signal;
-use adapter_cli::exit::CommandResult;
+use adapter_cli::exit::{CommandResult, usage_error};
 use messaging::supervisor::Supervisor;
 
 #[derive(Args)]
@@ -37,6 +40,14 @@ pub(crate) struct Serve {
         value_parser = value_parser!(u8).range(1..=32)
     )]
     consumer_lanes: u8,
+    /// The most time that one query of a project's funnel may take
+    #[arg(long, env = "PIN_DEV_STATS_QUERY_SECONDS", default_value_t = QueryLimits::DEFAULT.seconds, value_name = "SECONDS")]
+    #[arg(value_parser = positive(), help_heading = "ClickHouse")]
+    dev_stats_query_seconds: u32,
+    /// The most memory that it may take in ClickHouse
+    #[arg(long, env = "PIN_DEV_STATS_QUERY_MEGABYTES", default_value_t = QueryLimits::DEFAULT.megabytes, value_name = "N")]
+    #[arg(value_parser = positive(), help_heading = "ClickHouse")]
+    dev_stats_query_megabytes: u32,
     #[command(flatten)]
     database: DatabaseSettings,
     #[command(flatten)]
@@ -58,6 +69,12 @@ impl Serve {
         let migration =
             if self.no_migrate { None } else { Some(connections::maintenance_database(&self.database)?) };
         let database = connections::database(&self.database, Role::database_usage(&roles))?;
+        let limits =
+            QueryLimits { seconds: self.dev_stats_query_seconds, megabytes: self.dev_stats_query_megabytes };
+        let clickhouse = connections::clickhouse(&self.database, limits)?;
+        if clickhouse.is_none() && roles == [Role::Consumer(DEV_STATS)] {
+            return Err(usage_error("PIN_ROLES", NOT_CONFIGURED));
+        }
         let _trace_exporter = self.settings.start_traces()?;
         let service = Service {
             roles,
@@ -67,7 +84,7 @@ impl Serve {
             lanes: self.consumer_lanes,
             serves_demo_page: false,
             own_tokens: token_source(&self.kafka.oauth, None)?,
-            connections: Connections { database, kafka: connections::kafka(&self.kafka)? },
+            connections: Connections { database, kafka: connections::kafka(&self.kafka)?, clickhouse },
             limits: self.settings.given().limits().into(),
             disabled_roles: DisabledRoles::default(),
             settings: self.settings,

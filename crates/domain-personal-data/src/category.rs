@@ -23,6 +23,8 @@ pub enum DataCategory {
     PopularityViews,
     /// Those whose record holds the person's id.
     DeadLetters,
+    /// Those in ClickHouse, and those on their way there. An export relies on this being the last category.
+    DevStatsViews,
 }
 
 /// What an erasure does to a row.
@@ -39,6 +41,8 @@ pub enum Treatment {
     Untie,
     /// The view leaves the popularity figures. Its row stays, so that it cannot come back.
     Uncount,
+    /// The view stays in the funnel, with no viewer and no session.
+    ForgetViewer,
     /// The letter loses its record. It stays, so that a replay skips that record.
     EmptyLetter,
 }
@@ -73,6 +77,7 @@ impl DataCategory {
             }
             Self::SignIns => from_events(Treatment::Untie),
             Self::PopularityViews => from_events(Treatment::Uncount),
+            Self::DevStatsViews => from_events(Treatment::ForgetViewer),
             Self::DeadLetters => Entry { private_fields: &["value"], ..from_events(Treatment::EmptyLetter) },
         }
     }

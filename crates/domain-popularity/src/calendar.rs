@@ -2,7 +2,6 @@
 
 use std::ops::{Add, Sub};
 
-use jiff::Timestamp;
 use kernel::TimeZone;
 use time::{Date, OffsetDateTime};
 
@@ -63,10 +62,7 @@ impl Default for Calendar {
 
 impl Calendar {
     pub fn day_of(&self, time: OffsetDateTime) -> Day {
-        let timestamp = Timestamp::from_second(time.unix_timestamp()).unwrap_or(Timestamp::MAX);
-        let local_seconds =
-            timestamp.as_second() + i64::from(self.zone.rules().to_offset(timestamp).seconds());
-        Day::from(OffsetDateTime::UNIX_EPOCH.date()) + local_seconds.div_euclid(86_400) as i32
+        self.zone.date_of(time).into()
     }
 }
 

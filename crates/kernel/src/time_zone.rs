@@ -4,7 +4,9 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use jiff::Timestamp;
 use jiff::fmt::temporal::DateTimeParser;
+use time::{Date, Duration, OffsetDateTime};
 
 /// The offsets that are in use somewhere on Earth, in minutes.
 const REAL_OFFSETS: RangeInclusive<i32> = -12 * 60..=14 * 60;
@@ -42,6 +44,20 @@ impl TimeZone {
 
     pub fn rules(&self) -> &jiff::tz::TimeZone {
         &self.rules
+    }
+
+    /// The day on which a time falls.
+    pub fn date_of(&self, time: OffsetDateTime) -> Date {
+        let timestamp = Timestamp::from_second(time.unix_timestamp()).unwrap_or(Timestamp::MAX);
+        let local_seconds = timestamp.as_second() + i64::from(self.rules.to_offset(timestamp).seconds());
+        OffsetDateTime::UNIX_EPOCH.date().saturating_add(Duration::days(local_seconds.div_euclid(86_400)))
+    }
+
+    /// The first moment of a day. Where clocks change at midnight, that may be one o'clock.
+    pub fn start_of(&self, day: Date) -> OffsetDateTime {
+        let midnight = jiff::civil::date(day.year() as i16, u8::from(day.month()) as i8, day.day() as i8);
+        let start = self.rules.to_timestamp(midnight.into()).unwrap_or(Timestamp::MAX);
+        OffsetDateTime::UNIX_EPOCH + Duration::seconds(start.as_second())
     }
 }
 

@@ -13,6 +13,8 @@ pub const ACTIONS: &str = "actions";
 pub const CRM: &str = "crm";
 pub const FUNNEL: &str = "funnel";
 pub const POPULARITY: &str = "popularity";
+pub const DEV_STATS: &str = "dev-stats";
+pub const DEV_STATS_ITEMS: &str = "dev-stats-items";
 pub const DECISIONS: &str = "decisions";
 
 /// What is known about a [`TopicConsumer`](messaging::consuming::TopicConsumer) without the settings.
@@ -45,6 +47,8 @@ pub fn declarations() -> Vec<Declaration> {
         declare(CRM, "crm", vec![Shared::TOPIC]),
         declare(FUNNEL, "dev-stats", vec![ItemAdded::TOPIC]),
         Declaration { follows: Some(VIEWS), ..declare(POPULARITY, "popularity", vec![ViewEnded::TOPIC]) },
+        Declaration { follows: Some(VIEWS), ..declare(DEV_STATS, "dev-stats", vec![ViewEnded::TOPIC]) },
+        Declaration { role: DEV_STATS, ..declare(DEV_STATS_ITEMS, "dev-stats", vec![ItemAdded::TOPIC]) },
         Declaration { role: RELAY, ..declare(DECISIONS, "engagement", vec![DecisionCopy::TOPIC]) },
     ]
 }

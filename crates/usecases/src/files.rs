@@ -1,5 +1,6 @@
 //! The rows of a file that an operator gives to a command.
 
+use domain_dev_stats::Placement;
 use domain_views::{FileRow, Limits, OpeningTotal, View, ViewId};
 use kernel::TimeZone;
 use telemetry::Progress;
@@ -26,6 +27,7 @@ pub trait ExportFormat: Send + Sync {
     fn views(&self, file: ExportFile) -> Result<FileRows<View>, BadFile>;
     fn view_ids(&self, file: ExportFile) -> Result<FileRows<ViewId>, BadFile>;
     fn opening_totals(&self, file: ExportFile) -> Result<FileRows<OpeningTotal>, BadFile>;
+    fn placements(&self, file: ExportFile) -> Result<FileRows<Placement>, BadFile>;
     /// Reads a time in any spelling that a file may have.
     fn time(&self, text: &str, zone: Option<&TimeZone>) -> contracts::scalar::ParseResult<OffsetDateTime>;
 }

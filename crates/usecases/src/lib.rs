@@ -4,6 +4,7 @@
 pub mod catalogue;
 pub mod consumers;
 pub mod decisions;
+pub mod dev_stats;
 pub mod feeds;
 pub mod files;
 pub mod leads;

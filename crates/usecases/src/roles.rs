@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use tokio::sync::watch;
 
-use crate::consumers::{POPULARITY, declarations};
+use crate::consumers::{DEV_STATS, POPULARITY, declarations};
 
 /// Sends the outbox, and reads back the decisions that it has sent.
 pub const RELAY: &str = "relay";
@@ -14,8 +14,8 @@ pub const JOBS: &str = "jobs";
 
 /// The roles that do their work in the background. Only these can be disabled.
 pub fn background_roles() -> Vec<&'static str> {
-    let consumers = declarations().into_iter().map(|consumer| consumer.role);
-    [RELAY, JOBS].into_iter().chain(consumers.filter(|&role| role != RELAY)).collect()
+    let with_own_role = declarations().into_iter().filter(|consumer| consumer.role == consumer.name);
+    [RELAY, JOBS].into_iter().chain(with_own_role.map(|consumer| consumer.role)).collect()
 }
 
 /// Checks the list that an operator has given, and returns it as it is stored.
@@ -26,7 +26,10 @@ pub fn parse_disabled_roles(list: &str) -> Result<String, String> {
         return Err(format!("{unknown} cannot be disabled; use none, or some of {}", known.join(", ")));
     }
 
-    for follower in declarations().iter().filter(|consumer| !roles.contains(consumer.role)) {
+    // `dev-stats` is off unless it is given a ClickHouse, so nobody has to name it.
+    for follower in
+        declarations().iter().filter(|consumer| consumer.role != DEV_STATS && !roles.contains(consumer.role))
+    {
         if let Some(upstream) = follower.follows.filter(|&upstream| roles.contains(upstream)) {
             return Err(format!("{} cannot work without {upstream}, so disable it too", follower.role));
         }

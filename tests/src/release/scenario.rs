@@ -11,7 +11,7 @@ use uuid::Uuid;
 use super::Surface;
 use crate::selections::{self, OwnedSelection};
 use crate::views::{self, STATS_PATH, VIEWS_PATH};
-use crate::{Deployment, Instance, Request, token, wait_until};
+use crate::{Deployment, Instance, Request, shared_clickhouse, token, wait_until};
 
 pub const USER: Uuid = Uuid::from_u128(0xa1);
 const INVESTOR: Uuid = Uuid::from_u128(0xa2);
@@ -69,7 +69,7 @@ pub async fn run() -> Outcome {
     let ranked = "SELECT count(*) FROM popularity.ranking_entries";
     wait_until("an object is ranked", async || deployment.number(ranked).await > 0).await;
     assert_eq!(service.stop(Signal::SIGTERM).await, Some(0));
-    leave_queued_views(&deployment).await;
+    leave_queued_views_and_staged_facts(&mut deployment, &mut surface).await;
     // The role `popularity` takes a queued session within a second, so no scenario can leave one behind by itself.
     deployment.sql("INSERT INTO popularity.queued_sessions (session_ids) SELECT array_agg(session_id) FROM popularity.sign_ins").await;
 
@@ -152,11 +152,21 @@ async fn wait_until_settled(deployment: &Deployment) {
     deployment.wait_until_consumed().await;
 }
 
-/// Popularity is not running, so it has yet to follow this void and its undoing.
-async fn leave_queued_views(deployment: &Deployment) {
+/// Popularity is not running, so it has yet to follow this void and its undoing. ClickHouse refuses them, so the facts
+/// stay staged too.
+async fn leave_queued_views_and_staged_facts(deployment: &mut Deployment, surface: &mut Surface) {
+    let clickhouse = deployment.use_clickhouse(&shared_clickhouse());
+    reports::add_dev_stats(surface, deployment).await;
+    clickhouse.sql("ALTER TABLE view_standings ADD CONSTRAINT refusal CHECK version < 0").await;
     let void = format!("views void --object {} --reason scenario --by tester --allow-decrease", OBJECTS[1]);
     let id = deployment.report(&void).await["id"].clone();
     deployment.report(&format!("views undo {id} --by tester")).await;
+
+    let mut service = deployment.start("dev-stats").await;
+    let staged = "SELECT count(*) FROM dev_stats.staged_views, dev_stats.staged_items";
+    wait_until("facts are staged", async || deployment.number(staged).await > 0).await;
+    service.stop(Signal::SIGTERM).await;
+    deployment.unset("PIN_CLICKHOUSE_URL");
 }
 
 fn add_dead_letter_copies(surface: &mut Surface, deployment: &Deployment) {

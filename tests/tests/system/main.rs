@@ -13,6 +13,7 @@ mod dashboard;
 mod database_settings;
 mod dead_letters;
 mod demo;
+mod dev_stats;
 mod failover;
 mod feeds;
 mod idle_connections;

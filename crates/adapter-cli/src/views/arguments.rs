@@ -41,8 +41,8 @@ impl WriteArguments {
 }
 
 /// For a command that reads a file.
-#[derive(Args)]
-pub(super) struct FileArguments {
+#[derive(Args, Default)]
+pub(crate) struct FileArguments {
     /// The time zone, such as Europe/Moscow, for times that have no UTC offset
     #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
     pub(super) time_zone: Option<TimeZone>,
@@ -50,7 +50,7 @@ pub(super) struct FileArguments {
 
 impl FileArguments {
     /// `argument` is the one that gave the path.
-    pub(super) fn open(&self, argument: &str, path: &Path, limits: Limits) -> Result<ExportFile> {
+    pub(crate) fn open(&self, argument: &str, path: &Path, limits: Limits) -> Result<ExportFile> {
         let name = path.display().to_string();
         let file = File::open(path).map_err(|error| usage_error(argument, format!("{name}: {error}")))?;
         let options = ReadOptions { zone: self.time_zone.clone(), limits, now: SystemClock.now() };

@@ -11,6 +11,7 @@ mod void;
 
 use clap::Subcommand;
 
+pub(crate) use self::arguments::FileArguments;
 use crate::Wiring;
 use crate::exit::CommandResult;
 

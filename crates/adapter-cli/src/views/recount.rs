@@ -6,7 +6,7 @@ use std::sync::Arc;
 use clap::Args;
 use messaging::clock::SystemClock;
 use usecases::consumers::VIEWS;
-use usecases::recount::{self, Verdict, ViewTopic};
+use usecases::recount::{self, Facts, Verdict, ViewTopic};
 use usecases::settings::{CommandLimits, command_limits};
 
 use super::arguments::{FileArguments, WriteArguments};
@@ -34,6 +34,9 @@ pub struct Rebuild {
     /// topic nor the ledger has
     #[arg(long, value_name = "FILE")]
     facts: Option<PathBuf>,
+    /// Take those views from ClickHouse, which has the last three years
+    #[arg(long, conflicts_with = "facts")]
+    from_dev_stats: bool,
     #[command(flatten)]
     file: FileArguments,
     #[command(flatten)]
@@ -67,7 +70,13 @@ impl Rebuild {
         let store = installation.store();
         let limits = command_limits(store, &self.views.given(), self.arguments.options().write).await?;
         let file = self.facts.map(|path| self.file.open("--facts", &path, limits.past)).transpose()?;
-        let facts = file.map(|file| wiring.export_format().views(file)).transpose()?;
+        let facts = match file {
+            Some(file) => Some(Facts::File(wiring.export_format().views(file)?)),
+            None if self.from_dev_stats => {
+                Some(Facts::DevStats(installation.dev_stats()?.store.counted_views()?))
+            }
+            None => None,
+        };
         let rebuild = recount::Rebuild {
             store,
             topic: view_topic(&installation, limits)?,

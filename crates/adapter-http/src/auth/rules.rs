@@ -1,7 +1,7 @@
 //! The rules that a route can require its caller to meet.
 
 use poem::http::StatusCode;
-use usecases::consumers::{ACTIONS, CRM, FUNNEL, POPULARITY, VIEWS};
+use usecases::consumers::{ACTIONS, CRM, DEV_STATS, FUNNEL, POPULARITY, VIEWS};
 use usecases::roles::disabled_role_message;
 use uuid::Uuid;
 
@@ -76,6 +76,7 @@ enabled_roles! {
     ActionsEnabled = ACTIONS,
     CrmEnabled = CRM,
     FunnelEnabled = FUNNEL,
+    DevStatsEnabled = DEV_STATS,
     PopularityEnabled = POPULARITY,
 }
 

@@ -3,6 +3,7 @@
 //! A handler parses the request, calls one port or use case, and builds the response.
 
 pub(crate) mod counters;
+pub(crate) mod dev_stats;
 pub(crate) mod feeds;
 pub(crate) mod leads;
 pub(crate) mod link_uses;
@@ -33,6 +34,8 @@ enum Tag {
     Leads,
     /// The feeds and counts that are built from selection events
     Feeds,
+    /// A developer's funnel, from ClickHouse. Needs `dev-stats.view`
+    DevStats,
     /// Exports or erases all that is held on one person. Needs `users.personal-data`
     PersonalData,
     /// The state of the service, for operators. Needs `ops.view`

@@ -9,7 +9,6 @@ use poem_openapi::param::{Path, Query};
 use poem_openapi::payload::Json;
 use poem_openapi::{Enum, Object, OpenApi};
 use serde::Serialize;
-use time::macros::format_description;
 use time::{Date, OffsetDateTime};
 use usecases::popularity::{ObjectPopularity, Popularity};
 use uuid::Uuid;
@@ -18,7 +17,7 @@ use super::Tag;
 use crate::auth::Auth;
 use crate::auth::rules::{CanReadStats, PopularityEnabled};
 use crate::problem::{ApiResult, Problem};
-use crate::wire::{Body, IdList, Items, Listing, Paged, SerdeJson, parse_ids};
+use crate::wire::{Body, IdList, Items, Listing, Paged, SerdeJson, parse_date, parse_ids};
 
 #[derive(Object, Serialize)]
 struct WindowStats {
@@ -152,8 +151,8 @@ impl Routes {
         /// The last day. The default is today.
         Query(to): Query<Option<String>>,
     ) -> ApiResult<Json<Items<DayStats>>> {
-        let from = parse_day("from", from)?;
-        let to = parse_day("to", to)?;
+        let from = parse_date("from", from)?.map(Day::from);
+        let to = parse_date("to", to)?.map(Day::from);
         let range = DayRange::new(from, to, popularity.today().await?).map_err(Problem::invalid)?;
         let days = popularity.days(id, range).await?;
         Ok(Json(Items { items: days.into_iter().map(DayStats::from).collect() }))
@@ -196,14 +195,5 @@ impl Routes {
                 Err(Problem::new(StatusCode::GONE, "RANKING_EXPIRED", detail))
             }
         }
-    }
-}
-
-/// An empty parameter is the same as none.
-fn parse_day(name: &str, text: Option<String>) -> ApiResult<Option<Day>> {
-    let Some(text) = text.filter(|text| !text.is_empty()) else { return Ok(None) };
-    match Date::parse(&text, format_description!("[year]-[month]-[day]")) {
-        Ok(date) if date.year() >= 1000 => Ok(Some(date.into())),
-        _ => Err(Problem::invalid(format!("{name}: it is not a date such as 2026-03-01"))),
     }
 }

@@ -14,7 +14,7 @@ use crate::Database;
 use crate::columns::column;
 use crate::connection::{Connection, Parameters, Workload};
 use crate::inbox::Apply;
-use crate::ledger_queue::queue_views;
+use crate::ledger_queue::queue_adjusted_views;
 use crate::personal_data::restore_markers;
 
 const MUST_COPY: &str = "
@@ -108,7 +108,7 @@ impl AdjustmentCopies for Database {
         for id in column(&restored, |row| row.get::<_, i64>("id")) {
             let views =
                 format!("SELECT view_id AS id FROM user_activity.adjusted_views WHERE adjustment_id = {id}");
-            queue_views(&transaction, &views).await?;
+            queue_adjusted_views(&transaction, &views).await?;
             tracing::warn!(id, "stored an adjustment or its undoing again that the database had lost");
         }
         transaction.script(DELETE_RESTORED).await?;

@@ -12,7 +12,7 @@ use super::rows::{self, ANONYMIZE_SNAPSHOT, Rows};
 use super::{letters, markers};
 use crate::columns::column;
 use crate::connection::Connection;
-use crate::{popularity, selections, tracking};
+use crate::{dev_stats, popularity, selections, tracking};
 
 const ROWS_PER_STEP: usize = 500;
 
@@ -41,6 +41,7 @@ pub(super) async fn some_rows(
         Treatment::Uncount => {
             popularity::erase_viewer(step.transaction, person, ROWS_PER_STEP, time.at).await?
         }
+        Treatment::ForgetViewer => dev_stats::forget_staged_viewer(step.transaction, person).await?,
         Treatment::EmptyLetter => unreachable!("no condition finds dead letters"),
     };
     // Each step selects its rows `FOR UPDATE`, which passes over those that another transaction has just deleted.

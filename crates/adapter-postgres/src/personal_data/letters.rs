@@ -11,9 +11,10 @@ use serde_json::json;
 use usecases::personal_data::origin_of;
 use uuid::Uuid;
 
-use super::markers::{Markers, hash};
+use super::markers::Markers;
 use crate::connection::Connection;
 use crate::dead_letters::page_with_records;
+use usecases::personal_data::person_hash;
 
 const POSITION: &str = "SELECT letters_checked_until FROM engagement.erasures WHERE person_hash = $1";
 const SET_POSITION: &str = "UPDATE engagement.erasures SET letters_checked_until = $2 WHERE person_hash = $1";
@@ -60,14 +61,14 @@ pub(super) async fn find_people(
     {
         after = last.id;
         let ids = page.iter().flat_map(|(_, record)| mentioned_ids(record));
-        people.extend(ids.filter(|&id| hashes.contains(&hash(id))));
+        people.extend(ids.filter(|&id| hashes.contains(&person_hash(id))));
     }
     Ok(people)
 }
 
 /// Searches one page. The position is stored, so that a request that runs out of time can be continued.
 pub(super) async fn erase_some(transaction: &Connection, person: Uuid) -> Result<ErasedRows, Fault> {
-    let after = transaction.one(POSITION, &[&hash(person)]).await?.get("letters_checked_until");
+    let after = transaction.one(POSITION, &[&person_hash(person)]).await?.get("letters_checked_until");
     let page = page_with_records(transaction, after).await?;
     let ids: Vec<_> =
         page.iter().filter(|(_, record)| mentions(record, person)).map(|(letter, _)| letter.id).collect();
@@ -76,7 +77,7 @@ pub(super) async fn erase_some(transaction: &Connection, person: Uuid) -> Result
     }
     // After the last page the position returns to zero, for the next erasure of this person.
     let position = page.last().map_or(0, |(letter, _)| letter.id);
-    transaction.execute(SET_POSITION, &[&hash(person), &position]).await?;
+    transaction.execute(SET_POSITION, &[&person_hash(person), &position]).await?;
     Ok(ErasedRows { count: ids.len() as u64, has_more: !page.is_empty() })
 }
 

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use domain_personal_data::{Marker, Origin, TopicEnds};
 use kernel::Fault;
-use sha2::{Digest, Sha256};
 use time::OffsetDateTime;
 use tokio_postgres::Row;
+use usecases::personal_data::person_hash;
 use uuid::Uuid;
 
 use crate::connection::Connection;
@@ -29,13 +29,8 @@ const SET_TOPIC_ENDS: &str = "
     UPDATE engagement.erasures SET topic_ends = $2::text::jsonb, erased_at = erased_at + interval '1 microsecond'
     WHERE person_hash = $1";
 
-/// Hashes are stored, so this calculation must never change.
-pub(super) fn hash(person: Uuid) -> Uuid {
-    Uuid::from_bytes(*Sha256::digest(person.as_bytes()).first_chunk().expect("SHA-256 has 32 bytes"))
-}
-
 pub(super) async fn raise(transaction: &Connection, person: Uuid, time: OffsetDateTime) -> Result<(), Fault> {
-    transaction.execute(RAISE, &[&hash(person), &time]).await.map(drop)
+    transaction.execute(RAISE, &[&person_hash(person), &time]).await.map(drop)
 }
 
 pub(super) async fn set_topic_ends(
@@ -43,7 +38,7 @@ pub(super) async fn set_topic_ends(
     person: Uuid,
     ends: Option<&TopicEnds>,
 ) -> Result<(), Fault> {
-    transaction.execute(SET_TOPIC_ENDS, &[&hash(person), &ends.map(to_json)]).await.map(drop)
+    transaction.execute(SET_TOPIC_ENDS, &[&person_hash(person), &ends.map(to_json)]).await.map(drop)
 }
 
 pub(super) fn to_json(ends: &TopicEnds) -> String {
@@ -72,7 +67,7 @@ impl Markers {
         people: impl Iterator<Item = Uuid>,
     ) -> Result<Self, Fault> {
         let by_hash: BTreeMap<_, _> =
-            HashSet::<_>::from_iter(people).into_iter().map(|id| (hash(id), id)).collect();
+            HashSet::<_>::from_iter(people).into_iter().map(|id| (person_hash(id), id)).collect();
         let hashes = Vec::from_iter(by_hash.keys());
         // The driver sends both at once, in this order.
         let ((), rows) = tokio::try_join!(biased; transaction.script(SHARED_LOCK), async {

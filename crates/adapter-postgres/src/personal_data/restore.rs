@@ -7,9 +7,10 @@ use contracts::{DecisionCopy, ErasureCopy};
 use domain_personal_data::{DataCategory, Marker, MarkerStore, PersonHash, TopicEnds, UnfinishedMarker};
 use kernel::Fault;
 use tokio_postgres::Row;
+use usecases::personal_data::person_hash;
 use uuid::Uuid;
 
-use super::markers::{EXCLUSIVE_LOCK, hash, read_marker, to_json};
+use super::markers::{EXCLUSIVE_LOCK, read_marker, to_json};
 use super::{letters, rows};
 use crate::Database;
 use crate::columns::column;
@@ -74,7 +75,7 @@ pub(crate) async fn restore_markers(
 }
 
 pub(super) async fn copy_marker(transaction: &mut Connection, person: Uuid) -> Result<(), Fault> {
-    let rows = transaction.query(COPY_ONE, &[&hash(person)]).await?;
+    let rows = transaction.query(COPY_ONE, &[&person_hash(person)]).await?;
     transaction.append_copies(rows.iter().map(read_copy)).await
 }
 
@@ -104,7 +105,7 @@ impl MarkerStore for Database {
             letters::find_people(&transaction, &HashSet::from_iter(hashes.iter().copied())).await?;
         for rows in DataCategory::ALL.iter().copied().filter_map(rows::of) {
             for expression in rows.people {
-                // This repeats `hash`, so that only the matches have to leave the database.
+                // This repeats `person_hash`, so that only the matches have to leave the database.
                 let sql = format!(
                     "SELECT person FROM (SELECT DISTINCT {expression} AS person FROM {} OFFSET 0) people
                      WHERE encode(substring(sha256(uuid_send(person)) FOR 16), 'hex')::uuid IN (SELECT unnest($1::uuid[]))",
@@ -115,7 +116,7 @@ impl MarkerStore for Database {
                 );
             }
         }
-        Ok(people.into_iter().map(|person| (hash(person).into(), person)).collect())
+        Ok(people.into_iter().map(|person| (person_hash(person).into(), person)).collect())
     }
 
     async fn rewind_consumers(&self, offsets: &TopicEnds) -> Result<(), Fault> {

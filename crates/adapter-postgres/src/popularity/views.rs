@@ -11,7 +11,7 @@ use uuid::Uuid;
 
 use crate::columns::{column, group_by_id};
 use crate::connection::{Connection, Parameters};
-use crate::recount::{read_adjusted_view, select_adjusted_views};
+use crate::recount::{ADJUSTED_VIEWS_BY_ID, read_adjusted_view};
 
 /// The consumer's batches share this lock, because each adds views, or locks the few rows that it changes.
 pub(super) const SHARED_LOCK: &str =
@@ -49,11 +49,6 @@ const UPSERT: &str = insert_views!(
         excluded.property_object_id, excluded.duration_microseconds, excluded.day, excluded.is_counted,
         excluded.viewer_state, excluded.viewer_id, excluded.latest_day, excluded.session_id)"
 );
-const FROM_LEDGER: &str = select_adjusted_views!(
-    "FROM user_activity.property_object_view_ledger ledger
-     LEFT JOIN user_activity.live_adjusted_views adjusted ON view_id = ledger.id AND view_id = ANY($1)
-     WHERE ledger.id = ANY($1) ORDER BY ledger.id"
-);
 
 pub(super) type Views = BTreeMap<Uuid, DatedView>;
 
@@ -62,7 +57,7 @@ pub(super) async fn from_ledger(
     transaction: &Connection,
     ids: &[Uuid],
 ) -> Result<HashMap<Uuid, AdjustedView>, Fault> {
-    let rows = transaction.query(FROM_LEDGER, &[&ids]).await?;
+    let rows = transaction.query(ADJUSTED_VIEWS_BY_ID, &[&ids]).await?;
     Ok(group_by_id(&rows).map(read_adjusted_view).map(|view| (view.counted.id.uuid(), view)).collect())
 }
 

@@ -17,6 +17,12 @@ macro_rules! select_adjusted_views {
 }
 pub(crate) use select_adjusted_views;
 
+pub(crate) const ADJUSTED_VIEWS_BY_ID: &str = select_adjusted_views!(
+    "FROM user_activity.property_object_view_ledger ledger
+     LEFT JOIN user_activity.live_adjusted_views adjusted ON view_id = ledger.id AND view_id = ANY($1)
+     WHERE ledger.id = ANY($1) ORDER BY ledger.id"
+);
+
 // This is a hot path, so it reads the columns by position.
 const LEDGER_VALUES: usize = 1;
 const MADE_AT: usize = 4;

@@ -43,6 +43,7 @@ impl Service {
             tracker: Tracker { store: database.clone(), clock: clock.clone(), limits: self.limits.clone() },
             user_views: database.clone(),
             feeds: database.clone(),
+            dev_stats: self.connections.dev_stats().ok(),
             personal_data: self.connections.personal_data()?,
             status_reader,
             dead_letters: database.clone(),

@@ -148,7 +148,7 @@ impl Service {
         let worker = PrepareTopics {
             admin: cluster,
             backlog: self.store(),
-            consumers: self.connections.consumers(&self.limits),
+            consumers: self.connections.expected_consumers(),
             topics,
             create: self.creates_topics,
             attempted: latches.topics.clone(),

@@ -8,12 +8,13 @@ use anyhow::Result;
 use futures_util::FutureExt;
 use messaging::batch_size::BatchJob;
 use messaging::clock::SystemClock;
-use messaging::consuming::{CatchUp, Lane};
+use messaging::consuming::{CatchUp, Lane, TopicConsumer};
 use messaging::publishing::Relay;
 use messaging::supervisor::Supervisor;
 use tokio_util::sync::CancellationToken;
-use usecases::consumers::{DECISIONS, POPULARITY, VIEWS};
+use usecases::consumers::{DECISIONS, DEV_STATS, DEV_STATS_ITEMS, POPULARITY, VIEWS};
 use usecases::decisions::AdjustmentKeeper;
+use usecases::dev_stats::Shipper;
 use usecases::links::LinkUseCleaner;
 use usecases::personal_data::MarkerKeeper;
 use usecases::popularity::{QueueFollower, Ranker, TimeZoneCheck, ViewerCleaner};
@@ -36,6 +37,7 @@ impl Service {
             Role::Relay => self.start_relay(&with_topics, supervisor),
             Role::Jobs => self.start_jobs(&[&enabled], supervisor),
             Role::Consumer(POPULARITY) => self.start_popularity(&enabled, &latches.topics, supervisor),
+            Role::Consumer(DEV_STATS) => self.start_dev_stats(&with_topics, supervisor),
             Role::Consumer(VIEWS) => {
                 supervisor.repeat_abortable("self-audit", &[&enabled], SelfAudit::new(self.store()));
                 self.start_consumer(VIEWS, self.lanes, &with_topics, supervisor)
@@ -124,6 +126,18 @@ impl Service {
         self.start_consumer(POPULARITY, self.lanes, &[&agreed, has_topics], supervisor)
     }
 
+    fn start_dev_stats(&self, latches: &[&CancellationToken], supervisor: &mut Supervisor) -> Result<()> {
+        let Ok(dev_stats) = self.connections.dev_stats() else { return Ok(()) };
+        let started = CancellationToken::new();
+        let shipper = Shipper::new(dev_stats.clone(), self.catch_up(DEV_STATS)?, started.clone());
+        supervisor.repeat_abortable("clickhouse", latches, shipper);
+        for (name, lanes) in [(DEV_STATS, self.lanes), (DEV_STATS_ITEMS, 1)] {
+            let consumer = dev_stats.throttle(self.connections.consumer(name, &self.limits));
+            self.start_lanes(consumer, lanes, &[&started], supervisor)?;
+        }
+        Ok(())
+    }
+
     fn catch_up(&self, name: &str) -> Result<CatchUp> {
         Ok(CatchUp::new(self.connections.consumer(name, &self.limits), self.connections.reader(name)?))
     }
@@ -135,7 +149,18 @@ impl Service {
         latches: &[&CancellationToken],
         supervisor: &mut Supervisor,
     ) -> Result<()> {
-        for consumer in vec![self.connections.consumer(name, &self.limits); lanes.into()] {
+        self.start_lanes(self.connections.consumer(name, &self.limits), lanes, latches, supervisor)
+    }
+
+    fn start_lanes(
+        &self,
+        consumer: TopicConsumer,
+        lanes: u8,
+        latches: &[&CancellationToken],
+        supervisor: &mut Supervisor,
+    ) -> Result<()> {
+        let name = consumer.name;
+        for consumer in vec![consumer; lanes.into()] {
             let kafka = self.connections.kafka()?.clone();
             let group = self.store().prefix().group(name);
             supervisor.repeat(name, latches, move || {

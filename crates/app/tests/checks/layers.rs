@@ -12,6 +12,7 @@ const PURE_LIBRARIES: &[&str] = &["async-trait", "jiff", "strum", "thiserror", "
 /// Each pair is a word and a crate. Only that crate may use a library whose name contains the word.
 const CONFINED_LIBRARIES: &[(&str, &str)] = &[
     ("postgres", "adapter-postgres"),
+    ("clickhouse", "adapter-clickhouse"),
     ("rdkafka", "adapter-kafka"),
     ("poem", "adapter-http"),
     ("prometheus", "telemetry"),

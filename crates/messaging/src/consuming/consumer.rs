@@ -3,7 +3,9 @@ use std::sync::Arc;
 use kernel::Fault;
 use time::Duration;
 
-use super::{BatchHandler, BatchOutcome, Checkpoints, ConsumerProgress, Handled, OffsetRange, Record};
+use super::{
+    BatchHandler, BatchOutcome, Checkpoints, ConsumerProgress, Handled, OffsetRange, Record, TopicReader,
+};
 
 use crate::dead_letters::RecordId;
 
@@ -47,6 +49,15 @@ impl Batches {
 impl TopicConsumer {
     pub async fn checkpoints(&self) -> Result<Checkpoints, Fault> {
         self.progress.checkpoints(self.name).await
+    }
+
+    /// For a command that can do without the topic. It warns about one that does not exist.
+    pub async fn has_topics(&self, reader: &dyn TopicReader) -> Result<bool, Fault> {
+        let missing = reader.survey(&self.topics).await?.missing;
+        missing
+            .iter()
+            .for_each(|topic| tracing::warn!(%topic, "the topic does not exist, so nothing is read from it"));
+        Ok(missing.is_empty())
     }
 
     /// Removes the records whose dead letter is open or discarded. A follower has no letters of its own, and

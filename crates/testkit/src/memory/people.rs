@@ -73,6 +73,10 @@ impl PersonalDataStore for MemoryDatabase {
     }
 
     /// It erases one row at a time, so that an erasure can be interrupted anywhere.
+    async fn uses_dev_stats(&self) -> Result<bool, Fault> {
+        Ok(false)
+    }
+
     async fn erase_some(
         &self,
         person: Uuid,

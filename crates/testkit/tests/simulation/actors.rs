@@ -60,7 +60,9 @@ impl World {
                 let consumer = self.consumer("popularity", ViewEnded::TOPIC, ViewerDecoder(clock));
                 self.lane(TopicConsumer { follows: Some("views"), ..consumer }, member)
             }
-            Role::Eraser => Box::pin(self.erase(PersonalData { store, clock, topics: None })),
+            Role::Eraser => {
+                Box::pin(self.erase(PersonalData { store, clock, topics: None, dev_stats: None }))
+            }
             Role::Relay => forever(Relay::new(store, Arc::new(self.broker.clone()), clock)),
             Role::Closer => forever(Closer { store, clock, limits: Default::default() }.into_worker()),
             Role::Browser => Box::pin(self.browse(Tracker { store, clock, limits: Default::default() })),

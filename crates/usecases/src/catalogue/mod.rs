@@ -94,6 +94,7 @@ fn view_ended() -> EventDescription {
     let consumers = [
         Consumer { context: "user-activity", need },
         Consumer { context: "popularity", need: need_for_viewers },
+        Consumer { context: "dev-stats", need: need_for_viewers },
     ];
     EventDescription {
         operations: vec!["POST /api/user-activity/property-object-views/{id}/close", "the closer job"],

@@ -24,6 +24,9 @@ impl PersonalData {
             }
         }
         self.store.finish(person, self.topic_ends().await.as_ref()).await?;
+        if let Some(dev_stats) = &self.dev_stats {
+            *removed.entry(DataCategory::DevStatsViews).or_default() += dev_stats.hurry_erasure(person).await;
+        }
         Ok(removed)
     }
 
@@ -53,6 +56,9 @@ impl PersonalData {
                 *count += page.len() as u64;
             }
         }
+        drop(rows);
+        *removed.entry(DataCategory::DevStatsViews).or_default() +=
+            self.shipped_views(person).await?.len() as u64;
         Ok(removed)
     }
 }

@@ -17,22 +17,41 @@ impl PersonalData {
         let mut write = |text: &str| file.write_all(text.as_bytes()).map_err(file_fault);
 
         write(&format!("{{\n  \"userId\": \"{person}\""))?;
+        let mut separator = "";
         for &category in DataCategory::ALL {
-            write(&format!(",\n  \"{}\": [", category.name()))?;
-            let mut separator = "\n    ";
+            let end_of_previous = if separator.is_empty() { "" } else { "]" };
+            write(&format!("{end_of_previous},\n  \"{}\": [", category.name()))?;
+            separator = "\n    ";
             while let Some(page) = rows.next(category).await? {
                 for row in page {
-                    write(separator)?;
-                    write(&visible_json(category, row))?;
+                    write(&[separator, &visible_json(category, row)].concat())?;
                     separator = ",\n    ";
                 }
             }
-            write("]")?;
         }
-        write("\n}\n")?;
+        // The last category goes on in ClickHouse. A view that was shipped meanwhile is listed twice, and none is missed.
+        drop(rows);
+        for row in self.shipped_views(person).await? {
+            write(&[separator, &row.json].concat())?;
+            separator = ",\n    ";
+        }
+        write("]\n}\n")?;
 
         file.rewind().map_err(file_fault)?;
         file.into_inner().map_err(|error| file_fault(error.into_error()))
+    }
+
+    /// The person's views in ClickHouse. An export must not leave them out without saying so.
+    pub(super) async fn shipped_views(&self, person: Uuid) -> Result<Vec<ExportRow>, Fault> {
+        match &self.dev_stats {
+            Some(dev_stats) => dev_stats.views_of(person).await,
+            None if self.store.uses_dev_stats().await? => {
+                let advice =
+                    "set PIN_CLICKHOUSE_URL, or name dev-stats in PIN_DISABLED_ROLES if that data is gone";
+                Err(Fault::failed("the export", "it needs the ClickHouse of this installation", advice))
+            }
+            None => Ok(Vec::new()),
+        }
     }
 }
 

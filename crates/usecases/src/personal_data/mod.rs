@@ -10,7 +10,11 @@ use contracts::{Fields, scalar};
 use domain_personal_data::{Origin, PersonalDataStore};
 use messaging::clock::Clock;
 use messaging::consuming::Record;
+use sha2::{Digest, Sha256};
 use time::OffsetDateTime;
+use uuid::Uuid;
+
+use crate::dev_stats::DevStats;
 
 pub use erase::ErasureReport;
 pub use markers::{MarkerKeeper, PersonalTopics};
@@ -21,6 +25,13 @@ pub struct PersonalData {
     pub clock: Arc<dyn Clock>,
     /// It is `None` for a command that was not told where Kafka is.
     pub topics: Option<PersonalTopics>,
+    /// It is `None` for a process that was not told where ClickHouse is.
+    pub dev_stats: Option<DevStats>,
+}
+
+/// Hashes are stored, so this calculation must never change.
+pub fn person_hash(person: Uuid) -> Uuid {
+    Uuid::from_bytes(*Sha256::digest(person.as_bytes()).first_chunk().expect("SHA-256 has 32 bytes"))
 }
 
 /// The event's time is the earliest of its `OccurredAt`, its `LastActivityAt` and Kafka's timestamp. A view that a

@@ -45,8 +45,11 @@ impl Popularity {
     }
 
     pub async fn today(&self) -> Result<Day, Fault> {
-        let calendar = self.reader.calendar().await?;
-        Ok(calendar.as_ref().unwrap_or(&self.default_calendar).day_of(self.clock.now()))
+        Ok(self.calendar().await?.day_of(self.clock.now()))
+    }
+
+    pub async fn calendar(&self) -> Result<Calendar, Fault> {
+        Ok(self.reader.calendar().await?.unwrap_or_else(|| self.default_calendar.clone()))
     }
 
     /// Every day of the range, oldest first.

@@ -18,7 +18,7 @@ mod topic;
 
 pub use audit::{Audit, Completeness, audit};
 pub use proof::ProofCheck;
-pub use rebuild::Rebuild;
+pub use rebuild::{Facts, Rebuild};
 pub(crate) use reconcile::review;
 pub use reconcile::{RecountError, RecountOptions};
 pub use report::{CounterValues, Difference, Differences, Report, Sources, Verdict};

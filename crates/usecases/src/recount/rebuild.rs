@@ -1,7 +1,10 @@
-//! Recounts from the topic, and optionally from a file.
+//! Recounts from the topic, and optionally from a file or from ClickHouse.
 
-use domain_views::{RecountKind, RecountStore, StagedView, View, ViewSource};
+use domain_dev_stats::{CountedView, ViewStream};
+use domain_views::{Limits, RecountKind, RecountStore, ReportedView, StagedView, View, ViewSource};
+use kernel::Fault;
 use telemetry::Progress;
+use time::{Duration, OffsetDateTime};
 
 use super::Verdict;
 use super::proof::record_verdict;
@@ -15,21 +18,55 @@ pub struct Rebuild<'a> {
     pub progress: &'a dyn Progress,
 }
 
+/// Views from another place than the topic.
+pub enum Facts {
+    File(FileRows<View>),
+    DevStats(Box<dyn ViewStream>),
+}
+
+impl Facts {
+    async fn next(
+        &mut self,
+        now: OffsetDateTime,
+        progress: &dyn Progress,
+    ) -> Result<Option<Vec<View>>, RecountError> {
+        match self {
+            Self::File(file) => Ok(file.next_values(progress)?),
+            Self::DevStats(stream) => {
+                let views: Result<Vec<_>, _> =
+                    stream.next().await?.into_iter().map(|view| admit(view, now)).collect();
+                Ok(Some(views?).filter(|views| !views.is_empty()))
+            }
+        }
+    }
+}
+
+/// The view has been counted before, under whatever limit held then and by another clock.
+fn admit(CountedView { id, values }: CountedView, now: OffsetDateTime) -> Result<View, Fault> {
+    let view = ReportedView {
+        id: id.into(),
+        object: values.object.into(),
+        duration: values.duration,
+        last_activity_at: values.last_activity_at,
+    };
+    View::admit(view, &Limits::widest(), now + Duration::DAY).map_err(|rejection| {
+        Fault::failed("ClickHouse", "it holds a view that cannot be counted", format!("{id}: {rejection}"))
+    })
+}
+
 impl Rebuild<'_> {
-    pub async fn run(
-        &self,
-        facts: Option<FileRows<View>>,
-        options: RecountOptions,
-    ) -> Result<Report, RecountError> {
+    pub async fn run(&self, facts: Option<Facts>, options: RecountOptions) -> Result<Report, RecountError> {
         let mut run = self.store.begin_recount(RecountKind::Rebuild).await?;
         if !run.try_lock().await? {
             return Err(RecountError::Busy);
         }
 
-        // The file goes first, so that a bad row is found before the long read of the topic.
+        // The facts go first, so that a bad row is found before the long read of the topic.
+        let needs_topic = facts.is_none();
         let mut file_rows = 0;
         if let Some(mut facts) = facts {
-            while let Some(views) = facts.next_values(self.progress)? {
+            while let Some(views) = facts.next(self.topic.clock.now(), self.progress).await? {
+                file_rows += views.len() as u64;
                 let staged = views.into_iter().map(|view| StagedView {
                     view,
                     source: ViewSource::File,
@@ -37,9 +74,11 @@ impl Rebuild<'_> {
                 });
                 run.stage(&Vec::from_iter(staged)).await?;
             }
-            file_rows = facts.count;
         }
-        let sources = self.topic.stage(&mut *run, |_| ViewSource::Topic, self.progress).await?;
+        let mut sources = Sources::default();
+        if needs_topic || self.topic.consumer.has_topics(&*self.topic.reader).await? {
+            sources = self.topic.stage(&mut *run, |_| ViewSource::Topic, self.progress).await?;
+        }
 
         let began_at = self.store.proof().await.ok().map(|proof| proof.read_at);
         let (report, ledger) = reconcile(run, sources.is_topic_whole, options, self.progress).await?;

@@ -82,6 +82,15 @@ pub(super) async fn add_personal_data(surface: &mut Surface, deployment: &Deploy
     assert_eq!(status, 0);
 }
 
+pub(super) async fn add_dev_stats(surface: &mut Surface, deployment: &Deployment) {
+    let folder = tempfile::tempdir().unwrap();
+    let hierarchy = format!("propertyObjectId,projectId,buildingId,layoutId\n{0},{0},{0},{0}", OBJECTS[0]);
+    std::fs::write(folder.path().join("hierarchy.csv"), hierarchy).unwrap();
+    for command in ["dev-stats import-hierarchy hierarchy.csv", "dev-stats refill", "dev-stats audit"] {
+        assert_eq!(add_report(surface, deployment, command, folder.path()).await, 0, "{command}");
+    }
+}
+
 /// Runs a command in `folder`, and returns its exit status.
 async fn add_report(surface: &mut Surface, deployment: &Deployment, command: &str, folder: &Path) -> i32 {
     let run = CommandOutput::of(deployment.command(&format!("{command} --json")).current_dir(folder)).await;

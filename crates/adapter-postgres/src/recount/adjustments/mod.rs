@@ -10,7 +10,7 @@ use uuid::Uuid;
 use crate::columns::column;
 use crate::connection::Parameters;
 use crate::decisions::copy_new_adjustments;
-use crate::ledger_queue::queue_views;
+use crate::ledger_queue::queue_adjusted_views;
 use crate::recount::adjusted_sums::write_sums;
 use crate::recount::{Recount, Scope, totals};
 
@@ -167,7 +167,7 @@ impl AdjustmentRun for Recount {
             self.execute(include_str!("record_effect.sql"), &[&id.0]).await?;
         }
         copy_new_adjustments(&mut self.connection).await?;
-        queue_views(&self.connection, "SELECT id FROM selected_views").await?;
+        queue_adjusted_views(&self.connection, "SELECT id FROM selected_views").await?;
         self.lock_counters().await?;
         self.write_and_commit().await
     }

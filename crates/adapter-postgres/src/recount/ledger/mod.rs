@@ -3,7 +3,8 @@
 use async_trait::async_trait;
 use domain_views::{Comparison, Fault, LedgerChanges, RecountRun};
 
-use crate::ledger_queue::queue_views;
+use crate::dev_stats::request_sync;
+use crate::ledger_queue::POPULARITY_VIEWS;
 use crate::recount::{Recount, Scope};
 
 pub(super) const BEGIN: &str =
@@ -41,6 +42,7 @@ const LEDGER_AFTER_CHANGES: Scope = Scope {
         SELECT id, property_object_id, duration_microseconds, last_activity_at, true FROM ledger_changes)",
     ..Scope::WHOLE_LEDGER
 };
+const FROM_TOPIC: &str = "SELECT FROM ledger_changes WHERE from_topic LIMIT 1";
 /// The popularity figures must lose the views that the ledger has lost.
 const LOST_VIEWS: &str = "
     SELECT id FROM popularity.views counted
@@ -67,14 +69,17 @@ impl RecountRun for Recount {
         self.connection.begin("").await?;
         if self.is_rebuild {
             self.connection.script(include_str!("write_ledger.sql")).await?;
-            queue_views(&self.connection, "SELECT id FROM ledger_changes").await?;
+            POPULARITY_VIEWS.add(&self.connection, "SELECT id FROM ledger_changes").await?;
         }
-        queue_views(&self.connection, LOST_VIEWS).await?;
+        POPULARITY_VIEWS.add(&self.connection, LOST_VIEWS).await?;
         self.connection.script(SETTLE_ADJUSTMENTS).await?;
         self.lock_counters().await
     }
 
     async fn commit(self: Box<Self>) -> Result<(), Fault> {
+        let has_views_from_topic =
+            self.is_rebuild && !self.connection.query(FROM_TOPIC, &[]).await?.is_empty();
+        request_sync(&self.connection, has_views_from_topic).await?;
         self.write_and_commit().await
     }
 }

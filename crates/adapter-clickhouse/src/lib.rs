@@ -1,0 +1,11 @@
+//! The facts of dev-stats in ClickHouse, over HTTP. All use of the crate `clickhouse` is here.
+
+mod connection;
+mod erasure;
+mod funnel;
+mod rows;
+mod schema;
+mod store;
+
+pub use connection::{ClickHouse, QueryLimits};
+pub use schema::schema_sql;

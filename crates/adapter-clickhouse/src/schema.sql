@@ -1,0 +1,78 @@
+-- Read through the views at the end of this file. The tables hold repeats until ClickHouse merges their parts.
+
+-- One row for each view, as the ledger has counted it. The sorting key is that whole row of the ledger, so a repeat
+-- always has the same key.
+--
+-- A project's objects are scattered over the table, and a query looks for each of them in every part. So the granules
+-- are small, and there are no partitions, which would multiply the parts. Removing expired rows then rewrites the
+-- table, so that is done only once a week.
+CREATE TABLE IF NOT EXISTS view_facts (
+    property_object_id    UUID,
+    last_activity_at      DateTime64(6, 'UTC'),
+    id                    UUID,
+    duration_microseconds Int64,
+    -- All zeros stand for none.
+    viewer_id             UUID,
+    session_id            UUID,
+    precedence            Int64,
+    known_erasure_at      DateTime64(6, 'UTC'),
+    INDEX viewer_hash {viewer_hash} TYPE bloom_filter(0.001) GRANULARITY 32
+)
+ENGINE = ReplacingMergeTree(precedence)
+PRIMARY KEY (property_object_id, last_activity_at)
+ORDER BY (property_object_id, last_activity_at, id, duration_microseconds)
+TTL toDateTime(last_activity_at) + {retention}
+SETTINGS index_granularity = 256, min_compress_block_size = 4096, merge_with_ttl_timeout = 604800,
+    fsync_after_insert = 1, fsync_part_directory = 1;
+
+-- How a view counts today, if that has ever differed from its fact.
+CREATE TABLE IF NOT EXISTS view_standings (
+    property_object_id    UUID,
+    last_activity_at      DateTime64(6, 'UTC'),
+    id                    UUID,
+    duration_microseconds Int64,
+    standing              LowCardinality(String),
+    -- The values of an amendment, or else the fact's own.
+    amended_object_id     UUID,
+    amended_at            DateTime64(6, 'UTC'),
+    amended_microseconds  Int64,
+    version               Int64
+)
+ENGINE = ReplacingMergeTree(version)
+ORDER BY (property_object_id, last_activity_at, id, duration_microseconds)
+TTL toDateTime(greatest(last_activity_at, amended_at)) + {retention}
+SETTINGS index_granularity = 1024, fsync_after_insert = 1, fsync_part_directory = 1;
+
+CREATE TABLE IF NOT EXISTS item_facts (
+    property_object_id UUID,
+    selection_item_id  UUID,
+    added_at           DateTime64(6, 'UTC'),
+    precedence         Int64
+)
+ENGINE = ReplacingMergeTree(precedence)
+ORDER BY (property_object_id, selection_item_id)
+TTL toDateTime(added_at) + {retention}
+SETTINGS index_granularity = 256, min_compress_block_size = 4096, fsync_after_insert = 1, fsync_part_directory = 1;
+
+CREATE TABLE IF NOT EXISTS placements (
+    property_object_id UUID,
+    project_id         UUID,
+    building_id        UUID,
+    layout_id          UUID,
+    imported_at        DateTime64(6, 'UTC')
+)
+ENGINE = ReplacingMergeTree(imported_at)
+ORDER BY property_object_id
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
+
+CREATE VIEW IF NOT EXISTS hierarchy AS
+SELECT property_object_id, project_id, building_id, layout_id FROM placements FINAL;
+
+CREATE VIEW IF NOT EXISTS selection_items AS
+SELECT selection_item_id, property_object_id, added_at FROM item_facts FINAL WHERE added_at > now64(6) - {retention};
+
+CREATE VIEW IF NOT EXISTS views AS
+SELECT id, property_object_id, last_activity_at, duration_microseconds / 1e6 AS duration_seconds,
+    nullIf(viewer_id, toUUID('00000000-0000-0000-0000-000000000000')) AS viewer_id,
+    nullIf(session_id, toUUID('00000000-0000-0000-0000-000000000000')) AS session_id
+FROM ({counting_views})

@@ -1,0 +1,74 @@
+//! Turns events and rows of the ledger into facts.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use contracts::{Fields, scalar};
+use domain_dev_stats::{CountedView, ItemFact, LedgerView, Standing, ViewFact, ViewValues};
+use domain_personal_data::Marker;
+use domain_views::{AdjustedView, ReportedView};
+use messaging::clock::Clock;
+use messaging::consuming::{Decoder, Poison, Record};
+use uuid::Uuid;
+
+use crate::popularity::{ViewerDecoder, ViewerOfView};
+
+/// An event has the same viewer here as in popularity.
+pub struct ViewEvent(ViewerOfView);
+
+impl ViewEvent {
+    pub fn viewer(&self) -> Option<Uuid> {
+        self.0.viewer.id()
+    }
+
+    /// `markers` must have the viewer's, if there is one.
+    pub fn fact(&self, markers: &HashMap<Uuid, Marker>) -> ViewFact {
+        let Self(ViewerOfView { view, session, origin, .. }) = self;
+        let fact = ViewFact::from_event(counted_view((*view).into()), self.viewer(), *session, origin.offset);
+        match self.viewer().and_then(|viewer| markers.get(&viewer)) {
+            Some(marker) => fact.after_erasure(marker.erased_at, marker.covers(origin)),
+            None => fact,
+        }
+    }
+}
+
+pub struct ViewEventDecoder(pub ViewerDecoder);
+
+impl Decoder for ViewEventDecoder {
+    type Event = ViewEvent;
+
+    const MAKES_DEAD_LETTERS: bool = false;
+
+    fn decode(&self, record: &Record, fields: &Fields<'_>) -> Result<ViewEvent, Poison> {
+        self.0.decode(record, fields).map(ViewEvent)
+    }
+}
+
+pub struct ItemDecoder(pub Arc<dyn Clock>);
+
+impl Decoder for ItemDecoder {
+    type Event = ItemFact;
+
+    fn decode(&self, _record: &Record, fields: &Fields<'_>) -> Result<ItemFact, Poison> {
+        let Self(clock) = self;
+        Ok(ItemFact {
+            item: fields.get("SelectionItemId", scalar::id)?,
+            object: fields.get("PropertyObjectId", scalar::id)?,
+            // It cannot have happened after we have heard of it.
+            added_at: fields.get("OccurredAt", scalar::storable_time)?.min(clock.now()),
+        })
+    }
+}
+
+pub fn ledger_view(AdjustedView { counted, adjusted }: AdjustedView) -> LedgerView {
+    let standing = match adjusted {
+        None => Standing::Void,
+        Some(adjusted) if adjusted == counted => Standing::Counted,
+        Some(adjusted) => Standing::Amended(counted_view(adjusted).values),
+    };
+    LedgerView { counted: counted_view(counted), standing }
+}
+
+fn counted_view(ReportedView { id, object, duration, last_activity_at }: ReportedView) -> CountedView {
+    CountedView { id: id.uuid(), values: ViewValues { object: object.uuid(), last_activity_at, duration } }
+}

@@ -1,0 +1,51 @@
+//! Keeps the staged facts from filling the database while ClickHouse is slow or unreachable. The rest waits on Kafka.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use domain_dev_stats::FactSource;
+use kernel::Fault;
+use messaging::consuming::{BatchHandler, BatchOutcome, OffsetRange, Record, TopicConsumer};
+
+use super::DevStats;
+
+/// They take about 50 MB.
+const MAX_STAGED: usize = 500_000;
+const WAIT_INTERVAL: Duration = Duration::from_millis(100);
+/// After that the lane gets an error, so that it polls again and stays in its group.
+const MAX_WAITS: usize = 50;
+
+struct Throttled {
+    handler: Arc<dyn BatchHandler>,
+    source: Arc<dyn FactSource>,
+}
+
+impl DevStats {
+    pub fn throttle(&self, consumer: TopicConsumer) -> TopicConsumer {
+        let handler = Arc::new(Throttled { handler: consumer.handler, source: self.source.clone() });
+        TopicConsumer { handler, ..consumer }
+    }
+}
+
+#[async_trait]
+impl BatchHandler for Throttled {
+    async fn handle(
+        &self,
+        consumer: &'static str,
+        records: &[Record],
+        ranges: &[OffsetRange],
+    ) -> Result<BatchOutcome, Fault> {
+        for _ in 0..MAX_WAITS {
+            if records.is_empty() || self.source.staged_count().await? < MAX_STAGED {
+                return self.handler.handle(consumer, records, ranges).await;
+            }
+            tokio::time::sleep(WAIT_INTERVAL).await;
+        }
+        Err(Fault::unavailable("ClickHouse", "it has yet to take the facts that wait for it"))
+    }
+
+    fn count_poison(&self, consumer: &'static str, records: &[Record]) -> usize {
+        self.handler.count_poison(consumer, records)
+    }
+}

@@ -1,0 +1,85 @@
+"""Puts ClickHouse's own engine, the package chdb-core, behind the part of its HTTP interface that the service uses.
+
+    python -m rig.clickhouse_server PORT FOLDER
+
+The SQL, the formats and the storage are real. The transport is not: it has no users, no compression and no
+replication, it ignores the settings in a URL, and it runs one statement at a time.
+"""
+
+import email
+import re
+import sys
+import threading
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+from chdb import session
+
+INSERT = re.compile(r"\s*(INSERT\b.*)\bFORMAT\s+(\w+)\s*$", re.IGNORECASE | re.DOTALL)
+PARAMETER_PREFIX = "param_"
+
+engine = session.Session(sys.argv[2])
+engine_lock = threading.Lock()
+
+
+def form_fields(content_type: str, body: bytes) -> dict[str, str]:
+    """The client sends a statement with parameters as a form."""
+    form = email.message_from_bytes(f"Content-Type: {content_type}\r\n\r\n".encode() + body)
+    parts = [part for part in form.walk() if not part.is_multipart()]
+    return {str(part.get_param("name", header="Content-Disposition")): str(part.get_payload()) for part in parts}
+
+
+def execute(options: dict[str, str], body: bytes) -> bytes:
+    engine.query(f"USE `{options.get('database', 'default')}`")
+    statement = options.get("query", "")
+    if insert := INSERT.match(statement):
+        with engine.send_insert(insert[1], insert[2]) as inserter:
+            inserter.append(body)
+            inserter.finish()
+        return b""
+    parameters = {
+        name.removeprefix(PARAMETER_PREFIX): value
+        for name, value in options.items()
+        if name.startswith(PARAMETER_PREFIX)
+    }
+    result = engine.query(statement + body.decode(), options.get("default_format", "TabSeparated"), params=parameters)
+    return bytes(result.bytes())
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def read_body(self) -> bytes:
+        if self.headers.get("Transfer-Encoding") != "chunked":
+            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        chunks = []
+        while size := int(self.rfile.readline(), 16):
+            chunks.append(self.rfile.read(size))
+            self.rfile.readline()
+        self.rfile.readline()
+        return b"".join(chunks)
+
+    def do_POST(self) -> None:
+        options = dict(parse_qsl(urlsplit(self.path).query))
+        body = self.read_body()
+        if self.headers.get_content_type() == "multipart/form-data":
+            options |= form_fields(self.headers["Content-Type"], body)
+            body = b""
+        try:
+            with engine_lock:
+                answer = execute(options, body)
+            self.send_response(HTTPStatus.OK)
+        except Exception as error:
+            answer = str(error).encode()
+            self.send_response(HTTPStatus.INTERNAL_SERVER_ERROR)
+        self.send_header("Content-Length", str(len(answer)))
+        self.end_headers()
+        self.wfile.write(answer)
+
+    def log_message(self, *_arguments: object, **_options: object) -> None:
+        """A line for each request would hide the engine's own messages."""
+
+
+ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_forever()
