@@ -4,8 +4,8 @@
 CREATE TABLE dev_stats.state (
     is_only_row       boolean     PRIMARY KEY DEFAULT true CHECK (is_only_row),
     started_at        timestamptz NOT NULL DEFAULT now(),
-    -- A rebuild sets it. The consumer has passed over events that the ledger now has, and must read them again.
-    must_start_over   boolean     NOT NULL DEFAULT false,
+    -- It is set from when ClickHouse is found without its tables, until the consumers have been rewound.
+    must_start_over   boolean     NOT NULL DEFAULT true,
     -- No instance begins a shipment before this time.
     next_turn_at      timestamptz NOT NULL DEFAULT '-infinity',
     -- These are set while the whole ledger is being compared with ClickHouse. That has got as far as this view.
@@ -66,7 +66,9 @@ CREATE TABLE dev_stats.placements (
 
 CREATE INDEX ix_placements_unshipped ON dev_stats.placements (imported_at) WHERE NOT is_shipped;
 
--- The `erased_at` for which ClickHouse was last found not to hold the person.
-ALTER TABLE engagement.erasures ADD shipped_erased_at timestamptz;
+ALTER TABLE engagement.erasures
+    -- The `erased_at` for which ClickHouse was found not to hold the person, and when that was.
+    ADD shipped_erased_at timestamptz,
+    ADD shipped_at        timestamptz;
 
 CREATE INDEX ix_erasures_unshipped ON engagement.erasures (erased_at) WHERE shipped_erased_at IS DISTINCT FROM erased_at;

@@ -21,6 +21,7 @@ from . import (
     api,
     chart,
     comparisons,
+    dev_stats,
     erasure,
     feeds,
     leads,

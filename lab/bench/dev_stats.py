@@ -105,7 +105,7 @@ def _measure(deployment: Deployment) -> Row:
     path = f"/api/internal/dev-stats/projects/{_id(0)}/funnel?by=building&from={first_day}"
 
     def ask_ledger() -> int:
-        return max(row[1] for row in sql(deployment.database_url, LEDGER_FUNNEL, _id(0), f"{first_day} UTC"))
+        return max(int(row[1]) for row in sql(deployment.database_url, LEDGER_FUNNEL, _id(0), f"{first_day} UTC"))
 
     assert api.request_json("GET", path)["total"]["views"] == ask_ledger()
     route = statistics.median(elapsed_seconds(lambda: api.request_json("GET", path)) for _ in range(REQUESTS))

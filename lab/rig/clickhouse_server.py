@@ -12,11 +12,14 @@ import sys
 import threading
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 from chdb import session
 
 INSERT = re.compile(r"\s*(INSERT\b.*)\bFORMAT\s+(\w+)\s*$", re.IGNORECASE | re.DOTALL)
+INSERT_FILE = Path(sys.argv[2]) / "insert.bin"
+NO_CACHE = "schema_inference_use_cache_for_file = 0"
 PARAMETER_PREFIX = "param_"
 
 engine = session.Session(sys.argv[2])
@@ -34,9 +37,9 @@ def execute(options: dict[str, str], body: bytes) -> bytes:
     engine.query(f"USE `{options.get('database', 'default')}`")
     statement = options.get("query", "")
     if insert := INSERT.match(statement):
-        with engine.send_insert(insert[1], insert[2]) as inserter:
-            inserter.append(body)
-            inserter.finish()
+        # The package's own streaming insert would drop the engine's errors.
+        INSERT_FILE.write_bytes(body)
+        engine.query(f"{insert[1]} SELECT * FROM file('{INSERT_FILE}', '{insert[2]}') SETTINGS {NO_CACHE}")
         return b""
     parameters = {
         name.removeprefix(PARAMETER_PREFIX): value

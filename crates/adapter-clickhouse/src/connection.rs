@@ -52,6 +52,8 @@ impl ClickHouse {
         let database = if path.is_empty() { "default".into() } else { decode(path) };
         // A server's profile may make an insert answer before it is stored.
         let client = server.clone().with_database(&database).with_setting("async_insert", "0");
+        // Otherwise the server would go on with a statement that we have given up.
+        let client = client.with_setting("max_execution_time", TIMEOUT.as_secs().to_string());
         Ok(Self { server, client, database, limits })
     }
 }

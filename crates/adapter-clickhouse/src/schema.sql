@@ -36,11 +36,12 @@ CREATE TABLE IF NOT EXISTS view_standings (
     amended_object_id     UUID,
     amended_at            DateTime64(6, 'UTC'),
     amended_microseconds  Int64,
+    -- When the ledger was read, in microseconds. So a standing outlives its fact and every earlier standing.
     version               Int64
 )
 ENGINE = ReplacingMergeTree(version)
 ORDER BY (property_object_id, last_activity_at, id, duration_microseconds)
-TTL toDateTime(greatest(last_activity_at, amended_at)) + {retention}
+TTL toDateTime(intDiv(version, 1000000)) + INTERVAL 1 DAY + {retention}
 SETTINGS index_granularity = 1024, fsync_after_insert = 1, fsync_part_directory = 1;
 
 CREATE TABLE IF NOT EXISTS item_facts (

@@ -1,5 +1,5 @@
 use async_trait::async_trait;
-use clickhouse::query::RowCursor;
+use clickhouse::query::{Query, RowCursor};
 use clickhouse::{Row, RowWrite};
 use domain_dev_stats::{
     CountedView, Erasure, FactStore, Funnel, FunnelError, FunnelQuery, Shipment, StoredView, ViewFact,
@@ -14,14 +14,19 @@ use crate::rows::{ItemRow, PlacementRow, StandingRow, ViewRow};
 
 const VIEWS_PER_BATCH: usize = 20_000;
 
-/// An amendment outlives a fact that is older than it. A view may come twice, with the same values.
+const ID_AT: &str = "
+    SELECT toString(id) FROM (
+        SELECT id FROM view_facts WHERE UUIDToNum(id) > UUIDToNum({after:UUID}) AND UUIDToNum(id) <= UUIDToNum({until:UUID})
+        ORDER BY UUIDToNum(id) LIMIT 1 OFFSET {position:UInt64})";
+/// An amended view is taken from its standing, which may outlive its fact.
 const COUNTED_VIEWS: &str = "
     SELECT * FROM view_facts FINAL WHERE (property_object_id, last_activity_at, id, duration_microseconds) NOT IN (
         SELECT property_object_id, last_activity_at, id, duration_microseconds FROM view_standings FINAL
         WHERE standing IN ('replaced', 'amended'))
     UNION ALL
     SELECT property_object_id, last_activity_at, id, duration_microseconds, id, id, 0, last_activity_at
-    FROM view_standings FINAL WHERE standing = 'amended'";
+    FROM view_standings FINAL WHERE standing = 'amended'
+    ";
 
 #[async_trait]
 impl FactStore for ClickHouse {
@@ -50,15 +55,18 @@ impl FactStore for ClickHouse {
         self.find_views(person_hash).await
     }
 
-    async fn stored_views(
+    async fn id_at(
         &self,
         after: Option<Uuid>,
         until: Option<Uuid>,
-        limit: usize,
-    ) -> Result<Vec<StoredView>, Fault> {
-        let query = self.client.query_raw(include_str!("stored_views.sql"));
-        let query = query.param("after", after.unwrap_or_default().to_string());
-        let query = query.param("until", until.unwrap_or(Uuid::max()).to_string()).param("limit", limit);
+        position: usize,
+    ) -> Result<Option<Uuid>, Fault> {
+        let query = self.query_range(ID_AT, after, until).param("position", position);
+        Ok(run(query.fetch_optional::<String>()).await?.and_then(|id| id.parse().ok()))
+    }
+
+    async fn stored_views(&self, after: Option<Uuid>, until: Option<Uuid>) -> Result<Vec<StoredView>, Fault> {
+        let query = self.query_range(include_str!("stored_views.sql"), after, until);
         run(async {
             let mut rows = query.fetch::<StandingRow<'_>>()?;
             let mut views = Vec::new();
@@ -71,7 +79,8 @@ impl FactStore for ClickHouse {
     }
 
     fn counted_views(&self) -> Result<Box<dyn ViewStream>, Fault> {
-        Ok(Box::new(CountedViews(self.client.query_raw(COUNTED_VIEWS).fetch().map_err(to_fault)?)))
+        let query = self.client.query_raw(COUNTED_VIEWS).with_setting("max_execution_time", "0");
+        Ok(Box::new(CountedViews(query.fetch().map_err(to_fault)?)))
     }
 
     async fn funnel(&self, query: &FunnelQuery) -> Result<Funnel, FunnelError> {
@@ -80,6 +89,10 @@ impl FactStore for ClickHouse {
 }
 
 impl ClickHouse {
+    fn query_range(&self, sql: &str, after: Option<Uuid>, until: Option<Uuid>) -> Query {
+        let query = self.client.query_raw(sql).param("after", after.unwrap_or_default().to_string());
+        query.param("until", until.unwrap_or(Uuid::max()).to_string())
+    }
     async fn insert_rows<'a, T: Row + RowWrite>(
         &self,
         table: &str,

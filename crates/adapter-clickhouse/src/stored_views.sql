@@ -14,5 +14,4 @@ FROM (
 WHERE UUIDToNum(id) > UUIDToNum({after:UUID}) AND UUIDToNum(id) <= UUIDToNum({until:UUID})
 GROUP BY property_object_id, last_activity_at, id, duration_microseconds
 ORDER BY UUIDToNum(id)
-LIMIT {limit:UInt64}
 SETTINGS prefer_column_name_to_alias = 1

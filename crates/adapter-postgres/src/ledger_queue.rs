@@ -24,7 +24,7 @@ pub(crate) const POPULARITY_SESSIONS: IdQueue =
     IdQueue { consumer: "popularity", table: "popularity.queued_sessions", array: "session_ids" };
 pub(crate) const QUEUES: &[IdQueue] = &[POPULARITY_VIEWS, POPULARITY_SESSIONS];
 /// It is emptied only after ClickHouse has answered, so [`IdQueue::take`] does not serve it.
-pub(crate) const DEV_STATS_VIEWS: IdQueue =
+const DEV_STATS_VIEWS: IdQueue =
     IdQueue { consumer: "dev-stats", table: "dev_stats.queued_views", array: "view_ids" };
 
 /// Call it in the transaction that adjusts the views. `ids` is a query with the column `id`.

@@ -166,7 +166,18 @@ impl Installation for Connections {
             let topics = topics.iter().map(|topic| self.database.prefix().topic(topic)).collect();
             let handler = self.handler(name, limits);
             let progress = Arc::new(self.database.clone());
-            TopicConsumer { name, role, topics, freshness, follows, batches, handler, progress }
+            let may_join_late = [POPULARITY, DEV_STATS].contains(&role);
+            TopicConsumer {
+                name,
+                role,
+                topics,
+                freshness,
+                follows,
+                may_join_late,
+                batches,
+                handler,
+                progress,
+            }
         };
         consumers::declarations().into_iter().map(build).collect()
     }

@@ -16,5 +16,5 @@ pub use fact::{
 };
 pub use funnel::{BackwardsRange, Figures, Funnel, FunnelQuery, Grouping, Key, Period};
 pub use ports::{
-    FactSource, FactStore, FunnelError, LedgerRead, Receipt, Rewind, Shipment, SyncPosition, ViewStream,
+    FactSource, FactStore, FunnelError, LedgerRead, Receipt, Shipment, SyncPosition, ViewStream,
 };

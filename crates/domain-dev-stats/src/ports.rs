@@ -41,23 +41,20 @@ pub struct SyncPosition {
     pub after: Option<Uuid>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rewind {
-    /// They read their topics again.
-    Consumers,
-    /// The caller reads the topics itself.
-    Nothing,
-}
-
 /// The database, in which facts wait for their shipment. No method waits for the [`FactStore`].
 #[async_trait]
 pub trait FactSource: Send + Sync {
-    /// It is `true` before the first [`start_over`](Self::start_over), until which nothing is kept for shipping. It is
-    /// also `true` after a rebuild has taken views from the topic.
+    /// It is `true` before the first [`start_over`](Self::start_over), and after a request for another.
     async fn must_start_over(&self) -> Result<bool, Fault>;
 
-    /// Makes the adjustments and the hierarchy wait for another shipment, and requests a sync.
-    async fn start_over(&self, rewind: Rewind) -> Result<(), Fault>;
+    /// Nothing is kept for shipping until it is first called.
+    async fn request_start_over(&self) -> Result<(), Fault>;
+
+    /// Calls [`ship_again`](Self::ship_again), and makes the consumers read their topics again.
+    async fn start_over(&self) -> Result<(), Fault>;
+
+    /// Makes the hierarchy and the erasures wait for another shipment, and requests a sync.
+    async fn ship_again(&self) -> Result<(), Fault>;
 
     /// Whether anything waits for a shipment, an erasure or a sync.
     async fn has_work(&self) -> Result<bool, Fault>;
@@ -65,7 +62,7 @@ pub trait FactSource: Send + Sync {
     /// Whether the consumer has yet to read a view that has been counted.
     async fn has_unread_views(&self) -> Result<bool, Fault>;
 
-    /// How many facts wait.
+    /// How many facts wait. A small batch counts as a hundred, because it costs about as much.
     async fn staged_count(&self) -> Result<usize, Fault>;
 
     /// Returns `false` if it is too early. Otherwise nobody gets a turn for `duration`.
@@ -76,7 +73,7 @@ pub trait FactSource: Send + Sync {
     /// The oldest things that wait, with about `limit` of each kind at most.
     async fn next_shipment(&self, limit: usize) -> Result<(Shipment, Box<dyn Receipt>), Fault>;
 
-    /// Some of the erasures that are not confirmed, and those that were made after `since`.
+    /// Some of the erasures that are not confirmed, and those that were confirmed after `since`.
     async fn erasures(&self, since: Option<OffsetDateTime>) -> Result<Vec<Erasure>, Fault>;
 
     async fn confirm_erasures(&self, erasures: &[Erasure]) -> Result<(), Fault>;
@@ -123,13 +120,16 @@ pub trait FactStore: Send + Sync {
 
     async fn views_of(&self, person_hash: Uuid) -> Result<Vec<ViewFact>, Fault>;
 
-    /// The first of those whose id is after `after`, and not after `until`, in the order of their ids.
-    async fn stored_views(
+    /// Of the facts whose id is after `after` and not after `until`, the id of the one at this position.
+    async fn id_at(
         &self,
         after: Option<Uuid>,
         until: Option<Uuid>,
-        limit: usize,
-    ) -> Result<Vec<StoredView>, Fault>;
+        position: usize,
+    ) -> Result<Option<Uuid>, Fault>;
+
+    /// All in such a range, in the order of their ids.
+    async fn stored_views(&self, after: Option<Uuid>, until: Option<Uuid>) -> Result<Vec<StoredView>, Fault>;
 
     /// Every view as it was counted, whatever its standing is, unless it was replaced.
     fn counted_views(&self) -> Result<Box<dyn ViewStream>, Fault>;

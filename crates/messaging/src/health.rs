@@ -62,8 +62,9 @@ impl WorkerHealth {
 
 /// A worker that has been failing for this long is stuck.
 const STUCK_AFTER: Duration = Duration::from_secs(3);
-/// The roles can work while these workers fail.
-const OPTIONAL_WORKERS: [&str; 3] = ["topics", "indexes", "self-audit"];
+/// The roles can work while these workers fail. An outage of ClickHouse must not hold up a deployment either.
+const OPTIONAL_WORKERS: [&str; 6] =
+    ["topics", "indexes", "self-audit", "clickhouse", "dev-stats", "dev-stats-items"];
 
 /// Asks whether a service can be used.
 #[async_trait]

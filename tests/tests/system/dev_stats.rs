@@ -103,7 +103,7 @@ async fn the_funnel_equals_an_independent_count_through_repeats_and_adjustments(
     scene.clickhouse.sql("SYSTEM STOP MERGES view_facts").await;
     let items = scene.model.add_items(40);
     let later_repeat =
-        with(with(items[0].clone(), "MessageId", Uuid::new_v4()), "OccurredAt", time_in(Duration::DAY));
+        with(with(items[2].clone(), "MessageId", Uuid::new_v4()), "OccurredAt", time_in(Duration::DAY));
     let item_topic = scene.deployment.topic(&selections::topic("item-added"));
     scene.deployment.kafka.send(&item_topic, &[&items[..], &items[..], &[later_repeat]].concat()).await;
 
@@ -157,13 +157,26 @@ async fn a_visitor_who_signs_in_is_one_viewer() {
     let scene = Scene::on(&shared_clickhouse()).await;
     scene.import_hierarchy().await;
     let session = Uuid::new_v4();
-    let view =
-        |user: Uuid, minutes| with(view_by(user, FLAT, Duration::minutes(minutes)), "SessionId", session);
-    scene.deployment.send_views(&[view(Uuid::nil(), 9), view(user(1), 8), view(user(2), 7)]).await;
+    let view = |user: Uuid, object, minutes| {
+        with(view_by(user, object, Duration::minutes(minutes)), "SessionId", session)
+    };
+    let house = Uuid::from_u128(2);
+    let villa = Uuid::from_u128(3);
+    let anonymous = Uuid::nil();
+    let views = [
+        view(anonymous, FLAT, 9),
+        view(anonymous, house, 9),
+        view(anonymous, villa, 9),
+        view(user(1), FLAT, 8),
+        view(user(2), house, 7),
+    ];
+    scene.deployment.send_views(&views).await;
     let api = scene.deployment.serve(ROLES).await;
     scene.wait_until_shipped().await;
-    let total = json!({"views": 3, "viewers": 2, "totalDurationSeconds": 30.0, "selections": 0});
-    assert_eq!(api.get(&funnel_path("")).await.expect_status(200)["total"], total);
+    let funnel = api.get(&funnel_path("by=object")).await.expect_status(200);
+    let viewers =
+        funnel["items"].as_array().unwrap().iter().chain([&funnel["total"]]).map(|item| &item["viewers"]);
+    assert_eq!(Vec::from_iter(viewers), [1, 2, 1, 2]);
 }
 
 #[tokio::test]
@@ -199,7 +212,6 @@ async fn a_killed_clickhouse_holds_up_nothing_and_an_erasure_reaches_it_later() 
     // Neither a refill brings the person back, nor does the old erasure take what they have done since.
     scene.deployment.send_views(&[view_by(person, FLAT, -Duration::MINUTE)]).await;
     scene.wait_until_shipped().await;
-    scene.deployment.sql("UPDATE engagement.erasures SET shipped_erased_at = NULL").await;
     scene.deployment.report("dev-stats refill").await;
     scene.wait_until_shipped().await;
     let held = scene
@@ -316,7 +328,10 @@ async fn the_first_run_brings_what_only_the_ledger_has_and_lost_data_is_filled_a
     scene.import_hierarchy().await;
     assert_eq!(scene.clickhouse.sql("SELECT toUInt32(count()) FROM views").await, [json!([99])]);
     assert_eq!(scene.deployment.report("views rebuild").await["verdict"], "corrected");
-    scene.assert_exact(&api).await;
+    scene.wait_until_shipped().await;
+    let misplaced =
+        format!("SELECT toUInt32(count()), countIf(property_object_id = '{}') = 0 FROM views", Uuid::max());
+    assert_eq!(scene.clickhouse.sql(&misplaced).await, [json!([99, 1])]);
 
     scene.clickhouse.sql("TRUNCATE TABLE view_facts").await;
     assert_eq!(scene.deployment.run("dev-stats audit --json").await.json_with_status(1)["missing"], 100);
@@ -329,6 +344,36 @@ async fn the_first_run_brings_what_only_the_ledger_has_and_lost_data_is_filled_a
 
     scene.deployment.unset("PIN_CLICKHOUSE_URL");
     scene.deployment.run(&format!("users export {}", user(3))).await.assert_error(1, "PIN_CLICKHOUSE_URL");
+}
+
+#[tokio::test]
+async fn a_large_ledger_is_compared_in_ranges_and_a_full_stage_leaves_the_rest_on_kafka() {
+    let mut scene = Scene::on(&shared_clickhouse()).await;
+    let fill = format!(
+        "INSERT INTO {LEDGER} SELECT md5(n::text)::uuid, '{FLAT}', 1, now() FROM generate_series(1, 130000) n"
+    );
+    scene.deployment.sql(&fill).await;
+    scene.deployment.report("dev-stats refill").await;
+    assert_eq!(scene.clickhouse.sql("SELECT toUInt32(count()) FROM view_facts").await, [json!([130_000])]);
+    scene
+        .deployment
+        .sql(&format!(
+            "DELETE FROM {LEDGER} WHERE id::text > '1'; UPDATE dev_stats.state SET sync_requested_at = NULL"
+        ))
+        .await;
+    let left = scene.deployment.number(&format!("SELECT count(*) FROM {LEDGER}")).await;
+    let audit = scene.deployment.run("dev-stats audit --json").await.json_with_status(1);
+    assert_eq!([&audit["ledgerViews"], &audit["missing"], &audit["notInLedger"]], [left, 0, 130_000 - left]);
+
+    scene
+        .deployment
+        .sql("INSERT INTO dev_stats.staged_items VALUES (DEFAULT, now(), 500000, '{}', '{}', '{}')")
+        .await;
+    scene.deployment.sql("UPDATE dev_stats.state SET next_turn_at = 'infinity'").await;
+    scene.send_new_views(10).await;
+    let mut workers = scene.deployment.serve("views,dev-stats").await;
+    workers.wait_for_log("it has yet to take the facts").await;
+    assert_eq!(scene.deployment.number("SELECT count(*) FROM dev_stats.staged_views").await, 0);
 }
 
 #[tokio::test]

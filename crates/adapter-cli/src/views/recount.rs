@@ -73,7 +73,7 @@ impl Rebuild {
         let facts = match file {
             Some(file) => Some(Facts::File(wiring.export_format().views(file)?)),
             None if self.from_dev_stats => {
-                Some(Facts::DevStats(installation.dev_stats()?.store.counted_views()?))
+                Some(Facts::DevStats(installation.dev_stats()?.counted_views().await?))
             }
             None => None,
         };

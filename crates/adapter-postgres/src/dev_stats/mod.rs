@@ -5,7 +5,7 @@ mod shipment;
 mod stage;
 
 use async_trait::async_trait;
-use domain_dev_stats::{Erasure, FactSource, LedgerRead, Placement, Receipt, Rewind, Shipment, SyncPosition};
+use domain_dev_stats::{Erasure, FactSource, LedgerRead, Placement, Receipt, Shipment, SyncPosition};
 use kernel::Fault;
 use time::{Duration, OffsetDateTime};
 use usecases::consumers::{DEV_STATS, DEV_STATS_ITEMS, VIEWS};
@@ -15,26 +15,28 @@ pub(crate) use self::stage::forget_staged_viewer;
 use crate::Database;
 use crate::columns::column;
 use crate::connection::{Connection, Parameters, Workload};
-use crate::ledger_queue::DEV_STATS_VIEWS;
 
 /// The work that waits, as rows of a consumer, a count and a time.
 pub(crate) const WAITING_WORK: &str = include_str!("waiting_work.sql");
 
 const MUST_START_OVER: &str = "SELECT must_start_over FROM dev_stats.state";
-/// Without the lock, a batch that is being committed would overwrite the lowered offset. And an adjustment that is
-/// being made would be missed, because it has not seen the state.
-const START_LOCKS: &str = "
-    LOCK user_activity.view_adjustments IN SHARE MODE; LOCK engagement.consumer_offsets IN EXCLUSIVE MODE";
-const START_OVER: &str = "
-    WITH rewound AS (UPDATE engagement.consumer_offsets SET next_offset = 0 WHERE consumer = ANY($1)),
-         placements AS (UPDATE dev_stats.placements SET is_shipped = false WHERE is_shipped)
-    INSERT INTO dev_stats.state (sync_requested_at) VALUES (now())
-    ON CONFLICT (is_only_row) DO UPDATE SET started_at = now(), sync_requested_at = now(), synced_until = NULL,
-        must_start_over = state.must_start_over AND cardinality($1::text[]) = 0";
-const ADJUSTED_VIEWS: &str = "SELECT DISTINCT view_id AS id FROM user_activity.live_adjusted_views";
+/// An adjustment that is being made has not seen the state, so it queues nothing. It must end before the first sync.
+const WAIT_FOR_ADJUSTMENTS: &str = "LOCK user_activity.view_adjustments IN SHARE MODE";
+const REQUEST_START_OVER: &str = "INSERT INTO dev_stats.state DEFAULT VALUES ON CONFLICT (is_only_row) DO UPDATE SET must_start_over = true";
+/// Without the lock, a batch that is being committed would overwrite the lowered offset. Every consumer waits while we
+/// wait for it, so we soon give up and try again.
+const LOCK_OFFSETS: &str =
+    "SET LOCAL lock_timeout = '900ms'; LOCK engagement.consumer_offsets IN EXCLUSIVE MODE";
+const REWIND: &str = "
+    WITH rewound AS (UPDATE engagement.consumer_offsets SET next_offset = 0 WHERE consumer IN ($1, $2))
+    UPDATE dev_stats.state SET must_start_over = false, sync_requested_at = now(), synced_until = NULL";
+const SHIP_AGAIN: [&str; 3] = [
+    "UPDATE dev_stats.placements SET is_shipped = false WHERE is_shipped",
+    "UPDATE engagement.erasures SET shipped_erased_at = NULL WHERE shipped_erased_at IS NOT NULL",
+    "UPDATE dev_stats.state SET started_at = now(), sync_requested_at = now(), synced_until = NULL",
+];
 const REQUEST_SYNC: &str =
-    "
-    UPDATE dev_stats.state SET sync_requested_at = clock_timestamp(), synced_until = NULL, must_start_over = must_start_over OR $1";
+    "UPDATE dev_stats.state SET sync_requested_at = clock_timestamp(), synced_until = NULL";
 const SYNC_POSITION: &str =
     "SELECT sync_requested_at, synced_until FROM dev_stats.state WHERE sync_requested_at IS NOT NULL";
 const ADVANCE_SYNC: &str = "
@@ -46,7 +48,8 @@ const HAS_UNREAD_VIEWS: &str = "
     LEFT JOIN engagement.consumer_offsets own ON (own.consumer, own.topic, own.partition) = ($2, upstream.topic, upstream.partition)
     WHERE upstream.consumer = $1 AND upstream.next_offset > coalesce(own.next_offset, 0)";
 const STAGED_COUNT: &str = "
-    SELECT (SELECT coalesce(sum(size), 0) FROM dev_stats.staged_views) + (SELECT coalesce(sum(size), 0) FROM dev_stats.staged_items)";
+    SELECT coalesce(sum(greatest(size, 100)), 0)
+    FROM (SELECT size FROM dev_stats.staged_views UNION ALL SELECT size FROM dev_stats.staged_items) batches";
 const TAKE_TURN: &str =
     "UPDATE dev_stats.state SET next_turn_at = now() + make_interval(secs => $1) WHERE next_turn_at <= now()";
 const END_TURN: &str = "UPDATE dev_stats.state SET next_turn_at = now() + make_interval(secs => $1)";
@@ -57,9 +60,9 @@ const ERASURES: &str = "
      WHERE shipped_erased_at IS DISTINCT FROM erased_at AND restored_at IS NULL ORDER BY erased_at DESC LIMIT 500)
     UNION
     (SELECT person_hash, erased_at FROM engagement.erasures
-     WHERE $1::timestamptz IS NOT NULL AND erased_at > $1 ORDER BY random() LIMIT 500)";
+     WHERE $1::timestamptz IS NOT NULL AND shipped_at > $1 ORDER BY erased_at DESC LIMIT 500)";
 const NOTE_ERASURES: &str = "
-    UPDATE engagement.erasures marker SET shipped_erased_at = done.erased_at
+    UPDATE engagement.erasures marker SET shipped_erased_at = done.erased_at, shipped_at = now()
     FROM unnest($1::uuid[], $2::timestamptz[]) AS done (person_hash, erased_at)
     WHERE marker.person_hash = done.person_hash AND shipped_erased_at IS DISTINCT FROM done.erased_at";
 
@@ -73,8 +76,8 @@ const IMPORT_PLACEMENTS: &str = "
         = (excluded.project_id, excluded.building_id, excluded.layout_id, excluded.imported_at, false)";
 
 /// Call it in a transaction that may change rows of the ledger, or accept that some are lost.
-pub(crate) async fn request_sync(transaction: &Connection, has_views_from_topic: bool) -> Result<(), Fault> {
-    transaction.execute(REQUEST_SYNC, &[&has_views_from_topic]).await.map(drop)
+pub(crate) async fn request_sync(transaction: &Connection) -> Result<(), Fault> {
+    transaction.script(REQUEST_SYNC).await
 }
 
 impl Database {
@@ -92,13 +95,24 @@ impl FactSource for Database {
         Ok(state.is_none_or(|state| state.get("must_start_over")))
     }
 
-    async fn start_over(&self, rewind: Rewind) -> Result<(), Fault> {
-        let consumers: &[&str] =
-            if rewind == Rewind::Consumers { &[DEV_STATS, DEV_STATS_ITEMS] } else { &[] };
-        let mut transaction = self.transaction_with(Workload::Step, START_LOCKS).await?;
-        transaction.execute(START_OVER, &[&consumers]).await?;
-        DEV_STATS_VIEWS.add(&transaction, ADJUSTED_VIEWS).await?;
+    async fn request_start_over(&self) -> Result<(), Fault> {
+        let mut transaction = self.transaction_with(Workload::Step, WAIT_FOR_ADJUSTMENTS).await?;
+        transaction.script(REQUEST_START_OVER).await?;
         transaction.commit().await
+    }
+
+    async fn start_over(&self) -> Result<(), Fault> {
+        self.ship_again().await?;
+        let mut transaction = self.transaction_with(Workload::Step, LOCK_OFFSETS).await?;
+        transaction.execute(REWIND, &[&DEV_STATS, &DEV_STATS_ITEMS]).await?;
+        transaction.commit().await
+    }
+
+    async fn ship_again(&self) -> Result<(), Fault> {
+        for statement in SHIP_AGAIN {
+            self.write(Workload::Step, statement, &[]).await?;
+        }
+        Ok(())
     }
 
     async fn has_work(&self) -> Result<bool, Fault> {

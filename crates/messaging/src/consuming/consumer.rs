@@ -23,6 +23,8 @@ pub struct TopicConsumer {
     pub freshness: Duration,
     /// The name of a consumer with the same topics. This one gets a record only after that one has applied it.
     pub follows: Option<&'static str>,
+    /// Whether it may be added to an old installation. What had expired by then was never its to lose.
+    pub may_join_late: bool,
     pub batches: Batches,
     /// Its decoder and its store, as [`handler`](super::handler) joins them.
     pub handler: Arc<dyn BatchHandler>,

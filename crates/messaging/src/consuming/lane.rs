@@ -259,9 +259,8 @@ impl Lane {
         let first_record = records.iter().find(|record| record.partition == *partition);
         let resumed_at = first_record.map_or(*next, |record| record.offset);
         let first_unseen = self.assignment.seen_until(partition).max(*from);
-        // A follower may be added to an old installation. What had expired by then was never its to lose.
-        let is_new_follower = self.upstream.is_some() && first_unseen == 0;
-        if resumed_at > first_unseen && !is_new_follower {
+        let has_joined_late = self.consumer.may_join_late && first_unseen == 0;
+        if resumed_at > first_unseen && !has_joined_late {
             let lost = resumed_at.min(self.subscription.low_watermark(partition)) - first_unseen;
             if lost > 0 {
                 self.report.lost(partition, first_unseen, lost);
@@ -329,6 +328,7 @@ mod tests {
             topics: vec![],
             freshness: time::Duration::MINUTE,
             follows: None,
+            may_join_late: false,
             batches: Batches::Small,
             handler: Arc::new(handler),
         };

@@ -84,6 +84,7 @@ impl World {
             topics: vec![topic.into()],
             freshness: Duration::MINUTE,
             follows: None,
+            may_join_late: false,
             batches: Batches::Small,
             progress: Arc::new(self.database.clone()),
             handler: handler(decoder, self.database.clone()),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use domain_dev_stats::{Placement, Rewind};
+use domain_dev_stats::{Placement, ViewStream};
 use kernel::Fault;
 use messaging::consuming::{TopicConsumer, TopicHistory, TopicReader};
 use telemetry::Progress;
@@ -42,6 +42,12 @@ impl DevStats {
         Ok(())
     }
 
+    /// The views for a rebuild, with those that were still staged.
+    pub async fn counted_views(&self) -> Result<Box<dyn ViewStream>, Fault> {
+        while self.ship().await? {}
+        self.store.counted_views()
+    }
+
     /// Adds all that the topics, the ledger and the database have. It removes nothing, because ClickHouse may be the
     /// last place that knows the viewer of an old view. Returns how many records it has read.
     pub async fn refill(
@@ -51,7 +57,7 @@ impl DevStats {
         progress: &dyn Progress,
     ) -> Result<u64, Fault> {
         self.prepare().await?;
-        self.source.start_over(Rewind::Nothing).await?;
+        self.source.ship_again().await?;
         let mut records_read = 0;
         for consumer in consumers {
             if !consumer.has_topics(reader).await? {
@@ -69,9 +75,13 @@ impl DevStats {
         }
         self.flush().await?;
 
+        self.ship_erasures(None).await?;
+
+        // The requested sync is left to the role. It waits for the counter, which may be about to count what seems lost.
         progress.stage("Comparing the ledger with ClickHouse", None);
-        while let Some(position) = self.source.sync_position().await? {
-            self.sync_some(position).await?;
+        let mut after = None;
+        while let Some(until) = self.sync_range(after).await?.until {
+            after = Some(until);
         }
         Ok(records_read)
     }

@@ -13,8 +13,8 @@ use uuid::Uuid;
 use super::DevStats;
 use crate::personal_data::person_hash;
 
-/// An erasure waits this long for ClickHouse. The shipper does whatever is left.
-const ERASURE_WAIT: Duration = Duration::from_secs(2);
+/// An erasure waits this long for ClickHouse, once to count and once to erase. The shipper does whatever is left.
+const ERASURE_WAIT: Duration = Duration::from_millis(1500);
 const ERASURE_POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 impl DevStats {
@@ -29,11 +29,15 @@ impl DevStats {
         Ok(erasures.iter().map(|erasure| erasure.person_hash).collect())
     }
 
-    /// Call it after the person's marker is stored. It never fails, and returns how many views it has found in time.
-    pub(crate) async fn hurry_erasure(&self, person: Uuid) -> u64 {
-        let mut count = 0;
+    /// For the report of an erasure. It is `None` if ClickHouse does not answer in time.
+    pub(crate) async fn count_views_of(&self, person: Uuid) -> Option<u64> {
+        let views = tokio::time::timeout(ERASURE_WAIT, self.views_of(person)).await;
+        Some(views.ok()?.ok()?.len() as u64)
+    }
+
+    /// Call it after the person's marker is stored. It never fails.
+    pub(crate) async fn hurry_erasure(&self, person: Uuid) {
         let erase = async {
-            count = self.views_of(person).await?.len() as u64;
             while self.ship_erasures(None).await?.contains(&person_hash(person)) {
                 tokio::time::sleep(ERASURE_POLL_INTERVAL).await;
             }
@@ -42,7 +46,6 @@ impl DevStats {
         if !matches!(tokio::time::timeout(ERASURE_WAIT, erase).await, Ok(Ok(()))) {
             tracing::warn!("ClickHouse has not finished the erasure yet; the role dev-stats will see to it");
         }
-        count
     }
 
     pub(crate) async fn views_of(&self, person: Uuid) -> Result<Vec<ExportRow>, Fault> {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use domain_dev_stats::{Rewind, is_expired};
+use domain_dev_stats::is_expired;
 use kernel::Fault;
 use messaging::clock::Timer;
 use messaging::consuming::CatchUp;
@@ -42,7 +42,7 @@ impl Shipper {
     async fn step(&mut self) -> Result<Next, Fault> {
         let DevStats { source, clock, .. } = self.dev_stats.clone();
         let now = clock.now();
-        if self.table_check.has_expired(now) || source.must_start_over().await? {
+        if self.table_check.has_expired(now) {
             self.dev_stats.prepare().await?;
             self.started.cancel();
             self.table_check = Timer::new(now, TABLE_CHECK_INTERVAL);
@@ -79,7 +79,9 @@ impl Shipper {
         if caught_up_at < Some(position.requested_at) {
             return Ok(false);
         }
-        self.dev_stats.sync_some(position).await.map(|has_written| !has_written)
+        let range = self.dev_stats.sync_range(position.after).await?;
+        self.dev_stats.source.advance_sync(position, range.until).await?;
+        Ok(range.differences.is_empty())
     }
 }
 
@@ -91,18 +93,18 @@ impl Worker for Shipper {
 }
 
 impl DevStats {
-    /// Starts over if ClickHouse lacks a table, or if the database asks for that.
+    /// Starts over if ClickHouse lacks a table, or if the database does not know of ClickHouse.
     pub(super) async fn prepare(&self) -> Result<(), Fault> {
-        let has_tables = self.store.has_tables().await?;
-        if has_tables && !self.source.must_start_over().await? {
-            return Ok(());
-        }
-        // After a crash in between, the tables are still missing, and we start over again.
-        self.source.start_over(Rewind::Consumers).await?;
-        if !has_tables {
+        if !self.store.has_tables().await? {
+            // The request goes first, so that a crash cannot leave empty tables that nobody fills.
+            self.source.request_start_over().await?;
             self.store.create_tables().await?;
         }
-        tracing::info!("filling ClickHouse from the topics and the ledger");
+        if self.source.must_start_over().await? {
+            self.source.request_start_over().await?;
+            self.source.start_over().await?;
+            tracing::info!("filling ClickHouse from the topics and the ledger");
+        }
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use domain_dev_stats::{Difference, LedgerView, Shipment, Standing, SyncPosition, ViewFact, compare};
+use domain_dev_stats::{Difference, LedgerView, Shipment, Standing, ViewFact, compare};
 use kernel::Fault;
 use uuid::Uuid;
 
@@ -24,12 +24,11 @@ impl DevStats {
     pub(super) async fn compare_range(&self, after: Option<Uuid>) -> Result<RangeComparison, Fault> {
         let mut ledger = self.source.ledger_after(after, VIEWS_PER_RANGE).await?;
         let mut until = ledger.views.get(VIEWS_PER_RANGE - 1).map(|view| view.counted.id);
-        let mut stored = self.store.stored_views(after, until, STORED_VIEWS_PER_RANGE).await?;
-        if let Some(cut_off) = stored.get(STORED_VIEWS_PER_RANGE - 1).map(|view| view.counted.id) {
-            stored.retain(|view| view.counted.id < cut_off);
-            until = stored.last().map(|view| view.counted.id);
-            ledger.views.retain(|view| Some(view.counted.id) <= until);
+        if let Some(earlier_end) = self.store.id_at(after, until, STORED_VIEWS_PER_RANGE).await? {
+            until = Some(earlier_end);
+            ledger.views.retain(|view| view.counted.id <= earlier_end);
         }
+        let stored = self.store.stored_views(after, until).await?;
         let mut differences = compare(&ledger.views, &stored, self.clock.now());
 
         // A view that seems lost may have been counted after we had read the ledger.
@@ -44,20 +43,18 @@ impl DevStats {
         Ok(RangeComparison { until, ledger_views: ledger.views.len(), differences, version: ledger.version })
     }
 
-    /// Ships the differences of the next range, and returns whether it had any.
-    pub(super) async fn sync_some(&self, position: SyncPosition) -> Result<bool, Fault> {
-        let RangeComparison { until, differences, version, .. } = self.compare_range(position.after).await?;
-        let has_differences = !differences.is_empty();
+    /// Ships the differences of the range that follows `after`.
+    pub(super) async fn sync_range(&self, after: Option<Uuid>) -> Result<RangeComparison, Fault> {
+        let range = self.compare_range(after).await?;
         let mut shipment = Shipment::default();
-        shipment.standings.version = version;
-        for difference in differences {
+        shipment.standings.version = range.version;
+        for &difference in &range.differences {
             match difference {
                 Difference::MissingFact(view) => shipment.views.push(ViewFact::from_ledger(view)),
                 Difference::WrongStanding(view) => shipment.standings.views.push(view),
             }
         }
         self.store.insert(&shipment).await?;
-        self.source.advance_sync(position, until).await?;
-        Ok(has_differences)
+        Ok(range)
     }
 }

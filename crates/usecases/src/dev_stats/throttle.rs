@@ -12,9 +12,9 @@ use super::DevStats;
 
 /// They take about 50 MB.
 const MAX_STAGED: usize = 500_000;
-const WAIT_INTERVAL: Duration = Duration::from_millis(100);
+const WAIT_INTERVAL: Duration = Duration::from_millis(200);
 /// After that the lane gets an error, so that it polls again and stays in its group.
-const MAX_WAITS: usize = 50;
+const MAX_WAITS: usize = 25;
 
 struct Throttled {
     handler: Arc<dyn BatchHandler>,

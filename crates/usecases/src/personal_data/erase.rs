@@ -13,6 +13,11 @@ impl PersonalData {
     /// It can be interrupted at any point. A repeat then goes on where it stopped.
     pub async fn erase(&self, person: Uuid) -> Result<ErasureReport, Fault> {
         let mut removed = ErasureReport::new();
+        if let Some(dev_stats) = &self.dev_stats {
+            removed.extend(
+                dev_stats.count_views_of(person).await.map(|count| (DataCategory::DevStatsViews, count)),
+            );
+        }
         for step in erasure_plan() {
             match step {
                 ErasureStep::Mark => self.store.mark(person, self.clock.now()).await?,
@@ -25,7 +30,7 @@ impl PersonalData {
         }
         self.store.finish(person, self.topic_ends().await.as_ref()).await?;
         if let Some(dev_stats) = &self.dev_stats {
-            *removed.entry(DataCategory::DevStatsViews).or_default() += dev_stats.hurry_erasure(person).await;
+            dev_stats.hurry_erasure(person).await;
         }
         Ok(removed)
     }

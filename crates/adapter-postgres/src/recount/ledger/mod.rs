@@ -42,7 +42,6 @@ const LEDGER_AFTER_CHANGES: Scope = Scope {
         SELECT id, property_object_id, duration_microseconds, last_activity_at, true FROM ledger_changes)",
     ..Scope::WHOLE_LEDGER
 };
-const FROM_TOPIC: &str = "SELECT FROM ledger_changes WHERE from_topic LIMIT 1";
 /// The popularity figures must lose the views that the ledger has lost.
 const LOST_VIEWS: &str = "
     SELECT id FROM popularity.views counted
@@ -77,9 +76,7 @@ impl RecountRun for Recount {
     }
 
     async fn commit(self: Box<Self>) -> Result<(), Fault> {
-        let has_views_from_topic =
-            self.is_rebuild && !self.connection.query(FROM_TOPIC, &[]).await?.is_empty();
-        request_sync(&self.connection, has_views_from_topic).await?;
+        request_sync(&self.connection).await?;
         self.write_and_commit().await
     }
 }
