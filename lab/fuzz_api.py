@@ -10,6 +10,7 @@ import uuid
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from rig.clickhouse import ClickHouse
 from rig.deployment import NO_RATE_LIMIT, Deployment, token
 from rig.kafka import Kafka
 from rig.postgres import Postgres
@@ -36,7 +37,10 @@ def start_favorites_stub() -> str:
 
 def main() -> int:
     favorites_url = start_favorites_stub()
-    deployment = Deployment(Kafka(), Postgres().create_database(), **NO_RATE_LIMIT)
+    clickhouse_url = ClickHouse().url("default")
+    deployment = Deployment(Kafka(), Postgres().create_database(), PIN_CLICKHOUSE_URL=clickhouse_url, **NO_RATE_LIMIT)
+    deployment.migrate()
+    deployment.command_json("dev-stats refill")
     instance = deployment.serve(PIN_FAVORITES_URL=favorites_url).wait_until_ready()
 
     command = ["schemathesis", "run", f"{instance.api_url}/openapi.json", "--checks", CHECKS, "--seed", "1"]
