@@ -19,7 +19,7 @@ test *filter:
     @scripts/python install_postgres.py >/dev/null
     promtool test rules deploy/alerts.test.yml
     cargo test --locked --workspace --doc --quiet -- "$@"
-    cargo test --locked --workspace --tests --no-fail-fast -- --test-threads=4 "$@"
+    cargo test --locked --workspace --tests --no-fail-fast -- --test-threads=6 "$@"
 
 # Run three instances under seeded faults, and check that nothing was lost
 chaos *flags:

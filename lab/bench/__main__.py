@@ -31,6 +31,7 @@ from . import (
     popularity,
     self_audit,
     tracking,
+    visits,
     whole_service,
 )
 from .measure import ROUND_VARIABLE, Results
@@ -48,7 +49,7 @@ BENCHMARKS: dict[str, Callable[[float], Results]] = {
     "popularity": popularity.popularity,
     "dev-stats": dev_stats.dev_stats_ingest,
     "funnel": dev_stats.funnel,
-    "visits": whole_service.visits,
+    "visits": visits.visits,
     "memory": whole_service.memory,
     "feeds": feeds.feeds,
     "leads": leads.leads,

@@ -44,9 +44,13 @@ def void(scale: float) -> Results:
 
 
 def import_totals(scale: float) -> Results:
-    """Imports a million opening totals. psql copies the same file into a table like that of the counters."""
+    """Imports a million opening totals while new views arrive.
+
+    psql copies the same file into a table like that of the counters.
+    """
     file = _write_totals(int(1_000_000 * scale))
-    deployment = Deployment(Kafka(), Postgres().create_database())
+    kafka = Kafka()
+    deployment = Deployment(kafka, Postgres().create_database())
     database_url = deployment.database_url
     deployment.migrate()
 
@@ -59,8 +63,12 @@ def import_totals(scale: float) -> Results:
         "s": copy_seconds("indexed", "INCLUDING ALL"),
         "s without indexes": copy_seconds("bare", "INCLUDING DEFAULTS"),
     }
-    importing = deployment.start_command(f"views import-totals {file} --reason bench").wait_for_success()
-    return {"Import": {"s": importing.seconds, "MB": importing.peak_megabytes}, "psql": psql}
+    first_object = file.read_text().splitlines()[1].split(",")[0]
+    command = f"views import-totals {file} --reason bench"
+    importing, longest_wait = run_under_traffic(kafka, deployment, kafka.create_topic(views.TOPIC), first_object, command)
+    assert deployment.command_json("views audit")["verdict"] == "clean"
+    ours = {"s": importing.seconds, "MB": importing.peak_megabytes, "longest wait s": longest_wait}
+    return {"Import": ours, "psql": psql}
 
 
 def _write_totals(count: int) -> Path:

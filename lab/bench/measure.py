@@ -98,7 +98,7 @@ def measure_backlog(process: Process, count_processed: Callable[[], int], total:
     return row
 
 
-def pgbench(database_url: str, script: str, clients: int) -> float:
+def pgbench(database_url: str, script: str, clients: int, seconds: int = RUN_SECONDS) -> float:
     """Returns the transactions per second. Like the service, pgbench uses prepared statements."""
     script_file = temp_dir() / "script.sql"
     script_file.write_text(script)
@@ -107,14 +107,14 @@ def pgbench(database_url: str, script: str, clients: int) -> float:
         "--no-vacuum",
         "--protocol=prepared",
         f"--client={clients}",
-        f"--time={RUN_SECONDS}",
+        f"--time={seconds}",
         f"--file={script_file}",
         database_url,
     )
     return float(re.findall(r"tps = ([\d.]+)", report)[0])
 
 
-def wrk(url: str, script: str, clients: int) -> float:
+def wrk(url: str, script: str, clients: int, seconds: int = RUN_SECONDS) -> float:
     """Runs wrk with a Lua script, and returns the requests per second. Every request must succeed."""
     script_file = temp_dir() / "script.lua"
     script_file.write_text(script)
@@ -122,7 +122,8 @@ def wrk(url: str, script: str, clients: int) -> float:
         "wrk",
         "--threads=1",
         f"--connections={clients}",
-        f"--duration={RUN_SECONDS}",
+        f"--duration={seconds}",
+        "--timeout=10",
         f"--script={script_file}",
         url,
     )

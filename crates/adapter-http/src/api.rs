@@ -8,6 +8,7 @@ use domain_views::{CounterReader, UserViews};
 use messaging::dead_letters::DeadLetters;
 use messaging::status::StatusReader;
 use poem::endpoint::make_sync;
+use poem::http::Extensions;
 use poem::middleware::CatchPanic;
 use poem::web::Html;
 use poem::{Endpoint, EndpointExt, get};
@@ -108,25 +109,26 @@ impl Api {
             proxies: self.proxies,
             disabled_roles: self.disabled_roles,
         };
-        let with_dependencies = routes
-            .data(Arc::new(auth_context))
-            .data(self.counters)
-            .data(Arc::new(self.popularity))
-            .data(Arc::new(self.tracker))
-            .data(self.user_views)
-            .data(Arc::new(self.selections))
-            .data(Arc::new(self.links))
-            .data(Arc::new(self.leads))
-            .data(self.feeds)
-            .data(self.dev_stats.map(Arc::new))
-            .data(Arc::new(self.personal_data))
-            .data(self.status_reader)
-            .data(self.dead_letters)
-            .boxed();
+        let mut dependencies = Extensions::new();
+        dependencies.insert(Arc::new(auth_context));
+        dependencies.insert(self.counters);
+        dependencies.insert(Arc::new(self.popularity));
+        dependencies.insert(Arc::new(self.tracker));
+        dependencies.insert(self.user_views);
+        dependencies.insert(Arc::new(self.selections));
+        dependencies.insert(Arc::new(self.links));
+        dependencies.insert(Arc::new(self.leads));
+        dependencies.insert(self.feeds);
+        dependencies.insert(self.dev_stats.map(Arc::new));
+        dependencies.insert(Arc::new(self.personal_data));
+        dependencies.insert(self.status_reader);
+        dependencies.insert(self.dead_letters);
 
         // Each middleware wraps the ones before it, so a request meets the last one first.
-        let with_middleware = with_dependencies
-            .around(move |routes, request| {
+        let with_middleware = routes
+            .around(move |routes, mut request| {
+                // poem's `data` would add a layer for each of them, and every layer copies the request.
+                request.extensions_mut().clone_from(&dependencies);
                 body_limit::enforce(routes, request, self.max_body_bytes, self.idle_timeout)
             })
             .with(CatchPanic::new().with_handler(|_panic| Problem::internal()))

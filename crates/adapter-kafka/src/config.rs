@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use messaging::access_token::TokenSource;
-use messaging::consuming::Batches;
 use rdkafka::ClientConfig;
 use rdkafka::config::RDKafkaLogLevel;
 use rdkafka::consumer::BaseConsumer;
@@ -31,24 +30,16 @@ const READING: Settings = &[
     ("enable.auto.offset.store", "false"),
     // A seek has to wait for the current fetch, so we keep fetches short.
     ("fetch.wait.max.ms", "100"),
-    // These four limit the memory, together with `FetchSize`. Under a backlog, one partition can fill a whole
-    // fetch. The batch then has fewer distinct objects, and needs fewer counter updates.
-    ("fetch.max.bytes", "4194304"),
-    ("max.partition.fetch.bytes", "4194304"),
-    ("queued.max.messages.kbytes", "4096"),
-    ("queued.min.messages", "20000"),
+    // These four limit the memory, together with `FetchSize`.
+    ("fetch.max.bytes", "1048576"),
+    ("max.partition.fetch.bytes", "1048576"),
+    ("queued.max.messages.kbytes", "1024"),
+    ("queued.min.messages", "2000"),
     // The default would stop fetching for a whole second each time that the queue is full.
     ("fetch.queue.backoff.ms", "5"),
 ];
 
 /// For a member of a consumer group.
-const SMALL_PREFETCH: Settings = &[
-    ("fetch.max.bytes", "1048576"),
-    ("max.partition.fetch.bytes", "1048576"),
-    ("queued.max.messages.kbytes", "1024"),
-    ("queued.min.messages", "2000"),
-];
-
 const MEMBERSHIP: Settings = &[
     ("group.protocol", "classic"),
     ("partition.assignment.strategy", "cooperative-sticky"),
@@ -151,9 +142,8 @@ impl Kafka {
         config
     }
 
-    pub(crate) fn member_config(&self, group: &str, batches: Batches) -> ClientConfig {
-        let prefetch = if batches == Batches::Small { SMALL_PREFETCH } else { &[] };
-        let mut config = self.consumer_config(group, &[MEMBERSHIP, prefetch]);
+    pub(crate) fn member_config(&self, group: &str) -> ClientConfig {
+        let mut config = self.consumer_config(group, &[MEMBERSHIP]);
         // librdkafka hides some failed fetches, such as the one of a topic that was just deleted. This pause
         // after each of them is long enough for the lane to notice, and to check the log.
         config.set("fetch.error.backoff.ms", "1500");
@@ -197,7 +187,7 @@ mod tests {
     fn no_client_gets_a_metadata_age_that_overflows() {
         for text in ["", "metadata.max.age.ms=86400000", "topic.metadata.refresh.interval.ms=3600000"] {
             let kafka = Kafka::new("localhost:9092", text.parse().unwrap(), None).unwrap();
-            for config in [kafka.producer_config(), kafka.member_config("group", Batches::Large)] {
+            for config in [kafka.producer_config(), kafka.member_config("group")] {
                 let age = config.get(METADATA_MAX_AGE).map(|age| age.parse::<i32>().unwrap());
                 assert!(
                     age.map_or(text.is_empty(), |age| age.checked_mul(1000).is_some()),

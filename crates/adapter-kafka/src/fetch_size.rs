@@ -2,7 +2,7 @@
 //!
 //! librdkafka limits a fetch by its compressed bytes, and inflates all of it at once. Only large records can
 //! shrink hundreds of times, so we ask for little while the records are large. We do not always ask for little,
-//! because that makes counting a quarter slower.
+//! because that makes counting much slower.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

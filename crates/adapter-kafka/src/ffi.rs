@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, CString};
+use std::ops::Range;
 use std::ptr;
 
 use messaging::consuming::{Header, Partition};
@@ -43,10 +44,10 @@ pub(crate) fn headers(message: &BorrowedMessage<'_>) -> Vec<Header> {
     (0..).map_while(header_at).collect()
 }
 
-/// A partition's oldest offset, as cached from the latest fetch, or zero if it is unknown. rdkafka only
+/// The offsets that a partition holds, as cached from the latest fetch, or zeros if they are unknown. rdkafka only
 /// offers a call that asks the broker, and that request would have to wait for the current fetch.
-pub(crate) fn low_watermark(consumer: &BaseConsumer<impl ConsumerContext>, partition: &Partition) -> i64 {
-    let Ok(topic) = CString::new(&*partition.topic) else { return 0 };
+pub(crate) fn watermarks(consumer: &BaseConsumer<impl ConsumerContext>, partition: &Partition) -> Range<i64> {
+    let Ok(topic) = CString::new(&*partition.topic) else { return 0..0 };
     let mut low = 0;
     let mut high = 0;
     // SAFETY: the client is alive, and the other pointers point to local variables.
@@ -59,7 +60,7 @@ pub(crate) fn low_watermark(consumer: &BaseConsumer<impl ConsumerContext>, parti
             &mut high,
         );
     }
-    low.max(0)
+    low.max(0)..high.max(0)
 }
 
 /// Stops a producer from sending to these partitions. rdkafka offers this only for consumers.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use kernel::Fault;
-use messaging::consuming::{Batches, Delivery, Offsets, Partition, Polled, Record, Subscription};
+use messaging::consuming::{Delivery, Offsets, Partition, Polled, Record, Subscription};
 use rdkafka::client::OAuthToken;
 use rdkafka::consumer::{BaseConsumer, Consumer, ConsumerContext, Rebalance};
 use rdkafka::{ClientConfig, ClientContext, Offset};
@@ -26,6 +26,8 @@ use crate::{Kafka, ffi, unavailable};
 const IDLE_WAIT: Duration = Duration::from_millis(250);
 /// The wait is shorter while a seek is pending, so that we can try that seek again soon.
 const SEEK_WAIT: Duration = Duration::from_millis(5);
+/// Fewer records than this may be those of a transaction that is still open, which no poll would deliver.
+const MIN_BACKLOG: i64 = 1000;
 const CALL_TIMEOUT: Duration = Duration::from_secs(3);
 
 struct Member {
@@ -86,14 +88,9 @@ impl ConsumerContext for Rebalances {
 }
 
 impl Kafka {
-    pub fn subscribe(
-        &self,
-        group: &str,
-        topics: &[Arc<str>],
-        batches: Batches,
-    ) -> Result<Box<dyn Subscription>, Fault> {
+    pub fn subscribe(&self, group: &str, topics: &[Arc<str>]) -> Result<Box<dyn Subscription>, Fault> {
         let probes = self.clients(self.consumer_config(group, &[BY_OFFSET, PEEKING]));
-        let config = self.member_config(group, batches);
+        let config = self.member_config(group);
         let fetch_size = FetchSize::sample(&*self.reader(group)?, topics);
         let consumer = join(&fetch_size.apply(&config), &self.login, topics)?;
         Ok(Box::new(Member {
@@ -176,7 +173,7 @@ impl Subscription for Member {
     }
 
     fn low_watermark(&self, partition: &Partition) -> i64 {
-        ffi::low_watermark(&self.consumer, partition)
+        ffi::watermarks(&self.consumer, partition).start
     }
 }
 
@@ -217,7 +214,10 @@ impl Member {
         let mut reached =
             if records.is_empty() { self.reached_without_records() } else { offsets_after(&records) };
         reached.retain(|partition, _| is_ready(partition));
-        Delivery { records, reached, was_interrupted: error.is_some() }
+        let unread =
+            |(partition, next): (_, &i64)| (ffi::watermarks(&self.consumer, partition).end - next).max(0);
+        let has_backlog = reached.iter().map(unread).sum::<i64>() >= MIN_BACKLOG;
+        Delivery { records, reached, was_interrupted: error.is_some(), has_backlog }
     }
 
     /// A seek that librdkafka refuses stays pending.

@@ -32,3 +32,4 @@ pub use connection::{BadUrl, ConnectionConfig, TooFewConnections, Usage};
 pub use database::{Database, PoolSettings};
 pub use index_builder::IndexBuilder;
 pub use migrate::MigrationError;
+pub use recount::CorrectionWriter;

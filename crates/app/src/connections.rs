@@ -162,7 +162,7 @@ impl Installation for Connections {
     }
 
     fn consumers(&self, limits: &CurrentLimits) -> Vec<TopicConsumer> {
-        let build = |Declaration { name, role, topics, freshness, follows, batches, .. }| {
+        let build = |Declaration { name, role, topics, freshness, follows, max_batch, .. }| {
             let topics = topics.iter().map(|topic| self.database.prefix().topic(topic)).collect();
             let handler = self.handler(name, limits);
             let progress = Arc::new(self.database.clone());
@@ -174,7 +174,7 @@ impl Installation for Connections {
                 freshness,
                 follows,
                 may_join_late,
-                batches,
+                max_batch,
                 handler,
                 progress,
             }

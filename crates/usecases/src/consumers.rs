@@ -2,7 +2,6 @@
 
 use contracts::selections::{ItemAdded, Shared};
 use contracts::{Contract, DecisionCopy, ViewEnded};
-use messaging::consuming::Batches;
 use time::Duration;
 
 use crate::feeds::ActionDecoder;
@@ -26,7 +25,8 @@ pub struct Declaration {
     pub topics: Vec<&'static str>,
     pub freshness: Duration,
     pub follows: Option<&'static str>,
-    pub batches: Batches,
+    /// A consumer that sums events has a large one, because more of them then share one update.
+    pub max_batch: usize,
 }
 
 pub fn declarations() -> Vec<Declaration> {
@@ -37,19 +37,26 @@ pub fn declarations() -> Vec<Declaration> {
         topics,
         freshness: Duration::minutes(5),
         follows: None,
-        batches: Batches::Small,
+        max_batch: 2000,
     };
     let views = declare(VIEWS, "user-activity", vec![ViewEnded::TOPIC]);
     let actions = declare(ACTIONS, "user-activity", ActionDecoder::topics());
+    let popularity = declare(POPULARITY, "popularity", vec![ViewEnded::TOPIC]);
+    let dev_stats = declare(DEV_STATS, "dev-stats", vec![ViewEnded::TOPIC]);
     vec![
-        Declaration { freshness: Duration::MINUTE, batches: Batches::Large, ..views },
+        Declaration { freshness: Duration::MINUTE, max_batch: 150_000, ..views },
         Declaration { freshness: Duration::MINUTE, ..actions },
         declare(CRM, "crm", vec![Shared::TOPIC]),
         declare(FUNNEL, "dev-stats", vec![ItemAdded::TOPIC]),
-        Declaration { follows: Some(VIEWS), ..declare(POPULARITY, "popularity", vec![ViewEnded::TOPIC]) },
-        Declaration { follows: Some(VIEWS), ..declare(DEV_STATS, "dev-stats", vec![ViewEnded::TOPIC]) },
+        Declaration { follows: Some(VIEWS), max_batch: 5000, ..popularity },
+        Declaration { follows: Some(VIEWS), max_batch: 10_000, ..dev_stats },
         Declaration { role: DEV_STATS, ..declare(DEV_STATS_ITEMS, "dev-stats", vec![ItemAdded::TOPIC]) },
-        Declaration { role: RELAY, ..declare(DECISIONS, "engagement", vec![DecisionCopy::TOPIC]) },
+        // One copy may list thousands of views.
+        Declaration {
+            role: RELAY,
+            max_batch: 50,
+            ..declare(DECISIONS, "engagement", vec![DecisionCopy::TOPIC])
+        },
     ]
 }
 

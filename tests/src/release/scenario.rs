@@ -72,6 +72,8 @@ pub async fn run() -> Outcome {
     leave_queued_views_and_staged_facts(&mut deployment, &mut surface).await;
     // The role `popularity` takes a queued session within a second, so no scenario can leave one behind by itself.
     deployment.sql("INSERT INTO popularity.queued_sessions (session_ids) SELECT array_agg(session_id) FROM popularity.sign_ins").await;
+    // Only a command that is killed leaves a correction behind. This one changes nothing.
+    deployment.sql("INSERT INTO user_activity.pending_corrections VALUES (gen_random_uuid(), 0, 0, NULL, 0, 0, NULL)").await;
 
     let api = deployment.serve("api").await;
     SHARED_SELECTION.set_items(&api, [2, 1, 3]).await.expect_status(200);

@@ -121,9 +121,15 @@ async fn every_order_of_arrival_with_repeats_gives_the_same_actions() {
 
             // The records arrive one by one, and then again in a single batch.
             for batch in records.chunks(1) {
-                handler.handle("actions", batch, &[]).await.unwrap();
+                handler
+                    .handle("actions", messaging::consuming::Gathered::default(), batch, &[])
+                    .await
+                    .unwrap();
             }
-            handler.handle("actions", &records, &[]).await.unwrap();
+            handler
+                .handle("actions", messaging::consuming::Gathered::default(), &records, &[])
+                .await
+                .unwrap();
 
             let actions = owner_actions(&api, selection).await;
             assert_eq!(action_types(&actions), expected_types, "{order:?}");

@@ -4,6 +4,7 @@
 mod acls;
 mod adjusting;
 mod adjustment_store;
+mod backlogs;
 mod behind_nginx;
 mod changed_logs;
 mod compatibility;
@@ -18,6 +19,7 @@ mod failover;
 mod feeds;
 mod idle_connections;
 mod keys;
+mod large_corrections;
 mod leads;
 mod lifecycle;
 mod links;

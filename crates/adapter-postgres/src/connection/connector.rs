@@ -29,6 +29,8 @@ const IDENTIFY: &str = "
 const ISOLATION: &str = "default_transaction_isolation = 'read committed'";
 /// PostgreSQL 17 has this timeout. Our short transactions have deadlines of their own, and the long ones must finish.
 const NO_TRANSACTION_TIMEOUT: &str = "transaction_timeout = 0";
+/// Compiling takes longer than most of our statements, and the planner overrates those that are held to an index.
+const NO_JIT: &str = "jit = off";
 /// With this, the server ends a statement when its connection is closed.
 const WATCH_CONNECTION: &str = "client_connection_check_interval = '100ms'";
 
@@ -60,7 +62,8 @@ impl Manager for Connector {
         let first_host = self.first_host.load(Relaxed);
         let mut attempts = Attempts::default();
         for index in (first_host..first_host + host_count).map(|index| index % host_count) {
-            if let Some(primary) = self.try_host(index, &mut attempts).await {
+            // Without the box, every future that borrows a connection would carry the state of a handshake.
+            if let Some(primary) = Box::pin(self.try_host(index, &mut attempts)).await {
                 self.first_host.store(index, Relaxed);
                 self.current_server.send_replace(primary.server.clone());
                 return Ok(primary);
@@ -149,7 +152,7 @@ impl Connector {
         let identity =
             identity.ok_or_else(|| io::Error::other("it did not say whether it is the primary"))?;
 
-        let mut settings = vec![ISOLATION, WATCH_CONNECTION];
+        let mut settings = vec![ISOLATION, NO_JIT, WATCH_CONNECTION];
         if identity.get(2) == Some("t") {
             settings.push(NO_TRANSACTION_TIMEOUT);
         }

@@ -16,4 +16,4 @@ pub(crate) use self::connector::{ConnectError, Connector};
 
 /// For a transaction whose statements look up a few keys. Without it, the planner may choose to scan a table that is
 /// still small and keep that plan, or scan a large one in the hope of reaching a `LIMIT` early.
-pub(crate) const USE_INDEXES: &str = "SET LOCAL enable_seqscan = off; SET LOCAL jit = off;";
+pub(crate) const USE_INDEXES: &str = "SET LOCAL enable_seqscan = off;";

@@ -1,6 +1,6 @@
 //! Counts the views of a consumer's batch.
 //!
-//! The only other writers are the operator's commands, in `recount/write_ledger.sql` and `comparison/write_counters.sql`.
+//! The only other writer of counters is `recount/pending`, which applies the operator's corrections.
 
 use async_trait::async_trait;
 use domain_views::{Counter, Fault, View, distinct, fold};

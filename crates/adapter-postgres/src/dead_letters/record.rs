@@ -20,7 +20,7 @@ const PIPELINE_DEPTH: usize = 500;
 /// Stores each letter that is not stored yet, and appends a copy for the dead-letter topic to the outbox.
 /// The letter of an erased person gets no copy, and is stored without its contents.
 pub(crate) async fn record(
-    transaction: &mut Connection,
+    transaction: &Connection,
     consumer: &str,
     letters: &[(&Record, &Poison)],
 ) -> Result<(), Fault> {

@@ -86,7 +86,7 @@ impl AdjustmentCopies for Database {
         }
         let mut transaction = self.transaction(Workload::Maintenance).await?;
         transaction.script(FORGET_LOST_COPIES).await?;
-        copy_new_adjustments(&mut transaction).await?;
+        copy_new_adjustments(&transaction).await?;
         transaction.commit().await
     }
 
@@ -124,7 +124,7 @@ impl AdjustmentCopies for Database {
 }
 
 /// Appends the adjustments and undoings that have no copy to the outbox.
-pub(crate) async fn copy_new_adjustments(transaction: &mut Connection) -> Result<(), Fault> {
+pub(crate) async fn copy_new_adjustments(transaction: &Connection) -> Result<(), Fault> {
     for row in transaction.query(LOCK_UNCOPIED, &[]).await? {
         let id: i64 = row.get("id");
         let declare = concat!("DECLARE parts NO SCROLL CURSOR FOR ", include_str!("copy_adjustment.sql"));
@@ -148,7 +148,7 @@ fn read_part(row: &Row) -> DecisionCopy {
 
 impl Connection {
     pub(crate) async fn append_copies(
-        &mut self,
+        &self,
         copies: impl Iterator<Item = DecisionCopy>,
     ) -> Result<(), Fault> {
         let now = SystemClock.now();

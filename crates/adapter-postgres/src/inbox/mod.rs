@@ -44,7 +44,7 @@ impl<Event: Apply> Inbox<Event> for Database {
         }
         let new = if batch.events.is_empty() { 0 } else { Event::apply(&transaction, batch.events).await? };
         if !batch.letters.is_empty() {
-            dead_letters::record(&mut transaction, batch.consumer, batch.letters).await?;
+            dead_letters::record(&transaction, batch.consumer, batch.letters).await?;
         }
         transaction.commit().await?;
         Ok(Committed::Applied { new })

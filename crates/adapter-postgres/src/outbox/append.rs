@@ -1,3 +1,5 @@
+use std::sync::atomic::Ordering::Relaxed;
+
 use kernel::Fault;
 use messaging::publishing::Message;
 
@@ -11,7 +13,7 @@ const APPEND: &str = "
 
 impl Connection {
     /// Appends in this order. Lock the aggregate first, or ids will not follow the order of commits.
-    pub(crate) async fn append(&mut self, messages: &[Message]) -> Result<(), Fault> {
+    pub(crate) async fn append(&self, messages: &[Message]) -> Result<(), Fault> {
         if messages.is_empty() {
             return Ok(());
         }
@@ -21,7 +23,7 @@ impl Connection {
         let headers = column(messages, |message| serde_json::to_string(&message.record().headers).ok());
         let handlings = column(messages, |message| handling(message.mode()));
         self.execute(APPEND, &[&topics, &keys, &values, &headers, &handlings]).await?;
-        self.appended = true;
+        self.appended.store(true, Relaxed);
         Ok(())
     }
 }

@@ -26,7 +26,7 @@ const LOCK_SETTINGS: &str = "SET LOCAL idle_in_transaction_session_timeout = '5s
 /// is held to the indexes. Each statement covers a limited number of rows, so it needs no timeout.
 const WORK_SETTINGS: &str = "
     SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off;
-    SET LOCAL jit = off; SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL statement_timeout = 0";
+    SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL statement_timeout = 0";
 
 const NOTE_ACTIVITY: &str =
     "UPDATE engagement.worker_activity SET attended_at = now() WHERE worker = 'relay'";

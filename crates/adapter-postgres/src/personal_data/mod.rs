@@ -69,7 +69,7 @@ impl PersonalDataStore for Database {
     async fn finish(&self, person: Uuid, topic_ends: Option<&TopicEnds>) -> Result<(), Fault> {
         let mut transaction = self.begin_erasure_step("").await?;
         markers::set_topic_ends(&transaction, person, topic_ends).await?;
-        restore::copy_marker(&mut transaction, person).await?;
+        restore::copy_marker(&transaction, person).await?;
         transaction.commit().await
     }
 }

@@ -74,7 +74,7 @@ pub(crate) async fn restore_markers(
     transaction.execute(RESTORE, columns).await
 }
 
-pub(super) async fn copy_marker(transaction: &mut Connection, person: Uuid) -> Result<(), Fault> {
+pub(super) async fn copy_marker(transaction: &Connection, person: Uuid) -> Result<(), Fault> {
     let rows = transaction.query(COPY_ONE, &[&person_hash(person)]).await?;
     transaction.append_copies(rows.iter().map(read_copy)).await
 }

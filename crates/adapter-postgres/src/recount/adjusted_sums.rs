@@ -13,7 +13,8 @@ use crate::cursor::Cursor;
 use crate::recount::{read_adjusted_view, select_adjusted_views};
 
 const ADJUSTED_VIEWS: &str = select_adjusted_views!(
-    "FROM {views} ledger JOIN user_activity.live_adjusted_views adjusted ON view_id = ledger.id ORDER BY view_id"
+    "FROM {views} ledger JOIN user_activity.live_adjusted_views adjusted ON view_id = ledger.id
+     WHERE {adjusted_views} ORDER BY view_id"
 );
 pub(super) const OPENING_TOTALS: &str = "
     SELECT property_object_id, made_at, views_count, duration_microseconds, last_viewed_at

@@ -2,7 +2,6 @@
 SET statement_timeout = 0;
 SET idle_session_timeout = 0;
 SET work_mem = '64MB';
-SET jit = off;
 SET client_min_messages = warning;
 
 -- The views that were read from the topic and from a file. `read_order` is the order of reading.
@@ -24,5 +23,3 @@ CREATE TEMPORARY TABLE adjusted_sums (
     micros             bigint NOT NULL,
     last_view          timestamptz
 );
-
-CREATE TEMPORARY VIEW counters AS {counters};

@@ -3,7 +3,7 @@
 --
 -- An object with a view that we will add to the ledger or replace in it is included even if its counter
 -- is right. The live consumer may count that view before we do.
-DROP TABLE IF EXISTS pg_temp.corrections CASCADE;
+DROP TABLE IF EXISTS pg_temp.corrections;
 
 CREATE TEMPORARY TABLE corrections AS
 SELECT * FROM (
@@ -13,7 +13,7 @@ SELECT * FROM (
         changed,
         -- Later steps set this if the time of the last view must be recomputed from the ledger.
         false AS recompute_last_view
-    FROM (SELECT * FROM counters WHERE {objects}) old
+    FROM (SELECT * FROM ({counters}) counters WHERE {objects}) old
     FULL JOIN (
         SELECT property_object_id, sum(views)::bigint AS views, sum(micros)::bigint AS micros,
             max(last_view) AS last_view, bool_or(changed) AS changed
@@ -35,10 +35,3 @@ ORDER BY id;
 
 ALTER TABLE corrections ADD PRIMARY KEY (id);
 ANALYZE corrections;
-
--- The rows to write. The duration is converted through text, because multiplying an interval uses floating point.
-CREATE TEMPORARY VIEW corrected_counters AS
-SELECT id, greatest(new_views, 0) AS views_count,
-    (greatest(new_micros, 0) || ' microseconds')::interval AS total_duration,
-    coalesce(new_last_view, 'epoch') AS last_viewed_at
-FROM corrections;

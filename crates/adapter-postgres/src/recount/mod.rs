@@ -1,11 +1,13 @@
 //! Compares the counters with the adjusted ledger, and corrects them. [`ledger`] has the steps that only an audit and a
-//! rebuild take, and [`adjustments`] those of an adjustment. The long statements are in the `.sql` files.
+//! rebuild take, [`adjustments`] those of an adjustment, and [`pending`] writes the counters.
+//! The long statements are in the `.sql` files.
 
 mod adjusted_sums;
 mod adjusted_view;
 mod adjustments;
 mod ledger;
 mod log;
+mod pending;
 mod self_audit;
 
 use std::pin::pin;
@@ -22,6 +24,7 @@ use tokio_postgres::types::Type;
 use uuid::Uuid;
 
 pub(crate) use self::adjusted_view::{ADJUSTED_VIEWS_BY_ID, read_adjusted_view, select_adjusted_views};
+pub use self::pending::CorrectionWriter;
 use crate::Database;
 use crate::connection::{Connection, Parameters, Workload};
 
@@ -53,6 +56,8 @@ struct Scope {
     pub(crate) views: &'static str,
     /// A condition on `property_object_id`.
     pub(crate) objects: &'static str,
+    /// A condition on `view_id`. It must hold for every amended view that may count for one of the objects.
+    pub(crate) adjusted_views: &'static str,
 }
 
 impl Scope {
@@ -60,10 +65,13 @@ impl Scope {
     pub(crate) const WHOLE_LEDGER: Self = Self {
         views: "(SELECT *, false AS changed FROM user_activity.property_object_view_ledger)",
         objects: "true",
+        adjusted_views: "true",
     };
 
     pub(crate) fn fill_in(self, sql: &str) -> String {
-        sql.replace("{views}", self.views).replace("{objects}", self.objects)
+        sql.replace("{views}", self.views)
+            .replace("{objects}", self.objects)
+            .replace("{adjusted_views}", self.adjusted_views)
     }
 }
 
@@ -115,7 +123,11 @@ impl CounterComparison for Recount {
     }
 
     async fn try_lock(&mut self) -> Result<bool, Fault> {
-        Ok(self.connection.one(TRY_LOCK, &[]).await?.get("locked"))
+        let is_locked = self.connection.one(TRY_LOCK, &[]).await?.get("locked");
+        if is_locked {
+            pending::write_all(&mut self.connection).await?;
+        }
+        Ok(is_locked)
     }
 
     async fn corrections(&mut self, after: Option<ObjectId>) -> Result<Vec<Correction>, Fault> {
@@ -127,7 +139,7 @@ impl CounterComparison for Recount {
 impl Recount {
     async fn connect(database: &Database, own_tables: &str) -> Result<Self, Fault> {
         let connection = database.connection(Workload::Maintenance).await?;
-        connection.script(&include_str!("begin.sql").replace("{counters}", COUNTERS)).await?;
+        connection.script(include_str!("begin.sql")).await?;
         connection.script(own_tables).await?;
         Ok(Self { connection, staged_count: 0, is_rebuild: false, made: None })
     }
@@ -135,19 +147,25 @@ impl Recount {
     /// Fills the table `corrections`. Call it inside a transaction.
     async fn find_corrections(&self, scope: Scope) -> Result<AdjustmentEffect, Fault> {
         let effect = adjusted_sums::fill(&self.connection, scope).await?;
-        self.connection.script(&scope.fill_in(include_str!("compare.sql"))).await?;
+        self.connection
+            .script(&scope.fill_in(include_str!("compare.sql")).replace("{counters}", COUNTERS))
+            .await?;
         Ok(effect)
     }
+}
 
-    /// Locks the counters that differ, and updates the corrections with what they have gained since.
-    pub(crate) async fn lock_counters(&self) -> Result<(), Fault> {
-        self.connection.script(include_str!("lock_counters.sql")).await
-    }
+/// `table` holds corrections, and `page` is a condition on `correction.id`.
+fn catch_up(table: &str, page: &str) -> String {
+    include_str!("catch_up.sql")
+        .replace("{corrections}", table)
+        .replace("{page}", page)
+        .replace("{counters}", COUNTERS)
+}
 
-    pub(crate) async fn write_and_commit(mut self) -> Result<(), Fault> {
-        self.connection.script(include_str!("write_counters.sql")).await?;
-        self.connection.commit().await
-    }
+/// Without the setting, the planner may read the ledger once for each correction.
+fn recompute_last_views(table: &str) -> String {
+    let statement = include_str!("recompute_last_views.sql").replace("{corrections}", table);
+    format!("SET LOCAL enable_nestloop = off; {statement} SET LOCAL enable_nestloop = on;")
 }
 
 pub(crate) fn read_correction(row: &Row) -> Correction {

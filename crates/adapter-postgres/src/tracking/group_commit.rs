@@ -1,10 +1,11 @@
 //! Commits the calls that are waiting in one transaction.
 //!
-//! No call waits for a group to fill. A group is whatever has arrived while the previous ones were running,
-//! so a single caller gets a transaction of its own at once.
+//! A group is whatever has arrived while the previous one was running, so a single caller gets a transaction of
+//! its own at once.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
 use kernel::Fault;
@@ -14,8 +15,11 @@ use crate::Database;
 use crate::errors::{SERVICE, copy_of, timed_out};
 
 const MAX_GROUP_SIZE: usize = 500;
-/// While one group waits for the disk, the next one is prepared.
-const MAX_RUNNING_GROUPS: usize = 2;
+/// While one group waits for the disk, a second one may run, but only if it has this many calls. Two small
+/// transactions cost far more than one of twice the size.
+const MIN_SECOND_GROUP_SIZE: usize = 32;
+/// A group that has run for this long may have lost its connection, so a second one of any size may start.
+const SLOW_GROUP_TIME: Duration = Duration::from_millis(50);
 
 pub(super) trait GroupedCall: Sized + Send + Sync + 'static {
     type Outcome: Send;
@@ -33,14 +37,43 @@ pub(super) struct GroupCommit<Call: GroupedCall> {
 
 type Reply<Call> = oneshot::Sender<Result<<Call as GroupedCall>::Outcome, Fault>>;
 
+type Group<Call> = (Vec<Call>, Vec<Reply<Call>>);
+
 struct State<Call: GroupedCall> {
     waiting: Vec<(Call, Reply<Call>)>,
     running_groups: usize,
+    last_started_at: Instant,
+}
+
+impl<Call: GroupedCall> State<Call> {
+    /// If a group may start now, it counts that group as running and returns its calls.
+    fn take_group(&mut self) -> Option<Group<Call>> {
+        let min_size = match self.running_groups {
+            0 => 1,
+            1 if self.last_started_at.elapsed() > SLOW_GROUP_TIME => 1,
+            1 => MIN_SECOND_GROUP_SIZE,
+            _ => return None,
+        };
+        self.waiting.retain(|(_, reply)| !reply.is_closed());
+        if self.waiting.len() < min_size {
+            return None;
+        }
+        self.running_groups += 1;
+        self.last_started_at = Instant::now();
+        let size = self.waiting.len().min(MAX_GROUP_SIZE);
+        Some(self.waiting.drain(..size).unzip())
+    }
 }
 
 impl<Call: GroupedCall> Default for GroupCommit<Call> {
     fn default() -> Self {
-        Self { state: Arc::new(Mutex::new(State { waiting: Vec::new(), running_groups: 0 })) }
+        Self {
+            state: Arc::new(Mutex::new(State {
+                waiting: Vec::new(),
+                running_groups: 0,
+                last_started_at: Instant::now(),
+            })),
+        }
     }
 }
 
@@ -48,44 +81,35 @@ impl<Call: GroupedCall> GroupCommit<Call> {
     /// Returns after the call's transaction has committed.
     pub(super) async fn submit(&self, database: &Database, call: Call) -> Result<Call::Outcome, Fault> {
         let (reply, outcome) = oneshot::channel();
-        {
-            let mut state = lock(&self.state);
-            state.waiting.push((call, reply));
-            if state.running_groups < MAX_RUNNING_GROUPS {
-                state.running_groups += 1;
-                // A group has its own task, so that a caller who leaves does not cancel it for the others.
-                tokio::spawn(commit_groups(self.state.clone(), database.clone()));
-            }
-        }
+        lock(&self.state).waiting.push((call, reply));
+        start_group(&self.state, database);
         outcome.await.unwrap_or_else(|_| Err(timed_out("the process is stopping")))
     }
 }
 
-async fn commit_groups<Call: GroupedCall>(state: Arc<Mutex<State<Call>>>, database: Database) {
-    while let Some((calls, replies)) = take_group(&state) {
-        // A panic must end only its own group. Otherwise this task would count as running for ever.
-        let committed = AssertUnwindSafe(Call::commit(&database, &calls)).catch_unwind().await;
-        let panicked = |_| Err(Fault::failed(SERVICE, "a row could not be handled", "the log has the panic"));
-        // A caller may have given up by now.
-        match committed.unwrap_or_else(panicked) {
-            Ok(outcomes) => {
-                replies.into_iter().zip(outcomes).for_each(|(reply, outcome)| _ = reply.send(Ok(outcome)))
-            }
-            Err(fault) => replies.into_iter().for_each(|reply| _ = reply.send(Err(copy_of(&fault)))),
-        }
-    }
+/// A group has its own task, so that a caller who leaves does not cancel it for the others.
+fn start_group<Call: GroupedCall>(state: &Arc<Mutex<State<Call>>>, database: &Database) {
+    let Some(group) = lock(state).take_group() else { return };
+    let state = state.clone();
+    let database = database.clone();
+    tokio::spawn(async move {
+        commit_group(group, &database).await;
+        lock(&state).running_groups -= 1;
+        start_group(&state, &database);
+    });
 }
 
-/// If nothing is waiting, it returns `None` and no longer counts the caller as running.
-fn take_group<Call: GroupedCall>(state: &Mutex<State<Call>>) -> Option<(Vec<Call>, Vec<Reply<Call>>)> {
-    let mut state = lock(state);
-    state.waiting.retain(|(_, reply)| !reply.is_closed());
-    if state.waiting.is_empty() {
-        state.running_groups -= 1;
-        return None;
+async fn commit_group<Call: GroupedCall>((calls, replies): Group<Call>, database: &Database) {
+    // A panic must end only its own group. Otherwise that would count as running for ever.
+    let committed = AssertUnwindSafe(Call::commit(database, &calls)).catch_unwind().await;
+    let panicked = |_| Err(Fault::failed(SERVICE, "a row could not be handled", "the log has the panic"));
+    // A caller may have given up by now.
+    match committed.unwrap_or_else(panicked) {
+        Ok(outcomes) => {
+            replies.into_iter().zip(outcomes).for_each(|(reply, outcome)| _ = reply.send(Ok(outcome)))
+        }
+        Err(fault) => replies.into_iter().for_each(|reply| _ = reply.send(Err(copy_of(&fault)))),
     }
-    let size = state.waiting.len().min(MAX_GROUP_SIZE);
-    Some(state.waiting.drain(..size).unzip())
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -59,7 +59,7 @@ impl RawViews for Database {
     ) -> Result<usize, Fault> {
         let mut transaction = self.transaction(Workload::Step).await?;
         let rows = transaction.query(LOCK_INACTIVE, &[&since, &(limit as i64)]).await?;
-        let changed = end_views(&mut transaction, &rows, update).await?;
+        let changed = end_views(&transaction, &rows, update).await?;
         transaction.commit().await?;
         Ok(changed)
     }
@@ -76,7 +76,7 @@ impl RawViews for Database {
     ) -> Result<(), Fault> {
         let mut transaction = self.transaction(Workload::WriteRequest).await?;
         let rows = transaction.query(LOCK_SESSION, &[&session.uuid()]).await?;
-        end_views(&mut transaction, &rows, &|view| view.close_with_session(session, caller, now)).await?;
+        end_views(&transaction, &rows, &|view| view.close_with_session(session, caller, now)).await?;
         if let Some(user) = caller {
             transaction.execute(NOTE_CLOSED_SESSION, &[&user.uuid(), &session.uuid(), &now]).await?;
         }
@@ -92,7 +92,7 @@ impl RawViews for Database {
 
 /// Applies `end` to open views that the transaction has locked, and returns how many have changed.
 async fn end_views(
-    transaction: &mut Connection,
+    transaction: &Connection,
     rows: &[Row],
     end: &(dyn Fn(TrackedView) -> TrackedView + Sync),
 ) -> Result<usize, Fault> {

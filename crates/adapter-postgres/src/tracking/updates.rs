@@ -54,9 +54,9 @@ impl GroupedCall for ViewUpdate {
     type Outcome = Outcome;
 
     async fn commit(database: &Database, calls: &[Self]) -> Result<Vec<Outcome>, Fault> {
-        let mut transaction = database.transaction_with(Workload::WriteRequest, SETTINGS).await?;
+        let mut transaction = database.connection(Workload::WriteRequest).await?;
         let ids = column(calls, |Self(call)| call.id);
-        let rows = transaction.query(LOCK, &[&ids]).await?;
+        let rows = transaction.begin_with_query(SETTINGS, LOCK, &[&ids]).await?;
         let mut views: HashMap<Uuid, TrackedView> =
             rows.iter().map(read_view).map(|view| (view.id.uuid(), view)).collect();
         let locked_ids =
@@ -89,8 +89,8 @@ impl GroupedCall for ViewUpdate {
         }
 
         if !changed.is_empty() {
-            write_views(&transaction, &Vec::from_iter(changed.into_values())).await?;
-            transaction.append(&events).await?;
+            let changed = Vec::from_iter(changed.into_values());
+            tokio::try_join!(biased; write_views(&transaction, &changed), transaction.append(&events))?;
             transaction.commit().await?;
         }
         Ok(outcomes)

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use adapter_cli::Installation;
 use adapter_cli::exit::usage_error;
+use adapter_postgres::CorrectionWriter;
 use anyhow::Result;
 use futures_util::FutureExt;
 use messaging::batch_size::BatchJob;
@@ -40,6 +41,8 @@ impl Service {
             Role::Consumer(DEV_STATS) => self.start_dev_stats(&with_topics, supervisor),
             Role::Consumer(VIEWS) => {
                 supervisor.repeat_abortable("self-audit", &[&enabled], SelfAudit::new(self.store()));
+                let corrections = CorrectionWriter(self.connections.store().clone());
+                supervisor.repeat_abortable("corrections", &[&enabled], corrections);
                 self.start_consumer(VIEWS, self.lanes, &with_topics, supervisor)
             }
             Role::Consumer(name) => self.start_consumer(name, self.lanes, &with_topics, supervisor),
@@ -164,7 +167,7 @@ impl Service {
             let kafka = self.connections.kafka()?.clone();
             let group = self.store().prefix().group(name);
             supervisor.repeat(name, latches, move || {
-                let subscription = kafka.subscribe(&group, &consumer.topics, consumer.batches)?;
+                let subscription = kafka.subscribe(&group, &consumer.topics)?;
                 Ok(Lane::new(consumer, subscription, kafka.reader(&group)?, Arc::new(SystemClock)))
             });
         }

@@ -57,7 +57,7 @@ fn inv_lvs_006_only_the_consumer_and_a_recount_write_counters() {
     }
     writers.sort();
     writers.dedup();
-    assert_eq!(writers, ["counters", "recount"]);
+    assert_eq!(writers, ["counters", "pending"]);
 }
 
 #[test]

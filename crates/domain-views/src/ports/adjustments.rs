@@ -124,7 +124,7 @@ pub trait AdjustmentRun: CounterComparison {
     /// Stores the decision. Returns the id of the adjustment that it makes or undoes.
     async fn record(&mut self, decision: &Decision, note: &Note) -> Result<AdjustmentId, Fault>;
 
-    /// Adds the last comparison's corrections to the values that the counters have by now, and commits.
+    /// Commits, and writes the last comparison's corrections as [`RecountRun::commit`](crate::RecountRun::commit) does.
     async fn commit(self: Box<Self>) -> Result<(), Fault>;
 }
 

@@ -75,12 +75,15 @@ pub struct Comparison {
     pub adjustments: AdjustmentEffect,
     /// How many adjustments that a restore had lost are settled by writing this comparison.
     pub restored_adjustments: i64,
+    /// If an earlier change has yet to reach all its counters, nothing is compared.
+    pub has_pending_corrections: bool,
 }
 
 /// What a recount and an adjustment share: both compare counters with the adjusted ledger.
 #[async_trait]
 pub trait CounterComparison: Send {
     /// Takes the lock that repairs, rebuilds and adjustments share. Returns `false` if another run holds it.
+    /// Otherwise it also writes the corrections that an earlier run has left pending.
     async fn try_lock(&mut self) -> Result<bool, Fault>;
 
     async fn stage(&mut self, views: &[StagedView]) -> Result<(), Fault>;
@@ -101,10 +104,10 @@ pub trait RecountRun: CounterComparison {
     /// that object, and was read after the row was written.
     async fn compare(&mut self, is_topic_whole: bool) -> Result<Comparison, Fault>;
 
-    /// Changes the ledger and locks the counters that differ. Then it updates the corrections with what
-    /// live traffic has added since the snapshot.
+    /// Changes the ledger, and updates the corrections with what live traffic has added since the snapshot.
     async fn begin_write(&mut self) -> Result<(), Fault>;
 
-    /// Writes the corrections and commits.
+    /// Commits, and adds the corrections to the values that the counters have by now. A large number of them is
+    /// written in several transactions. If that is interrupted, the store finishes it later.
     async fn commit(self: Box<Self>) -> Result<(), Fault>;
 }

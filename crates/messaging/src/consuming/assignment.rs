@@ -96,9 +96,7 @@ impl Assignment {
 
     /// Goes back to `offset`, and reads the partition's checkpoint again.
     pub(super) fn rewind(&mut self, partition: &Partition, offset: i64) {
-        if self.partitions.contains_key(partition) {
-            self.assign(&Offsets::from([(partition.clone(), offset)]));
-        }
+        self.assign(&Offsets::from([(partition.clone(), offset)]));
     }
 
     /// Forgets all that was known about the partition's old log. The new one begins at `first_offset`.

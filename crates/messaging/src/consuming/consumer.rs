@@ -4,9 +4,8 @@ use kernel::Fault;
 use time::Duration;
 
 use super::{
-    BatchHandler, BatchOutcome, Checkpoints, ConsumerProgress, Handled, OffsetRange, Record, TopicReader,
+    BatchHandler, BatchOutcome, Checkpoints, ConsumerProgress, Gathered, Handled, Record, TopicReader,
 };
-
 use crate::dead_letters::RecordId;
 
 /// Everything that differs from one consumer to the next. Each has its own group, offsets, dedupe keys
@@ -25,27 +24,11 @@ pub struct TopicConsumer {
     pub follows: Option<&'static str>,
     /// Whether it may be added to an old installation. What had expired by then was never its to lose.
     pub may_join_late: bool,
-    pub batches: Batches,
+    /// The most records that one transaction applies.
+    pub max_batch: usize,
     /// Its decoder and its store, as [`handler`](super::handler) joins them.
     pub handler: Arc<dyn BatchHandler>,
     pub progress: Arc<dyn ConsumerProgress>,
-}
-
-/// How much a lane holds in memory under a backlog.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Batches {
-    /// For a consumer that sums events. The larger its batch, the more events share one update.
-    Large,
-    Small,
-}
-
-impl Batches {
-    pub(super) fn max_records(self) -> usize {
-        match self {
-            Self::Large => 20_000,
-            Self::Small => 2000,
-        }
-    }
 }
 
 impl TopicConsumer {
@@ -71,16 +54,12 @@ impl TopicConsumer {
         }
         Ok(())
     }
-    /// Applies each record or makes it a dead letter, and moves the stored offsets over `ranges`.
-    pub async fn handle(&self, records: &[Record], ranges: &[OffsetRange]) -> Result<BatchOutcome, Fault> {
-        self.handler.handle(self.name, records, ranges).await
-    }
 
     /// Handles records that were read outside the group, as in a replay. No offset moves.
     pub async fn handle_without_offsets(&self, records: &[Record]) -> Result<Handled, Fault> {
-        match self.handle(records, &[]).await? {
+        match self.handler.handle(self.name, Gathered::default(), records, &[]).await? {
             BatchOutcome::Handled(handled) => Ok(handled),
-            BatchOutcome::Behind(_) => unreachable!("a batch without ranges checks no offset"),
+            _ => unreachable!("the batch checks no offset, and has all its records"),
         }
     }
 }

@@ -9,7 +9,7 @@ use contracts::Fields;
 use kernel::{Fault, explain};
 use telemetry::METRICS;
 
-use super::{Batch, Committed, Decoder, Inbox, OffsetRange, Offsets, Poison, Record};
+use super::{Batch, Committed, Decoder, Gathered, Inbox, OffsetRange, Offsets, Poison, Record};
 use crate::dead_letters::RecordId;
 
 const VERSION_WARNING_INTERVAL: Duration = Duration::from_secs(600);
@@ -18,16 +18,22 @@ const VERSION_WARNING_INTERVAL: Duration = Duration::from_secs(600);
 #[cfg_attr(test, mockall::automock)]
 #[async_trait]
 pub trait BatchHandler: Send + Sync {
-    /// See [`TopicConsumer::handle`](super::TopicConsumer::handle).
+    /// Adds the events of the records to `gathered`. If one of them must become a dead letter, it adds nothing and
+    /// returns `false`, because a letter needs its record.
+    fn gather(&self, consumer: &'static str, gathered: &mut Gathered, records: &[Record]) -> bool;
+
+    /// Applies the gathered events, applies each record or makes it a dead letter, and moves the stored offsets
+    /// over `ranges`.
     async fn handle(
         &self,
         consumer: &'static str,
+        gathered: Gathered,
         records: &[Record],
         ranges: &[OffsetRange],
     ) -> Result<BatchOutcome, Fault>;
 
     /// How many of the records cannot be decoded. It writes nothing.
-    fn count_poison(&self, consumer: &'static str, records: &[Record]) -> usize;
+    fn count_poison(&self, records: &[Record]) -> usize;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,13 +41,16 @@ pub enum BatchOutcome {
     Handled(Handled),
     /// See [`Committed::Behind`].
     Behind(Offsets),
+    /// Nothing was written. An event must be left out, and only its record could tell which, but that may be among
+    /// the gathered ones.
+    NeedsRecords,
 }
 
 /// What became of the records of a committed batch. Those that are not counted here were repeats.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Handled {
     pub applied: usize,
-    /// The dead letters, by the index of their record in the batch.
+    /// The dead letters, by their index among the records that were not gathered.
     pub poison: BTreeMap<usize, Poison>,
 }
 
@@ -61,21 +70,43 @@ struct Decoded<Event> {
     record_indexes: Vec<usize>,
     poison: BTreeMap<usize, Poison>,
     may_have_discarded: bool,
+    unknown_versions: u64,
 }
 
 #[async_trait]
 impl<D: Decoder> BatchHandler for Handler<D> {
+    fn gather(&self, consumer: &'static str, gathered: &mut Gathered, records: &[Record]) -> bool {
+        let decoded = self.decode(records, &HashSet::new());
+        if !decoded.poison.is_empty() {
+            return false;
+        }
+        self.report_unknown_versions(consumer, decoded.unknown_versions);
+        gathered.add(decoded.events, records.len());
+        true
+    }
+
     async fn handle(
         &self,
         consumer: &'static str,
+        mut gathered: Gathered,
         records: &[Record],
         ranges: &[OffsetRange],
     ) -> Result<BatchOutcome, Fault> {
-        let mut decoded = self.decode(consumer, records, &HashSet::new());
+        let mut decoded = self.decode(records, &HashSet::new());
+        self.report_unknown_versions(consumer, decoded.unknown_versions);
+        let mut events = gathered.take_events();
+        events.append(&mut decoded.events);
+        decoded.events = events;
+
         let mut applied_in_parts = 0;
         let mut committed = self.commit(consumer, records, &decoded, ranges).await;
+        if !gathered.is_empty()
+            && matches!(committed, Ok(Committed::HasDiscarded(_)) | Err(Fault::BadData(_)))
+        {
+            return Ok(BatchOutcome::NeedsRecords);
+        }
         if let Ok(Committed::HasDiscarded(discarded)) = &committed {
-            decoded = self.decode(consumer, records, discarded);
+            decoded = self.decode(records, discarded);
             committed = self.commit(consumer, records, &decoded, ranges).await;
         }
         if matches!(committed, Err(Fault::BadData(_))) {
@@ -92,32 +123,27 @@ impl<D: Decoder> BatchHandler for Handler<D> {
         })
     }
 
-    fn count_poison(&self, consumer: &'static str, records: &[Record]) -> usize {
-        self.decode(consumer, records, &HashSet::new()).poison.len()
+    fn count_poison(&self, records: &[Record]) -> usize {
+        self.decode(records, &HashSet::new()).poison.len()
     }
 }
 
 impl<D: Decoder> Handler<D> {
-    fn decode(
-        &self,
-        consumer: &'static str,
-        records: &[Record],
-        discarded: &HashSet<RecordId>,
-    ) -> Decoded<D::Event> {
+    fn decode(&self, records: &[Record], discarded: &HashSet<RecordId>) -> Decoded<D::Event> {
         let mut decoded = Decoded {
             events: Vec::with_capacity(records.len()),
             record_indexes: Vec::with_capacity(records.len()),
             poison: BTreeMap::new(),
             may_have_discarded: discarded.is_empty(),
+            unknown_versions: 0,
         };
-        let mut unknown_versions = 0;
         for (index, record) in records.iter().enumerate() {
             if !discarded.is_empty() && discarded.contains(&RecordId::of(record)) {
                 continue;
             }
             let event = Fields::parse(record.value.as_deref()).map_err(Poison::from).and_then(|fields| {
                 let event = self.decoder.decode(record, &fields)?;
-                unknown_versions += u64::from(!fields.has_known_version());
+                decoded.unknown_versions += u64::from(!fields.has_known_version());
                 Ok(event)
             });
             match event {
@@ -131,7 +157,6 @@ impl<D: Decoder> Handler<D> {
                 Err(_) => {}
             }
         }
-        self.report_unknown_versions(consumer, unknown_versions);
         decoded
     }
 

@@ -1,6 +1,7 @@
 //! The loop of a consumer. No other code moves offsets.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -9,6 +10,7 @@ use kernel::Fault;
 use time::OffsetDateTime;
 
 use super::assignment::Assignment;
+use super::gathering::Gathering;
 use super::lane_report::LaneReport;
 use super::upstream::Upstream;
 use super::{
@@ -19,6 +21,8 @@ use crate::batch_size::BatchSize;
 use crate::clock::{Clock, Timer};
 use crate::worker::{Next, Worker};
 
+/// The most records that a lane holds in memory.
+const MAX_DELIVERY: usize = 2000;
 /// How often the offsets of partitions without new records are compared with the database.
 const OFFSET_CHECK_INTERVAL: Duration = Duration::from_secs(2);
 const STALL_CHECK_INTERVAL: Duration = Duration::from_secs(8);
@@ -42,6 +46,9 @@ pub struct Lane {
     report: LaneReport,
     upstream: Option<Upstream>,
     assignment: Assignment,
+    gathering: Gathering,
+    /// This many of the next records are not gathered, because one of them was needed after it had been dropped.
+    records_to_keep: usize,
     batch_size: BatchSize,
     offset_check: Timer,
     stall_check: Timer,
@@ -59,7 +66,7 @@ enum Achieved {
 #[async_trait]
 impl Worker for Lane {
     async fn run_once(&mut self) -> Result<Next, Fault> {
-        match self.subscription.poll(self.batch_size.limit()).await? {
+        match self.subscription.poll(self.room_in_batch().min(MAX_DELIVERY)).await? {
             Polled::Assigned(offsets) => {
                 self.assignment.assign(&offsets);
                 self.seek(&offsets);
@@ -68,6 +75,7 @@ impl Worker for Lane {
             }
             Polled::Revoked(partitions) => {
                 self.assignment.revoke(&partitions);
+                self.rewind(Offsets::new());
                 self.must_achieve = Achieved::Nothing;
             }
             Polled::Delivered(delivery) => return self.handle(delivery).await,
@@ -91,23 +99,33 @@ impl Lane {
         });
         Self {
             report: LaneReport::new(consumer.name),
-            batch_size: BatchSize::new(consumer.batches.max_records()),
+            batch_size: BatchSize::new(consumer.max_batch),
             upstream,
             consumer,
             subscription,
             reader,
             clock,
             assignment: Assignment::default(),
+            gathering: Gathering::default(),
+            records_to_keep: 0,
             offset_check: Timer::EXPIRED,
             stall_check: Timer::EXPIRED,
             must_achieve: Achieved::Nothing,
         }
     }
 
+    fn room_in_batch(&self) -> usize {
+        self.batch_size.limit() - self.gathering.events.record_count()
+    }
+
     async fn handle(&mut self, mut delivery: Delivery) -> Result<Next, Fault> {
         self.assignment.note_delivery(&delivery);
         let delivered_until = delivery.reached.clone();
+        let size = self.gathering.events.record_count() + delivery.records.len();
         let result = self.check_and_commit(&mut delivery).await;
+        if result.is_err() {
+            self.rewind(Offsets::new());
+        }
         if delivery.was_interrupted {
             self.assignment.interrupt();
         }
@@ -121,9 +139,9 @@ impl Lane {
             }
         }
 
-        let has_records = !delivery.records.is_empty();
+        let has_records = size > 0;
         if has_records {
-            self.batch_size.adjust(delivery.records.len(), &result);
+            self.batch_size.adjust(size, &result);
         }
         let achieved = result.inspect_err(|_| {
             let attempted = if has_records { Achieved::MovedOffsets } else { Achieved::CheckedOffsets };
@@ -142,7 +160,7 @@ impl Lane {
         let now = self.clock.now();
         let steps_back = self.assignment.steps_back(delivery);
         if !steps_back.is_empty() {
-            self.rewind(&steps_back);
+            self.rewind(steps_back);
             return Ok(Achieved::Nothing);
         }
         if !self.assignment.is_loaded() {
@@ -155,6 +173,9 @@ impl Lane {
         if let Some(upstream) = &mut self.upstream {
             upstream.hold_back(delivery, &self.assignment).await?;
             self.consumer.remove_dead_letters(&mut delivery.records).await?;
+        }
+        if self.gather(delivery, now) {
+            return Ok(Achieved::Nothing);
         }
         self.commit(delivery, now).await
     }
@@ -173,19 +194,45 @@ impl Lane {
         now: OffsetDateTime,
     ) -> Result<bool, Fault> {
         let required = self.assignment.required_checks(delivery, now);
-        let changed = if required.is_empty() {
+        let mut changed = if required.is_empty() {
             let idle = BTreeMap::from_iter(self.assignment.take_idle_check(now));
             // If this fails, the log is still checked before its next record is applied.
             find_changed_logs(&*self.reader, idle, IDLE_LOG_CHECK_TIMEOUT).await.unwrap_or_default()
         } else {
             find_changed_logs(&*self.reader, required, LOG_CHECK_TIMEOUT).await?
         };
+        if changed.is_empty() {
+            return Ok(false);
+        }
+        // The record that is gone may be one that was only gathered. Then the next check looks for one that was applied.
+        changed.retain(|partition, _| !self.gathering.covers(partition));
+        self.rewind(Offsets::new());
         for (partition, range) in &changed {
             self.report.log_changed(partition);
             self.assignment.start_over(partition, range.start);
             self.subscription.seek(partition, 0);
         }
-        Ok(!changed.is_empty())
+        Ok(true)
+    }
+
+    /// Keeps the delivery's events for a later commit, if more are waiting and nothing needs its records.
+    fn gather(&mut self, delivery: &Delivery, now: OffsetDateTime) -> bool {
+        let Delivery { records, has_backlog, .. } = delivery;
+        let has_room = (1..self.room_in_batch()).contains(&records.len());
+        if !has_backlog || !has_room || self.records_to_keep > 0 || self.gathering.is_overdue(now) {
+            return false;
+        }
+        let ranges = self.assignment.ranges(delivery, |_| None);
+        let has_loss =
+            |range: &OffsetRange| range.log_has_changed || self.lost_offsets(range, records).is_some();
+        if ranges.iter().any(has_loss)
+            || !self.consumer.handler.gather(self.consumer.name, &mut self.gathering.events, records)
+        {
+            return false;
+        }
+        self.gathering.extend(&ranges, now);
+        ranges.iter().for_each(|range| self.assignment.advance(range, now));
+        true
     }
 
     async fn commit(&mut self, delivery: &Delivery, now: OffsetDateTime) -> Result<Achieved, Fault> {
@@ -195,29 +242,43 @@ impl Lane {
         }
         // If retention has emptied a partition, no record will arrive to move us on.
         let idle_end = |partition: &_| is_check_due.then(|| self.subscription.low_watermark(partition));
-        let mut ranges = self.assignment.ranges(delivery, idle_end);
+        let delivered = self.assignment.ranges(delivery, idle_end);
+        let mut ranges = self.gathering.ranges_with(&delivered);
         if ranges.is_empty() {
             return Ok(Achieved::Nothing);
         }
 
         let began = Instant::now();
-        let handled = match self.consumer.handle(&delivery.records, &ranges).await? {
+        let gathered = std::mem::take(&mut self.gathering.events);
+        let size = gathered.record_count() + delivery.records.len();
+        let outcome =
+            self.consumer.handler.handle(self.consumer.name, gathered, &delivery.records, &ranges).await?;
+        let handled = match outcome {
             BatchOutcome::Handled(handled) => handled,
             BatchOutcome::Behind(stored) => {
                 stored.iter().for_each(|(partition, &offset)| self.report.rewind(partition, offset));
-                self.rewind(&stored);
+                self.rewind(stored);
                 return Ok(Achieved::CheckedOffsets);
             }
+            BatchOutcome::NeedsRecords => {
+                self.records_to_keep = size;
+                self.rewind(Offsets::new());
+                return Ok(Achieved::Nothing);
+            }
         };
+        self.records_to_keep = self.records_to_keep.saturating_sub(size);
+        self.gathering = Gathering::default();
         self.assignment.note_commit(&ranges);
         ranges.retain(|range| range.from != range.next);
         self.subscription
             .acknowledge(&ranges.iter().map(|range| (range.partition.clone(), range.next)).collect());
-        for range in &ranges {
-            self.report_lost_records(range, &delivery.records);
+        for range in delivered.iter().filter(|range| range.from != range.next) {
+            if let Some(lost) = self.lost_offsets(range, &delivery.records) {
+                self.report.lost(&range.partition, lost.start, lost.end - lost.start);
+            }
             self.assignment.advance(range, now);
         }
-        self.report.batch(&delivery.records, &handled, began);
+        self.report.batch(size, &delivery.records, &handled, began);
         Ok(if ranges.is_empty() { Achieved::CheckedOffsets } else { Achieved::MovedOffsets })
     }
 
@@ -236,13 +297,19 @@ impl Lane {
             self.report.stalled(&partition);
             self.subscription.rejoin()?;
             self.assignment = Assignment::default();
+            self.gathering = Gathering::default();
         }
         Ok(())
     }
 
-    fn rewind(&mut self, offsets: &Offsets) {
+    /// Goes back to these offsets, and to the start of all that was gathered.
+    fn rewind(&mut self, mut offsets: Offsets) {
+        for (partition, start) in self.gathering.abandon() {
+            offsets.entry(partition).and_modify(|offset| *offset = start.min(*offset)).or_insert(start);
+        }
+        offsets.retain(|partition, _| self.assignment.position(partition).is_some());
         offsets.iter().for_each(|(partition, &offset)| self.assignment.rewind(partition, offset));
-        self.seek(offsets);
+        self.seek(&offsets);
     }
 
     fn seek(&mut self, offsets: &Offsets) {
@@ -251,21 +318,20 @@ impl Lane {
 
     /// Kafka transactions leave gaps between offsets too, so only a gap below the partition's first
     /// offset means that records were lost.
-    fn report_lost_records(
+    fn lost_offsets(
         &self,
         OffsetRange { partition, from, next, .. }: &OffsetRange,
         records: &[Record],
-    ) {
+    ) -> Option<Range<i64>> {
         let first_record = records.iter().find(|record| record.partition == *partition);
         let resumed_at = first_record.map_or(*next, |record| record.offset);
         let first_unseen = self.assignment.seen_until(partition).max(*from);
         let has_joined_late = self.consumer.may_join_late && first_unseen == 0;
-        if resumed_at > first_unseen && !has_joined_late {
-            let lost = resumed_at.min(self.subscription.low_watermark(partition)) - first_unseen;
-            if lost > 0 {
-                self.report.lost(partition, first_unseen, lost);
-            }
+        if resumed_at <= first_unseen || has_joined_late {
+            return None;
         }
+        Some(first_unseen..resumed_at.min(self.subscription.low_watermark(partition)))
+            .filter(|lost| !lost.is_empty())
     }
 }
 
@@ -278,7 +344,7 @@ mod tests {
     use crate::consuming::handler::MockBatchHandler;
     use crate::consuming::history::MockTopicReader;
     use crate::consuming::ports::{MockConsumerProgress, MockSubscription};
-    use crate::consuming::{Batches, Handled, Partition};
+    use crate::consuming::{Handled, Partition};
 
     fn partition() -> Partition {
         Partition { topic: "views".into(), index: 0 }
@@ -301,7 +367,7 @@ mod tests {
             value: None,
             headers: vec![],
         };
-        let delivery = Delivery { records: vec![record], reached: at(11), was_interrupted: false };
+        let delivery = Delivery { records: vec![record], reached: at(11), ..Delivery::default() };
         let mut subscription = MockSubscription::new();
         subscription.expect_low_watermark().return_const(0);
         subscription.expect_check_access().returning(|| Ok(()));
@@ -311,10 +377,10 @@ mod tests {
         let mut handler = MockBatchHandler::new();
         handler
             .expect_handle()
-            .withf(|_, _, ranges| matches!(ranges, [OffsetRange { from: 10, next: 11, .. }]))
+            .withf(|_, _, _, ranges| matches!(ranges, [OffsetRange { from: 10, next: 11, .. }]))
             .once()
             .in_sequence(order)
-            .return_once(|_, _, _| outcome);
+            .return_once(|_, _, _, _| outcome);
         (subscription, handler)
     }
 
@@ -329,7 +395,7 @@ mod tests {
             freshness: time::Duration::MINUTE,
             follows: None,
             may_join_late: false,
-            batches: Batches::Small,
+            max_batch: 100,
             handler: Arc::new(handler),
         };
         let reader = Arc::new(MockTopicReader::new());

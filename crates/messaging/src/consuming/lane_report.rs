@@ -23,16 +23,23 @@ impl LaneReport {
         Self { consumer }
     }
 
-    pub(super) fn batch(&self, records: &[Record], Handled { applied, poison }: &Handled, began: Instant) {
+    /// `records` are those of the batch's last delivery, and `size` counts the gathered ones too.
+    pub(super) fn batch(
+        &self,
+        size: usize,
+        records: &[Record],
+        Handled { applied, poison }: &Handled,
+        began: Instant,
+    ) {
         let consumer = self.consumer;
-        let repeats = records.len() - applied - poison.len();
+        let repeats = size - applied - poison.len();
         for (outcome, count) in [("applied", *applied), ("repeat", repeats), ("dead_letter", poison.len())] {
             METRICS
                 .records
                 .get_or_create(&[("consumer", consumer), ("outcome", outcome)])
                 .inc_by(count as u64);
         }
-        if !records.is_empty() {
+        if size > 0 {
             let seconds = began.elapsed().as_secs_f64();
             METRICS.batch_seconds.get_or_create(&[("consumer", consumer)]).observe(seconds);
         }

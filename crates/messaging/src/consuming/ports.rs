@@ -47,6 +47,8 @@ pub struct Delivery {
     pub reached: Offsets,
     /// Whether a connection was lost or a fetch has failed after these records.
     pub was_interrupted: bool,
+    /// Whether so many more records are waiting that the next poll will not have to wait.
+    pub has_backlog: bool,
 }
 
 /// The database side of a consumer.

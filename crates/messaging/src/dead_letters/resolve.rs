@@ -38,7 +38,7 @@ impl Resolver<'_> {
                 let (ids, records): (Vec<_>, Vec<_>) =
                     own_letters.map(|(letter, record)| (letter.id, record)).unzip();
                 if self.dry_run {
-                    let failing = consumer.handler.count_poison(consumer.name, &records);
+                    let failing = consumer.handler.count_poison(&records);
                     report.retried += (records.len() - failing) as u64;
                     report.still_open += failing as u64;
                 } else if !records.is_empty() {

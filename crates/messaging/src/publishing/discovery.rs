@@ -17,10 +17,11 @@ pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(50);
 pub(super) const SWEEP_STEP: usize = 1000;
 /// Ids are not committed in order, so tail scans go on covering an id for at least this long.
 const TAIL_OVERLAP: Duration = Duration::from_millis(250);
-/// After a scan, one that appends ask for waits this long for each queue that was found, up to a limit. Under
-/// load that gives fewer and larger batches, which leaves more of the database to the writers.
-pub(super) const LINGER_PER_QUEUE: Duration = Duration::from_millis(1);
-const MAX_LINGER: Duration = Duration::from_millis(20);
+/// After a scan, the relay *lingers* this long for each queue that it has found, up to a limit. So an idle relay
+/// sends at once. Above 500 queues a second the wait grows to its limit, and the batches become large, which saves
+/// the database and the broker far more work than it costs.
+pub(super) const LINGER_PER_QUEUE: Duration = Duration::from_millis(2);
+const MAX_LINGER: Duration = Duration::from_millis(200);
 /// A scan that was slow is followed by a pause of this many times its duration.
 const PAUSE_FACTOR: u32 = 10;
 
@@ -60,15 +61,16 @@ impl Tail {
             self.next_after = found.newest_row.unwrap_or(self.after);
             self.overlap = Timer::new(now, TAIL_OVERLAP);
         }
-        self.pause = pause_after_scan(started, now);
-        self.linger = Timer::new(now, MAX_LINGER.min(LINGER_PER_QUEUE * found.queues.len() as u32));
+        let linger = MAX_LINGER.min(LINGER_PER_QUEUE * found.queues.len() as u32);
+        self.pause = Timer::new(now, pause_after_scan(started, now).max(linger));
+        self.linger = Timer::new(now, linger);
     }
 }
 
 pub(super) struct Sweep {
     /// The next step visits the queues whose id is above this one.
     pub(super) after: Option<i64>,
-    pub(super) pause: Timer,
+    pause: Timer,
 }
 
 /// What one step of a sweep has found.
@@ -84,16 +86,53 @@ impl Sweep {
         Self { after: None, pause: Timer::EXPIRED }
     }
 
+    /// A new round would find the rows for which the tail lingers, so it waits too.
+    pub(super) fn is_due(&self, tail: &Tail, now: OffsetDateTime) -> bool {
+        self.pause.has_expired(now) && (self.after.is_some() || tail.linger.has_expired(now))
+    }
+
     pub(super) fn stepped(&mut self, step: &SweepStep, started: OffsetDateTime, now: OffsetDateTime) {
         let is_at_end = step.visited < SWEEP_STEP;
         self.after = if is_at_end { None } else { step.last_queue };
         let is_finding_work = !is_at_end && step.accepted > step.visited / 2;
-        self.pause = if is_finding_work { Timer::EXPIRED } else { pause_after_scan(started, now) };
+        self.pause =
+            if is_finding_work { Timer::EXPIRED } else { Timer::new(now, pause_after_scan(started, now)) };
     }
 }
 
-fn pause_after_scan(started: OffsetDateTime, now: OffsetDateTime) -> Timer {
+fn pause_after_scan(started: OffsetDateTime, now: OffsetDateTime) -> Duration {
     let duration = Duration::try_from(now - started).unwrap_or_default();
     // The upper limit matters after a scan that had to wait for a locked table.
-    Timer::new(now, (duration * PAUSE_FACTOR).clamp(POLL_INTERVAL, Duration::from_secs(1)))
+    (duration * PAUSE_FACTOR).clamp(POLL_INTERVAL, Duration::from_secs(1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::publishing::Queue;
+
+    const START: OffsetDateTime = OffsetDateTime::UNIX_EPOCH;
+
+    fn tail_that_found(queue_count: i64) -> Tail {
+        let queue = |id| Queue { id, topic: "views".into(), key: [].into() };
+        let mut tail = Tail::new();
+        tail.scanned(
+            &NewQueues { queues: (0..queue_count).map(queue).collect(), newest_row: None },
+            START,
+            START,
+        );
+        tail
+    }
+
+    #[test]
+    fn an_idle_relay_looks_again_at_once_and_a_busy_one_lets_rows_gather() {
+        assert!(tail_that_found(0).linger.has_expired(START));
+
+        let busy = tail_that_found(5000);
+        let looks = |now| {
+            [busy.linger.has_expired(now), busy.pause.has_expired(now), Sweep::new().is_due(&busy, now)]
+        };
+        assert_eq!(looks(START + MAX_LINGER / 2), [false; 3]);
+        assert_eq!(looks(START + MAX_LINGER), [true; 3]);
+    }
 }

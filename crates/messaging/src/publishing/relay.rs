@@ -166,7 +166,7 @@ impl Relay {
     /// A sweep can be slow while deleted rows wait for vacuum, so the other queries do not wait for it.
     fn start_sweep(&mut self, outbox: &Arc<dyn LockedOutbox>) {
         let now = self.clock.now();
-        if !self.state.is_sweeping && self.state.sweep.pause.has_expired(now) {
+        if !self.state.is_sweeping && self.state.sweep.is_due(&self.state.tail, now) {
             self.state.is_sweeping = true;
             self.state.tasks.push(tasks::sweep(outbox.clone(), self.state.sweep.after, now));
         }

@@ -61,7 +61,7 @@ impl Subscription for Member {
         }
 
         let cluster = self.broker.cluster();
-        let mut delivery = Delivery::default();
+        let mut delivery = Delivery { has_backlog: self.broker.faults.pick(0..3) > 0, ..Delivery::default() };
         for (partition, position) in &mut self.positions {
             let unread = cluster.records[partition].iter().skip(*position as usize);
             let room = max_records - delivery.records.len();

@@ -8,7 +8,7 @@ use contracts::{Contract, ViewEnded};
 use domain_selections::{Details, PublicCode, Selection, State};
 use domain_views::Heartbeat;
 use messaging::batch_size::BatchJob;
-use messaging::consuming::{Batches, Decoder, Inbox, Lane, TopicConsumer, handler};
+use messaging::consuming::{Decoder, Inbox, Lane, TopicConsumer, handler};
 use messaging::publishing::Relay;
 use messaging::topics::TopicPrefix;
 use messaging::worker::Worker;
@@ -85,7 +85,7 @@ impl World {
             freshness: Duration::MINUTE,
             follows: None,
             may_join_late: false,
-            batches: Batches::Small,
+            max_batch: 20,
             progress: Arc::new(self.database.clone()),
             handler: handler(decoder, self.database.clone()),
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use domain_dev_stats::FactSource;
 use kernel::Fault;
-use messaging::consuming::{BatchHandler, BatchOutcome, OffsetRange, Record, TopicConsumer};
+use messaging::consuming::{BatchHandler, BatchOutcome, Gathered, OffsetRange, Record, TopicConsumer};
 
 use super::DevStats;
 
@@ -30,22 +30,28 @@ impl DevStats {
 
 #[async_trait]
 impl BatchHandler for Throttled {
+    fn gather(&self, consumer: &'static str, gathered: &mut Gathered, records: &[Record]) -> bool {
+        self.handler.gather(consumer, gathered, records)
+    }
+
     async fn handle(
         &self,
         consumer: &'static str,
+        gathered: Gathered,
         records: &[Record],
         ranges: &[OffsetRange],
     ) -> Result<BatchOutcome, Fault> {
+        let has_events = !records.is_empty() || !gathered.is_empty();
         for _ in 0..MAX_WAITS {
-            if records.is_empty() || self.source.staged_count().await? < MAX_STAGED {
-                return self.handler.handle(consumer, records, ranges).await;
+            if !has_events || self.source.staged_count().await? < MAX_STAGED {
+                return self.handler.handle(consumer, gathered, records, ranges).await;
             }
             tokio::time::sleep(WAIT_INTERVAL).await;
         }
         Err(Fault::unavailable("ClickHouse", "it has yet to take the facts that wait for it"))
     }
 
-    fn count_poison(&self, consumer: &'static str, records: &[Record]) -> usize {
-        self.handler.count_poison(consumer, records)
+    fn count_poison(&self, records: &[Record]) -> usize {
+        self.handler.count_poison(records)
     }
 }

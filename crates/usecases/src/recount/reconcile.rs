@@ -20,6 +20,11 @@ pub struct RecountOptions {
 pub enum RecountError {
     #[error("another rebuild, repair or adjustment is running; nothing was changed")]
     Busy,
+    #[error(
+        "a large change has yet to reach all its counters, so they cannot be compared now. \
+         The role `views` finishes that by itself, and so does `views audit --repair`"
+    )]
+    CorrectionsPending,
     #[error(transparent)]
     BadFile(#[from] BadFile),
     #[error(transparent)]
@@ -36,10 +41,13 @@ pub(super) async fn reconcile(
     is_topic_whole: bool,
     options: RecountOptions,
     progress: &dyn Progress,
-) -> Result<(Report, LedgerChanges), Fault> {
+) -> Result<(Report, LedgerChanges), RecountError> {
     progress.stage("Recounting", None);
-    let Comparison { ledger: ledger_changes, adjustments, restored_adjustments } =
+    let Comparison { ledger: ledger_changes, adjustments, restored_adjustments, has_pending_corrections } =
         run.compare(is_topic_whole).await?;
+    if has_pending_corrections {
+        return Err(RecountError::CorrectionsPending);
+    }
     let finish = |verdict, review: Review| {
         Ok((
             Report {
@@ -70,14 +78,13 @@ pub(super) async fn reconcile(
 
     progress.stage("Writing the differences", None);
     run.begin_write().await?;
-    // The live consumer may have counted a view that we were about to add. So we review again, with
-    // the values that will really be written.
-    let under_lock = review(&mut *run, options).await?;
-    if !under_lock.all_allowed {
-        return finish(Verdict::Refused, under_lock);
+    // The live consumer may have counted a view that we were about to add. So we review again.
+    let caught_up = review(&mut *run, options).await?;
+    if !caught_up.all_allowed {
+        return finish(Verdict::Refused, caught_up);
     }
     run.commit().await?;
-    finish(Verdict::Corrected, under_lock)
+    finish(Verdict::Corrected, caught_up)
 }
 
 /// Goes through the corrections of the last comparison.

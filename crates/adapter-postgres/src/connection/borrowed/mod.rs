@@ -41,7 +41,7 @@ pub(crate) struct Connection {
     deadline: Option<Instant>,
     phase: Phase,
     /// Whether the transaction has written to the outbox.
-    pub(crate) appended: bool,
+    pub(crate) appended: AtomicBool,
     /// The number of statements that were sent and have not been answered yet.
     in_flight: AtomicUsize,
     /// Whether any statement has returned an error.
@@ -89,14 +89,18 @@ impl Connection {
         self.run(call).await
     }
 
+    /// PgBouncer 1.21.0 and 1.22.0 lose track of a connection's requests after the driver's `COPY`.
+    pub(crate) fn can_copy(&self) -> bool {
+        !self.database.is_behind_transaction_pooler()
+    }
+
     /// Runs an insert inside the transaction. If it violates a unique key, it is undone and the result is `false`.
     pub(crate) async fn insert_unless_duplicate(
         &self,
-        sql: &str,
-        parameters: Parameters<'_>,
+        insert: impl Future<Output = Result<u64, Fault>>,
     ) -> Result<bool, Fault> {
         self.script("SAVEPOINT before_insert").await?;
-        match self.execute(sql, parameters).await {
+        match insert.await {
             Err(fault) if is_unique_violation(&fault) => {
                 self.script("ROLLBACK TO before_insert").await?;
                 self.failed.store(false, Relaxed);
@@ -133,9 +137,29 @@ impl Connection {
 
     /// `settings` are statements such as `SET LOCAL`.
     pub(crate) async fn begin(&mut self, settings: &str) -> Result<(), Fault> {
+        self.phase = Phase::InTransaction;
+        self.send_begin(settings).await
+    }
+
+    /// Sends the query without waiting for the answer to `BEGIN`. It must change nothing, because that may fail.
+    pub(crate) async fn begin_with_query(
+        &mut self,
+        settings: &str,
+        sql: &str,
+        parameters: Parameters<'_>,
+    ) -> Result<Vec<Row>, Fault> {
+        self.phase = Phase::InTransaction;
+        if self.database.is_behind_transaction_pooler() {
+            self.send_begin(settings).await?;
+            return self.query(sql, parameters).await;
+        }
+        let (began, rows) = tokio::join!(biased; self.send_begin(settings), self.query(sql, parameters));
+        began.and(rows)
+    }
+
+    async fn send_begin(&self, settings: &str) -> Result<(), Fault> {
         let is_unlimited = self.database.is_command() || self.workload == Workload::Maintenance;
         let timeout = if is_unlimited { LIFT_TIMEOUT } else { "" };
-        self.phase = Phase::InTransaction;
         self.script(&format!("{BEGIN} {timeout} {} {settings}", self.pooled().transaction_settings)).await
     }
 
@@ -145,7 +169,7 @@ impl Connection {
         self.phase = Phase::Committing;
         self.script("COMMIT").await?;
         self.phase = Phase::OutsideTransaction;
-        if self.appended {
+        if self.appended.load(Relaxed) {
             self.database.appended.notify_one();
         }
         Ok(())

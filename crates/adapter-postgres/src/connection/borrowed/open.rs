@@ -37,7 +37,7 @@ impl Database {
             workload,
             deadline: workload.time_limit().map(|limit| now + limit),
             phase: Phase::OutsideTransaction,
-            appended: false,
+            appended: AtomicBool::new(false),
             in_flight: AtomicUsize::new(0),
             failed: AtomicBool::new(false),
             found_read_only: AtomicBool::new(false),

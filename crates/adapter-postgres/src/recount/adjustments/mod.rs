@@ -12,7 +12,7 @@ use crate::connection::Parameters;
 use crate::decisions::copy_new_adjustments;
 use crate::ledger_queue::queue_adjusted_views;
 use crate::recount::adjusted_sums::write_sums;
-use crate::recount::{Recount, Scope, totals};
+use crate::recount::{Recount, Scope, pending, totals};
 
 const STAGE_IDS: &str = "INSERT INTO staged_ids SELECT $1, unnest($2::uuid[])";
 const STAGE_AMENDMENTS: &str = "
@@ -41,7 +41,10 @@ const UNDO: &str = "
     SET undone_at = now(), undo_reason = $2, undone_by = coalesce($3, session_user::text), awaits_recount = false
     WHERE id = $1";
 const SELECTED_OBJECTS: Scope =
-    Scope { objects: "property_object_id IN (SELECT id FROM selected_objects)", ..Scope::WHOLE_LEDGER };
+    Scope { objects: "property_object_id IN (SELECT id FROM selected_objects)",
+    adjusted_views: "view_id IN (
+        SELECT view_id FROM user_activity.live_adjusted_views WHERE property_object_id IN (SELECT id FROM selected_objects))",
+    ..Scope::WHOLE_LEDGER };
 
 impl Recount {
     async fn execute(&self, sql: &str, parameters: Parameters<'_>) -> Result<(), Fault> {
@@ -166,9 +169,8 @@ impl AdjustmentRun for Recount {
         if let Some(id) = self.made {
             self.execute(include_str!("record_effect.sql"), &[&id.0]).await?;
         }
-        copy_new_adjustments(&mut self.connection).await?;
+        copy_new_adjustments(&self.connection).await?;
         queue_adjusted_views(&self.connection, "SELECT id FROM selected_views").await?;
-        self.lock_counters().await?;
-        self.write_and_commit().await
+        pending::commit_and_write(&mut self.connection).await
     }
 }

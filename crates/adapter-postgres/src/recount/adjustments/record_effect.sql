@@ -1,4 +1,4 @@
--- Stores what the adjustment does to the counters. It runs before they are locked, to keep that time short.
+-- Stores what the adjustment does to the counters.
 WITH counters AS (
     INSERT INTO user_activity.adjusted_counters
     SELECT $1, id, old_views, old_micros, old_last_view, new_views, new_micros, new_last_view FROM corrections

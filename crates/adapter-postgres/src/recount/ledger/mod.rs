@@ -5,7 +5,7 @@ use domain_views::{Comparison, Fault, LedgerChanges, RecountRun};
 
 use crate::dev_stats::request_sync;
 use crate::ledger_queue::POPULARITY_VIEWS;
-use crate::recount::{Recount, Scope};
+use crate::recount::{Recount, Scope, catch_up, pending, recompute_last_views};
 
 pub(super) const BEGIN: &str =
     "CREATE TEMPORARY TABLE recount_start AS SELECT pg_current_xact_id()::xid AS transaction_id";
@@ -42,6 +42,12 @@ const LEDGER_AFTER_CHANGES: Scope = Scope {
         SELECT id, property_object_id, duration_microseconds, last_activity_at, true FROM ledger_changes)",
     ..Scope::WHOLE_LEDGER
 };
+/// The last view of such a correction may be one that we did not add after all.
+const RESET_LAST_VIEWS: &str = "
+    UPDATE corrections SET new_last_view = NULL WHERE recompute_last_view;
+    UPDATE corrections SET new_last_view = adjusted.last_view
+    FROM (SELECT property_object_id, max(last_view) AS last_view FROM adjusted_sums GROUP BY 1) adjusted
+    WHERE recompute_last_view AND property_object_id = id;";
 /// The popularity figures must lose the views that the ledger has lost.
 const LOST_VIEWS: &str = "
     SELECT id FROM popularity.views counted
@@ -52,6 +58,9 @@ impl RecountRun for Recount {
     async fn compare(&mut self, is_topic_whole: bool) -> Result<Comparison, Fault> {
         self.connection.begin("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ").await?;
         let mut comparison = Comparison::default();
+        if pending::any_exists(&self.connection).await? {
+            return Ok(Comparison { has_pending_corrections: true, ..comparison });
+        }
         let mut scope = Scope::WHOLE_LEDGER;
         if self.is_rebuild {
             comparison.ledger = self.find_ledger_changes(is_topic_whole).await?;
@@ -72,12 +81,14 @@ impl RecountRun for Recount {
         }
         POPULARITY_VIEWS.add(&self.connection, LOST_VIEWS).await?;
         self.connection.script(SETTLE_ADJUSTMENTS).await?;
-        self.lock_counters().await
+        let steps =
+            [&catch_up("corrections", "true"), RESET_LAST_VIEWS, &recompute_last_views("corrections")];
+        self.connection.script(&steps.concat()).await
     }
 
-    async fn commit(self: Box<Self>) -> Result<(), Fault> {
+    async fn commit(mut self: Box<Self>) -> Result<(), Fault> {
         request_sync(&self.connection).await?;
-        self.write_and_commit().await
+        pending::commit_and_write(&mut self.connection).await
     }
 }
 

@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use self::scan::{LedgerScan, Moment};
 use super::adjusted_sums::{OPENING_TOTALS, read_opening_total};
-use super::{COUNTERS, totals};
+use super::{COUNTERS, pending, totals};
 use crate::Database;
 use crate::columns::group_by_id;
 use crate::connection::{Connection, Workload};
@@ -20,7 +20,7 @@ use crate::cursor::Cursor;
 const OBJECTS_PER_PART: i64 = 100_000;
 
 /// The audit is in no hurry, so it takes no second core from the consumers.
-const ONE_CORE: &str = "SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL jit = off;";
+const ONE_CORE: &str = "SET LOCAL max_parallel_workers_per_gather = 0;";
 const ONE_SNAPSHOT: &str = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;";
 
 const PROOF: &str =
@@ -92,6 +92,9 @@ impl ProofStore for Database {
         let transaction =
             self.transaction_with(Workload::Step, &format!("{ONE_SNAPSHOT} {ONE_CORE}")).await?;
         let Some(moment) = Moment::of(&transaction).await? else { return Ok(None) };
+        if pending::any_exists(&transaction).await? {
+            return Ok(None);
+        }
 
         let after = after.map(ObjectId::uuid);
         let last_row =

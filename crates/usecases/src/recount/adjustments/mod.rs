@@ -1,7 +1,7 @@
 //! Voiding views, amending them, importing opening totals, and undoing any of these.
 //!
 //! Each command first stages what it is about. Then all of them take the same steps, in [`decide`]: store the
-//! decision, recount the objects that it touches, and write their counters in the same transaction.
+//! decision, recount the objects that it touches, and commit it together with their corrections.
 
 mod amend;
 mod decide;
