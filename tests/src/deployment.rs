@@ -5,6 +5,7 @@ use adapter_postgres::{ConnectionConfig, Database, PoolSettings, Usage};
 use nix::sys::signal::Signal;
 use serde_json::Value;
 use tokio::process::Command;
+use tokio::sync::Mutex;
 use tokio_postgres::{Client, NoTls};
 use uuid::Uuid;
 
@@ -24,6 +25,8 @@ pub struct Deployment {
     pub database_url: String,
     pub prefix: String,
     settings: BTreeMap<String, String>,
+    /// Tests ask for numbers again and again, and a new connection costs more than the query.
+    polling_client: Mutex<Option<Client>>,
 }
 
 async fn connect(url: &str) -> Result<Client, tokio_postgres::Error> {
@@ -59,7 +62,13 @@ impl Deployment {
             ("SSL_CERT_FILE", "/dev/null"),
         ];
         let settings = settings.map(|(name, value)| (name.into(), value.into())).into();
-        Self { kafka: KafkaClient::new(brokers), database_url, prefix, settings }
+        Self {
+            kafka: KafkaClient::new(brokers),
+            database_url,
+            prefix,
+            settings,
+            polling_client: Mutex::default(),
+        }
     }
 
     /// Changes a setting for the instances and commands that start from now on.
@@ -154,7 +163,13 @@ impl Deployment {
 
     /// Runs a query whose result is a single `bigint`.
     pub async fn number(&self, query: &str) -> i64 {
-        self.connect().await.query_one(query, &[]).await.unwrap().get(0)
+        let mut client = self.polling_client.lock().await;
+        if let Some(client) = &*client
+            && let Ok(row) = client.query_one(query, &[]).await
+        {
+            return row.get(0);
+        }
+        client.insert(self.connect().await).query_one(query, &[]).await.unwrap().get(0)
     }
 
     /// The output of `pg_dump`, as plain SQL that any client can run: it has no COPY and no command of psql.

@@ -11,8 +11,11 @@ use crate::{Broker, repository_root};
 pub fn shared_postgres() -> String {
     static POSTGRES: LazyLock<Postgres> = LazyLock::new(|| {
         let mut postgres = Postgres::start().unwrap();
-        // No test crashes this server, so it need not wait for the disk.
-        postgres.restart(&["fsync=off", "max_connections=300"]).unwrap();
+        // No test crashes this server, so it need not wait for the disk. Nor need it vacuum the databases of
+        // tests that have ended.
+        postgres
+            .restart(&["fsync=off", "full_page_writes=off", "autovacuum=off", "max_connections=300"])
+            .unwrap();
         postgres
     });
     std::env::var("PIN_TEST_DATABASE_URL").unwrap_or_else(|_| POSTGRES.url())
