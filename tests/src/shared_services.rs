@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use local_services::Postgres;
 
-use crate::{Broker, repository_root};
+use crate::{Broker, BrokerOptions, repository_root};
 
 /// Returns the URL of the shared PostgreSQL server.
 pub fn shared_postgres() -> String {
@@ -31,6 +31,14 @@ pub fn start_postgres_18() -> Postgres {
 
 /// Returns the address of the shared Kafka broker.
 pub fn shared_kafka() -> String {
-    static BROKER: LazyLock<Broker> = LazyLock::new(Broker::start);
+    // No test crashes this broker either, and each checkpoint lists the partitions of every test so far.
+    const RARE_CHECKPOINTS: &[&str] = &[
+        "replica.high.watermark.checkpoint.interval.ms=3600000",
+        "log.flush.offset.checkpoint.interval.ms=3600000",
+        "log.flush.start.offset.checkpoint.interval.ms=3600000",
+    ];
+    static BROKER: LazyLock<Broker> = LazyLock::new(|| {
+        Broker::start_with(BrokerOptions { properties: RARE_CHECKPOINTS, ..BrokerOptions::default() })
+    });
     std::env::var("PIN_TEST_KAFKA_BROKERS").unwrap_or_else(|_| BROKER.address.clone())
 }

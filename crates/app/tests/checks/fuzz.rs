@@ -108,7 +108,7 @@ fn fuzz_settings() {
     let url =
         ["postgres(ql)?://", "pin", ":[a-z?%]{0,4}@", "db(:5432)?", "/pin", r"\?sslmode=", "disable|require"];
     // Each valid URL makes OpenSSL load the system's certificates, which is slow. So few are valid.
-    let bad_parameter = proptest::option::weighted(0.97, "&[a-z_]{1,8}=?");
+    let bad_parameter = proptest::option::weighted(0.97, r"(&[a-z_]{1,8}=?)?\?[a-z]{1,3}");
     check_parser((tokens(&url), bad_parameter), |(url, parameter)| {
         ConnectionConfig::parse(&(url + &parameter.unwrap_or_default())).is_ok()
     });
