@@ -65,7 +65,8 @@ def import_totals(scale: float) -> Results:
     }
     first_object = file.read_text().splitlines()[1].split(",")[0]
     command = f"views import-totals {file} --reason bench"
-    importing, longest_wait = run_under_traffic(kafka, deployment, kafka.create_topic(views.TOPIC), first_object, command)
+    topic = kafka.create_topic(views.TOPIC)
+    importing, longest_wait = run_under_traffic(kafka, deployment, topic, first_object, command)
     assert deployment.command_json("views audit")["verdict"] == "clean"
     ours = {"s": importing.seconds, "MB": importing.peak_megabytes, "longest wait s": longest_wait}
     return {"Import": ours, "psql": psql}

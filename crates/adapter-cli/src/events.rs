@@ -5,6 +5,7 @@ use usecases::catalogue::{self, EventDescription};
 
 use crate::exit::{CommandResult, usage_error};
 use crate::report::{Format, print_json};
+use crate::table;
 
 const RULE: &str = "A topic exists only while it has a live consumer that a synchronous API would not serve.";
 
@@ -46,16 +47,12 @@ fn decision(event: &EventDescription) -> &'static str {
 }
 
 fn list(events: &[EventDescription]) -> String {
-    let mut rows = vec![table_row("EVENT", "DECISION", "TOPIC", "CONSUMERS")];
+    let mut rows = vec![["EVENT", "DECISION", "TOPIC", "CONSUMERS"].map(String::from)];
     for event in events {
         let consumers: Vec<_> = event.consumers.iter().map(|consumer| consumer.context).collect();
-        rows.push(table_row(event.name, decision(event), event.topic, &consumers.join(", ")));
+        rows.push([event.name, decision(event), event.topic, &consumers.join(", ")].map(String::from));
     }
-    rows.join("\n")
-}
-
-fn table_row(name: &str, decision: &str, topic: &str, consumers: &str) -> String {
-    format!("{name:<18}{decision:<11}{topic:<49}{consumers}")
+    table::lines(rows).join("\n")
 }
 
 fn explain(event: &EventDescription) -> String {

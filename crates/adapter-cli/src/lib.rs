@@ -12,6 +12,7 @@ mod replay;
 mod report;
 pub mod settings;
 mod status;
+mod table;
 mod users;
 mod views;
 mod wiring;

@@ -8,7 +8,7 @@ use crate::exit::{CommandResult, success_if};
 use crate::report::Format;
 use crate::settings::{DatabaseSettings, KafkaSettings};
 use crate::wiring::Installation;
-use crate::{Access, Wiring};
+use crate::{Access, Wiring, table};
 
 #[derive(Args)]
 pub struct StatusCommand {
@@ -37,7 +37,7 @@ fn to_text(status: &Status) -> String {
     let consumers = status
         .consumers
         .as_ref()
-        .map(|consumers| consumers.iter().flat_map(|consumer| consumer_lines(status, consumer)).collect());
+        .map(|consumers| table::lines(consumers.iter().flat_map(|consumer| consumer_rows(status, consumer))));
     let outbox = status.outbox.as_ref().map(|outbox| outbox_lines(status, outbox));
     let dead_letters = status.dead_letters.as_deref().map(dead_letter_lines);
 
@@ -67,7 +67,7 @@ fn section(title: &str, body: Option<Vec<String>>) -> Vec<String> {
     lines
 }
 
-fn consumer_lines(status: &Status, consumer_lag: &ConsumerLag) -> Vec<String> {
+fn consumer_rows(status: &Status, consumer_lag: &ConsumerLag) -> Vec<[String; 2]> {
     let ConsumerLag { consumer, lag, queued, waiting_since, partitions, .. } = consumer_lag;
     let age = format_duration(status.age(*waiting_since));
     let summary = match (lag, waiting_since) {
@@ -78,16 +78,16 @@ fn consumer_lines(status: &Status, consumer_lag: &ConsumerLag) -> Vec<String> {
         (0, Some(_)) => format!("waits for the outbox, for {age}"),
         _ => format!("{lag} behind, the oldest for {age}"),
     };
-    let mut lines = vec![format!("{consumer:12}{summary}")];
+    let mut rows = vec![[consumer.to_string(), summary]];
     if *queued > 0 {
-        lines.push(format!("{:12}queued in the database: {queued}", ""));
+        rows.push([String::new(), format!("queued in the database: {queued}")]);
     }
     for PartitionLag { topic, partition, offset, lag } in partitions {
         if *lag > 0 {
-            lines.push(format!("{:12}{topic}[{partition}]: {lag} from offset {offset}", ""));
+            rows.push([String::new(), format!("{topic}[{partition}]: {lag} from offset {offset}")]);
         }
     }
-    lines
+    rows
 }
 
 fn outbox_lines(status: &Status, outbox: &OutboxStatus) -> Vec<String> {
@@ -109,8 +109,9 @@ fn dead_letter_lines(counts: &[LetterCount]) -> Vec<String> {
     if counts.is_empty() {
         return vec!["none".into()];
     }
-    counts
-        .iter()
-        .map(|LetterCount { consumer, code, count }| format!("{consumer:12}{count} {code}"))
-        .collect()
+    table::lines(
+        counts
+            .iter()
+            .map(|LetterCount { consumer, code, count }| [consumer.to_string(), format!("{count} {code}")]),
+    )
 }

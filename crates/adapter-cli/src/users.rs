@@ -11,7 +11,7 @@ use crate::output::{self, Pipe};
 use crate::report::{Format, confirm, parse_id};
 use crate::settings::{DatabaseSettings, KafkaSettings};
 use crate::wiring::Installation;
-use crate::{Access, Wiring};
+use crate::{Access, Wiring, table};
 
 #[derive(Subcommand)]
 pub enum Users {
@@ -86,7 +86,7 @@ impl Erase {
 
 fn to_text(removed: &ErasureReport, dry_run: bool) -> String {
     let mut lines =
-        Vec::from_iter(removed.iter().map(|(category, count)| format!("{:16}{count}", category.name())));
+        table::lines(removed.iter().map(|(category, count)| [category.name().into(), count.to_string()]));
     lines.push(if dry_run {
         "This was a dry run. Nothing was changed.".into()
     } else {

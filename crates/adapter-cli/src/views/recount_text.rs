@@ -78,9 +78,9 @@ fn source_lines(sources: &Sources) -> Vec<String> {
         (sources.deleted_from_topic, "The topic's start is gone. Records that Kafka has deleted"),
         (sources.poison, "Records skipped as poison"),
         (sources.set_aside, "Records skipped because their dead letter is open or discarded"),
-        (sources.file_rows, "Rows read from the file"),
+        (sources.file_rows, "Facts read from the file or ClickHouse"),
         (ledger.added_from_topic.unsigned_abs(), "Views that the topic adds to the ledger"),
-        (ledger.added_from_file.unsigned_abs(), "Views that the file adds to the ledger"),
+        (ledger.added_from_file.unsigned_abs(), "Views that those facts add to the ledger"),
         (ledger.corrected.unsigned_abs(), "Ledger rows that the topic corrects"),
         (
             ledger.conflicts_with_topic.unsigned_abs(),
@@ -89,7 +89,7 @@ fn source_lines(sources: &Sources) -> Vec<String> {
         (ledger.only_in_ledger.unsigned_abs(), "Ledger rows that no source has, and that are kept"),
         (
             ledger.conflicts_with_file.unsigned_abs(),
-            "Rows of the file that disagree with our data and are ignored (check --time-zone)",
+            "Facts that disagree with our data and are ignored (for a file, check --time-zone)",
         ),
     ];
     let mut lines = vec![format!("Records read from the topic: {}.", sources.topic_records)];
