@@ -131,8 +131,15 @@ impl Relay {
 
     async fn take_or_renew_lock(&mut self) -> Result<Option<Arc<dyn LockedOutbox>>, Fault> {
         let Some(outbox) = self.state.lock.take() else { return self.outbox.try_lock().await };
-        outbox.renew().await?;
-        Ok(Some(outbox))
+        // The tasks must go on meanwhile, because they may hold the connections that the renewal waits for.
+        let mut renewal = outbox.renew();
+        loop {
+            tokio::select! {
+                biased;
+                renewed = &mut renewal => return renewed.map(|()| Some(outbox.clone())),
+                Some(event) = self.state.tasks.next() => self.handle(event?),
+            }
+        }
     }
 
     fn start_query(&mut self, outbox: &Arc<dyn LockedOutbox>) {
