@@ -7,14 +7,13 @@ use tokio_postgres::binary_copy::BinaryCopyInWriter;
 use tokio_postgres::types::Type;
 use uuid::Uuid;
 
+use super::MAX_STATEMENT_SIZE;
 use crate::columns::column;
 use crate::connection::{Connection, Parameters};
 
 /// From this size on, a look-up and a `COPY` take less time and memory than `claim.sql`. For fewer views, their
 /// extra round trips cost more than they save.
 const LARGE_BATCH: usize = 500;
-/// It limits the memory for the parameters of `claim.sql`.
-const MAX_STATEMENT_SIZE: usize = 20_000;
 const FIND_CLAIMED: &str =
     "SELECT coalesce(array_agg(id), '{}') FROM user_activity.property_object_view_ledger WHERE id = ANY($1)";
 const COPY: &str = "
@@ -24,8 +23,7 @@ const COPY: &str = "
 /// Inserts the views into the ledger, and returns those that were not there before. `views` are sorted by id.
 pub(super) async fn claim(transaction: &Connection, mut views: Vec<View>) -> Result<Vec<View>, Fault> {
     if views.len() >= LARGE_BATCH && transaction.can_copy() {
-        let claimed_before =
-            read_ids(transaction, FIND_CLAIMED, &[&column(&views, |view| view.id().uuid())]).await?;
+        let claimed_before = find_claimed(transaction, &views).await?;
         views.retain(|view| claimed_before.binary_search(&view.id().uuid()).is_err());
         // `claim.sql` fails if the ledger has no primary key, as in the middle of a restore. `COPY` would not.
         claim_unless_present(transaction, &[]).await?;
@@ -40,6 +38,15 @@ pub(super) async fn claim(transaction: &Connection, mut views: Vec<View>) -> Res
     }
     views.retain(|view| new_ids.binary_search(&view.id().uuid()).is_ok());
     Ok(views)
+}
+
+async fn find_claimed(transaction: &Connection, views: &[View]) -> Result<Vec<Uuid>, Fault> {
+    let mut claimed = Vec::new();
+    for chunk in views.chunks(MAX_STATEMENT_SIZE) {
+        let ids = column(chunk, |view| view.id().uuid());
+        claimed.extend(read_ids(transaction, FIND_CLAIMED, &[&ids]).await?);
+    }
+    Ok(claimed)
 }
 
 async fn copy(transaction: &Connection, views: &[View]) -> Result<u64, tokio_postgres::Error> {

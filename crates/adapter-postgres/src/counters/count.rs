@@ -5,6 +5,7 @@
 use async_trait::async_trait;
 use domain_views::{Counter, Fault, View, distinct, fold};
 
+use super::MAX_STATEMENT_SIZE;
 use super::claim::claim;
 use crate::columns::column;
 use crate::connection::{Connection, Parameters};
@@ -16,7 +17,10 @@ impl Apply for View {
     async fn apply(transaction: &Connection, views: &[View]) -> Result<usize, Fault> {
         let new_views = claim(transaction, distinct(views)).await?;
         let count = new_views.len();
-        add(transaction, &fold(new_views)).await?;
+        // The deltas are sorted by object, so all batches lock their counters in the same order.
+        for deltas in fold(new_views).chunks(MAX_STATEMENT_SIZE) {
+            add(transaction, deltas).await?;
+        }
         Ok(count)
     }
 }

@@ -35,6 +35,19 @@ async fn inv_lvs_002_concurrent_batches_lose_no_increment() {
 }
 
 #[tokio::test]
+async fn a_batch_that_needs_several_statements_counts_each_new_view_once() {
+    let store = &new_store().await;
+    let views: Vec<_> = (1..=45_000).map(|number| view(number, number, 10, 0)).collect();
+    let counted_before: Vec<_> = views.iter().step_by(1000).cloned().collect();
+    assert_eq!(count(store, &counted_before).await, 45);
+
+    assert_eq!(count(store, &views).await, 45_000 - 45);
+    for number in [1, 2, 20_000, 20_001, 20_002, 40_001, 45_000] {
+        assert_eq!(stored(store, number).await, totals(1, 10, 0), "object {number}");
+    }
+}
+
+#[tokio::test]
 async fn a_batch_is_rolled_back_if_a_stored_offset_is_lower_than_its_start() {
     let store = &new_store().await;
     let range = |index, from, next| OffsetRange {
