@@ -1,10 +1,14 @@
+use std::fs::File;
 use std::net::TcpStream;
 use std::process::Command;
 use std::sync::LazyLock;
 
 use local_services::{Sandbox, reserve_port};
 use nix::sys::signal::Signal;
+use nix::sys::stat::Mode;
+use nix::unistd::mkfifo;
 
+use crate::kafka::PARTITIONS;
 use crate::{KafkaClient, Link};
 
 const CLUSTER_ID: &str = "cGluLWVuZ2FnZW1lbnQtdA";
@@ -138,6 +142,34 @@ impl Broker {
         let mut command = self.java(concat!(env!("CARGO_MANIFEST_DIR"), "/Allow.java"));
         let output = command.args([&self.address, principal]).args(rules).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+
+    /// Creates a topic, and makes the broker hang as on a stalled disk: it has told its clients that it leads
+    /// the partitions, but has not created all of them. The returned function lets it go on.
+    pub async fn create_topic_and_stall(&self, topic: &str) -> impl FnOnce() {
+        // The broker hangs in another topic of the same request. It takes the partitions in the order of a
+        // hash table, and with this many, one of them comes before the last of `topic`.
+        const OTHER_TOPIC: &str = "stalled";
+        const OTHER_PARTITIONS: i32 = 64;
+        let mut pipes = Vec::new();
+        for partition in 0..OTHER_PARTITIONS {
+            let folder = self.sandbox.folder().join(format!("data/{OTHER_TOPIC}-{partition}"));
+            std::fs::create_dir(&folder).unwrap();
+            // The broker reads this file, and reading a named pipe ends only when its writer closes it.
+            let path = folder.join("leader-epoch-checkpoint");
+            mkfifo(&path, Mode::S_IRWXU).unwrap();
+            let writer = File::options().read(true).write(true).open(&path).unwrap();
+            pipes.push((path, writer));
+        }
+        let topics = [(OTHER_TOPIC, OTHER_PARTITIONS), (topic, PARTITIONS)];
+        KafkaClient::new(&self.address).create_topics_together(&topics).await;
+
+        move || {
+            for (path, _) in &pipes {
+                std::fs::remove_file(path).unwrap();
+                File::create(path).unwrap();
+            }
+        }
     }
 
     pub fn crash(&mut self) {

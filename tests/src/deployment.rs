@@ -35,6 +35,11 @@ async fn connect(url: &str) -> Result<Client, tokio_postgres::Error> {
     Ok(client)
 }
 
+/// The lag leaves out the partitions without a leader.
+fn has_caught_up(consumer: &Value) -> bool {
+    consumer["lag"] == 0 && consumer["partitionsWithoutLeader"] == 0
+}
+
 impl Deployment {
     pub async fn new() -> Self {
         Self::on(&shared_postgres(), &shared_kafka()).await
@@ -212,19 +217,23 @@ impl Deployment {
     /// Waits until no consumer has anything left to read.
     pub async fn wait_until_consumed(&self) {
         wait_until("every consumer has caught up", async || {
-            let status = self.report("status").await;
-            status["consumers"].as_array().unwrap().iter().all(|consumer| consumer["lag"] == 0)
+            self.consumers().await.is_some_and(|consumers| consumers.iter().all(has_caught_up))
         })
         .await;
     }
 
     pub async fn wait_until_consumed_by(&self, name: &str) {
         wait_until(&format!("{name} has caught up"), async || {
-            let status = self.report("status").await;
-            let mut consumers = status["consumers"].as_array().unwrap().iter();
-            consumers.any(|consumer| consumer["consumer"] == name && consumer["lag"] == 0)
+            let consumers = self.consumers().await.unwrap_or_default();
+            consumers.iter().any(|consumer| consumer["consumer"] == name && has_caught_up(consumer))
         })
         .await;
+    }
+
+    /// What `status` says about the consumers. It is `None` if a busy server has not answered in time.
+    async fn consumers(&self) -> Option<Vec<Value>> {
+        let status: Value = serde_json::from_str(&self.run("status --json").await.stdout).unwrap();
+        status["consumers"].as_array().cloned()
     }
 
     pub async fn open_dead_letters(&self) -> Vec<Value> {

@@ -38,11 +38,26 @@ impl KafkaClient {
         self.create(name, TopicReplication::Variable(&replicas), &config).await;
     }
 
+    /// Creates topics in one request. Each is given by its name and its number of partitions.
+    pub(crate) async fn create_topics_together(&self, topics: &[(&str, i32)]) {
+        let topics = topics
+            .iter()
+            .map(|&(name, partitions)| NewTopic::new(name, partitions, TopicReplication::Fixed(-1)));
+        self.create_all(&Vec::from_iter(topics)).await;
+    }
+
     async fn create(&self, name: &str, replication: TopicReplication<'_>, config: &[(&str, &str)]) {
-        let topic = NewTopic { name, num_partitions: PARTITIONS, replication, config: config.into() };
-        let mut results = self.admin.create_topics([&topic], &AdminOptions::new()).await.unwrap();
-        results.remove(0).unwrap();
-        wait_until("the topic exists", async || self.partition_count(name) > 0).await;
+        self.create_all(&[NewTopic { name, num_partitions: PARTITIONS, replication, config: config.into() }])
+            .await;
+        let is_served = |partition| self.admin.inner().fetch_watermarks(name, partition, TIMEOUT).is_ok();
+        wait_until("the leaders serve the topic", async || (0..PARTITIONS).all(is_served)).await;
+    }
+
+    async fn create_all(&self, topics: &[NewTopic<'_>]) {
+        for result in self.admin.create_topics(topics, &AdminOptions::new()).await.unwrap() {
+            let name = result.unwrap();
+            wait_until("the topic exists", async || self.partition_count(&name) > 0).await;
+        }
     }
 
     pub async fn delete_topic(&self, name: &str) {

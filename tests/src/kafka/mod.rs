@@ -17,7 +17,7 @@ pub use self::sending::{Partitioning, Transaction, send_with};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 /// The number of partitions of every topic that a test creates.
-const PARTITIONS: i32 = 6;
+pub(crate) const PARTITIONS: i32 = 6;
 
 pub struct KafkaClient {
     config: ClientConfig,

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use system_tests::kafka::{Partitioning, Transaction, send_with};
 use system_tests::selections::{OwnedSelection, topic};
 use system_tests::views::{TOPIC, event};
-use system_tests::{Deployment, wait_until};
+use system_tests::{Broker, Deployment, shared_postgres, wait_until};
 use uuid::Uuid;
 
 /// Returns the status of the views consumer, which is the first in the report.
@@ -58,6 +58,28 @@ async fn status_shows_a_stopped_consumer_and_a_refused_row_and_what_it_can_witho
 }
 
 #[tokio::test]
+async fn a_broker_that_is_slow_to_take_over_a_partition_is_no_outage_of_kafka() {
+    let broker = Broker::start();
+    let deployment = Deployment::on(&shared_postgres(), &broker.address).await;
+    deployment.run("migrate").await;
+    let views_topic = deployment.create_topic(TOPIC).await;
+    deployment.kafka.send_in_order(&views_topic, &[event(Uuid::max(), 1)]).await;
+
+    let slow_topic = deployment.topic(&topic("created"));
+    let resume = broker.create_topic_and_stall(&slow_topic).await;
+    let status = deployment.report("status").await;
+    assert!(status["problems"].to_string().contains(&format!("without a leader: {slow_topic}[")), "{status}");
+    assert_eq!(status["consumers"][0]["lag"], 1);
+    assert_eq!(status["consumers"][0]["partitionsWithoutLeader"], 0);
+
+    resume();
+    wait_until("every partition has a leader", async || {
+        !deployment.report("status").await["problems"].to_string().contains("without a leader")
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn records_behind_an_open_transaction_are_lag() {
     let deployment = Deployment::new().await;
     let views_topic = deployment.create_topic(TOPIC).await;
@@ -83,7 +105,7 @@ async fn records_that_nobody_reads_are_a_problem_and_a_restart_is_not() {
     let mut consumers = deployment.serve("views,popularity").await;
     deployment.kafka.send_in_order(&views_topic, &[event(Uuid::max(), 1)]).await;
     deployment.wait_until_consumed().await;
-    assert_eq!(deployment.run("status --check").await.status, 0);
+    wait_until("all is well", async || deployment.run("status --check").await.status == 0).await;
 
     consumers.stop(Signal::SIGTERM).await;
     deployment.kafka.send_in_order(&views_topic, &[event(Uuid::max(), 1)]).await;

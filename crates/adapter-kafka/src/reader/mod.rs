@@ -1,29 +1,25 @@
 //! Reads topics by offset, without joining a consumer group.
 
 mod stream;
+mod watermarks;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use async_trait::async_trait;
-use backon::{BlockingRetryable, ConstantBuilder};
 use kernel::Fault;
-use messaging::consuming::{
-    Offsets, Partition, PartitionRanges, Record, RecordStream, TopicReader, TopicSurvey,
-};
+use messaging::consuming::{PartitionRanges, Record, RecordStream, TopicReader, TopicSurvey};
+use rdkafka::ClientConfig;
 use rdkafka::consumer::Consumer;
-use rdkafka::error::KafkaResult;
-use rdkafka::{ClientConfig, Offset};
 use tokio::task::block_in_place;
 
 use self::stream::{RangeStream, UnreadRanges};
-use crate::cluster::{REQUEST_TIMEOUT, fetch_topics};
+use crate::cluster::fetch_topics;
 use crate::config::{BY_OFFSET, PEEKING};
 use crate::connection_errors::{Client, ClientFactory};
 use crate::fetch_size::FetchSize;
 use crate::login::Login;
-use crate::offsets::{from_list, to_list};
 use crate::{Kafka, unavailable};
 
 const RETRY_DELAY: Duration = Duration::from_millis(100);
@@ -85,22 +81,18 @@ impl Reader {
 #[async_trait]
 impl TopicReader for Reader {
     async fn survey(&self, topics: &[Arc<str>]) -> Result<TopicSurvey, Fault> {
+        let mut was_refused = false;
+        let survey = self.with_lookup_client(|client| {
+            let result = watermarks::fetch_together(client, fetch_leaders(client, topics)?);
+            was_refused = result.as_ref().is_err_and(watermarks::is_refusal_to_lead);
+            result.map_err(unavailable)
+        });
+        if !was_refused {
+            return survey;
+        }
+        // The failure has replaced the client, so an outdated leader epoch cannot be the cause this time.
         self.with_lookup_client(|client| {
-            let mut survey = fetch_topics(client.client(), topics)?;
-            // The partitions of a new topic have no leader for a moment.
-            if !survey.without_leader.is_empty() {
-                std::thread::sleep(RETRY_DELAY);
-                survey = fetch_topics(client.client(), topics)?;
-            }
-            let partitions: Vec<_> = survey.ranges.keys().cloned().collect();
-            if !partitions.is_empty() {
-                let starts = fetch_watermarks(client, &partitions, Offset::Beginning)?;
-                let ends = fetch_watermarks(client, &partitions, Offset::End)?;
-                for ((partition, start), end) in starts.into_iter().zip(ends.into_values()) {
-                    survey.ranges.insert(partition, start..end);
-                }
-            }
-            Ok(survey)
+            watermarks::fetch_one_by_one(client, fetch_leaders(client, topics)?).map_err(unavailable)
         })
     }
 
@@ -137,21 +129,13 @@ fn split_by_topic(ranges: &PartitionRanges) -> Vec<PartitionRanges> {
     by_topic.into_values().collect()
 }
 
-/// Asks the brokers where each partition starts or ends. `watermark` is `Offset::Beginning` or `Offset::End`.
-fn fetch_watermarks(client: &Client, partitions: &[Partition], watermark: Offset) -> Result<Offsets, Fault> {
-    let placeholders: Offsets = partitions.iter().map(|partition| (partition.clone(), 0)).collect();
-    let mut request = to_list(&placeholders);
-    request.set_all_offsets(watermark).map_err(unavailable)?;
-    let deadline = Instant::now() + REQUEST_TIMEOUT;
-    let fetch = || -> KafkaResult<Offsets> {
-        let response = client.offsets_for_times(request.clone(), REQUEST_TIMEOUT)?;
-        for partition in response.elements() {
-            partition.error()?;
-        }
-        Ok(from_list(&response))
-    };
-    // We retry, because a partition has no leader for a moment after it is created or moved.
-    let backoff = ConstantBuilder::new().with_delay(RETRY_DELAY).without_max_times();
-    let retrying = fetch.retry(backoff).sleep(std::thread::sleep).when(|_| Instant::now() < deadline);
-    retrying.call().map_err(unavailable)
+/// The ranges in the result are still empty.
+fn fetch_leaders(client: &Client, topics: &[Arc<str>]) -> Result<TopicSurvey, Fault> {
+    let survey = fetch_topics(client.client(), topics)?;
+    if survey.without_leader.is_empty() {
+        return Ok(survey);
+    }
+    // The partitions of a new topic have no leader for a moment.
+    std::thread::sleep(RETRY_DELAY);
+    fetch_topics(client.client(), topics)
 }

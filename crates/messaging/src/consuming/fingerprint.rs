@@ -53,24 +53,31 @@ pub(crate) async fn find_changed_logs(
         return Ok(PartitionRanges::new());
     }
 
-    let mut topics: Vec<_> = fingerprints.keys().map(|partition| partition.topic.clone()).collect();
-    topics.dedup();
     // A new leader hides its newest records for a moment, and refuses to tell its offsets until it shows
     // them. So we ask for the offsets, and then look once more.
-    reader.survey(&topics).await?;
+    current_ranges(reader, &fingerprints).await?;
     remove_matching(reader, &mut fingerprints, timeout).await?;
 
-    let mut ranges = reader.survey(&topics).await?.ranges;
-    let mut changed = PartitionRanges::new();
-    for (partition, fingerprint) in fingerprints {
-        let Some(range) = ranges.remove(&partition) else {
-            return Err(Fault::unavailable("Kafka", format!("{partition} is missing or has no leader")));
-        };
-        if range.start <= fingerprint.offset {
-            changed.insert(partition, range);
-        }
-    }
+    let mut changed = current_ranges(reader, &fingerprints).await?;
+    changed.retain(|partition, range| range.start <= fingerprints[partition].offset);
     Ok(changed)
+}
+
+/// The offsets that the partitions of the fingerprints hold now. It fails unless Kafka tells them all.
+async fn current_ranges(
+    reader: &dyn TopicReader,
+    fingerprints: &BTreeMap<Partition, Fingerprint>,
+) -> Result<PartitionRanges, Fault> {
+    let mut topics: Vec<_> = fingerprints.keys().map(|partition| partition.topic.clone()).collect();
+    topics.dedup();
+    let mut ranges = reader.survey(&topics).await?.ranges;
+    ranges.retain(|partition, _| fingerprints.contains_key(partition));
+    match fingerprints.keys().find(|partition| !ranges.contains_key(partition)) {
+        Some(partition) => {
+            Err(Fault::unavailable("Kafka", format!("{partition} is missing or has no leader")))
+        }
+        None => Ok(ranges),
+    }
 }
 
 async fn remove_matching(
@@ -96,6 +103,23 @@ async fn remove_matching(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::consuming::TopicSurvey;
+    use crate::consuming::history::MockTopicReader;
+
+    #[tokio::test]
+    async fn a_record_that_a_new_leader_still_hides_is_no_change() {
+        let partition = Partition { topic: "views".into(), index: 0 };
+        let refused = TopicSurvey { without_leader: vec![partition.clone()], ..TopicSurvey::default() };
+        let served = TopicSurvey { ranges: [(partition.clone(), 0..4)].into(), ..TopicSurvey::default() };
+        let mut surveys = [refused, served].into_iter();
+        let mut reader = MockTopicReader::new();
+        reader.expect_first_records().returning(|_, _| Ok(Vec::new()));
+        reader.expect_survey().returning(move |_| Ok(surveys.next().unwrap()));
+
+        let fingerprints = [(partition, Fingerprint { offset: 3, hash: 0 })].into();
+        let fault = find_changed_logs(&reader, fingerprints, Duration::ZERO).await.unwrap_err();
+        assert!(kernel::explain(&fault).contains("views[0] is missing or has no leader"), "{fault:?}");
+    }
 
     #[test]
     fn the_stored_hash_is_the_start_of_the_sha_256_of_timestamp_key_and_value() {

@@ -21,6 +21,7 @@ pub type PartitionRanges = BTreeMap<Partition, Range<i64>>;
 pub struct TopicSurvey {
     /// The offsets that each partition with a leader holds now.
     pub ranges: PartitionRanges,
+    /// This includes a partition whose leader is named, but does not serve it yet.
     pub without_leader: Vec<Partition>,
     pub missing: Vec<Arc<str>>,
     /// The topics that no ACL allows us to see.
