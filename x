@@ -28,6 +28,7 @@ find_missing_packages() {
             need maven has mvn
             ;;&
         test | chaos | fuzz-api | bench | lint) need python3-venv python3 -c 'import ensurepip' ;;&
+        test | record-release) need eatmydata has eatmydata ;;&
         test)
             need chromium-driver has chromedriver
             need nginx has nginx

@@ -195,8 +195,11 @@ impl Broker {
         self.sandbox.start(server.arg(PROPERTIES_FILE), is_ready).unwrap();
     }
 
+    /// `eatmydata` turns `fsync` off. Kafka flushes several files for each new partition, and the tests create
+    /// thousands. A crashed broker loses nothing by it, because the kernel still has what was written.
     fn java(&self, class: &str) -> Command {
-        let mut java = Command::new("java");
+        let mut java = Command::new("eatmydata");
+        java.arg("java");
         java.current_dir(self.sandbox.folder()).args(JAVA_OPTIONS).args(["-cp", &CLASSPATH, class]);
         java
     }
