@@ -27,7 +27,9 @@ async fn deployment_with_backlog(events: &[Value]) -> Deployment {
 async fn a_backlog_shares_transactions_and_the_first_event_of_a_view_still_wins() {
     let mut events = views_of_one_second();
     events.insert(DELIVERY as usize + 1, with(events[0].clone(), "DurationSeconds", 500));
-    let deployment = deployment_with_backlog(&events).await;
+    let mut deployment = deployment_with_backlog(&events).await;
+    // A second lane may join late and be given records again, which would be repeats too.
+    deployment.set("PIN_CONSUMER_LANES", "1");
 
     let instance = deployment.serve("views").await;
     let repeats = r#"pin_consumer_records_total{consumer="views",outcome="repeat"}"#;
