@@ -31,8 +31,8 @@ async fn open(api: &Instance, user: Option<Uuid>, session: Option<Uuid>, object:
     id
 }
 
-fn event(user: Option<Uuid>, session: Uuid, object: Uuid, seconds_ago: i64) -> Value {
-    let event = view_by(Uuid::nil(), object, Duration::seconds(seconds_ago));
+fn event(user: Option<Uuid>, session: Uuid, object: Uuid, hours_ago: i64) -> Value {
+    let event = view_by(Uuid::nil(), object, Duration::hours(hours_ago));
     with(with(event, "UserId", user), "SessionId", session)
 }
 

@@ -172,17 +172,17 @@ impl StatusReader {
 
     async fn read_progress(&self) -> Result<StoredProgress, Fault> {
         // All fail until the schema exists. With `try_join`, the first error would cost the others their connection.
-        let (disabled_roles, checkpoints, recently_polled, queues) = tokio::join!(
+        let (disabled_roles, checkpoints, recently_polled) = tokio::join!(
             self.backlog.disabled_roles(),
             self.backlog.checkpoints(),
-            self.backlog.recently_polled(MAX_ABSENCE),
-            self.backlog.queues()
+            self.backlog.recently_polled(MAX_ABSENCE)
         );
         Ok(StoredProgress {
             disabled_roles: disabled_roles?,
             checkpoints: checkpoints?,
             recently_polled: recently_polled?,
-            queues: queues?,
+            // A batch can move work from a topic to a queue. If we read the queues last, we see it in one of them.
+            queues: self.backlog.queues().await?,
         })
     }
 
