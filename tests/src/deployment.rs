@@ -149,6 +149,16 @@ impl Deployment {
         .await;
     }
 
+    /// Waits until the broker serves the topics that an instance creates. A busy broker can take many seconds.
+    pub async fn wait_for_topics(&self) {
+        wait_until("the broker serves every topic", async || {
+            let status = self.run("status --json").await;
+            let problems = ["Missing topics", "without a leader"];
+            status.status == 0 && !problems.iter().any(|problem| status.stdout.contains(problem))
+        })
+        .await;
+    }
+
     /// Applies the migrations, and returns the PostgreSQL adapter for this deployment's database.
     pub async fn database(&self) -> Database {
         let address = ConnectionConfig::parse(&self.database_url).unwrap();

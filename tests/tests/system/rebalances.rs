@@ -14,6 +14,9 @@ async fn a_member_joins_again_for_as_long_as_rebalances_leave_a_partition_withou
     let own_topic = deployment.create_topic(TOPIC).await;
     let overlooked_topic = deployment.create_topic(OVERLOOKED_TOPIC).await;
     deployment.kafka.send(&overlooked_topic, &[json!("any record")]).await;
+    // This creates the other topics. The leader would overlook one that came late too.
+    let _api = deployment.serve("api").await;
+    deployment.wait_for_topics().await;
     let group = format!("{}pin-engagement-actions", deployment.prefix);
     let leader = deployment.kafka.lead_group(&group, &own_topic, &overlooked_topic).await;
 

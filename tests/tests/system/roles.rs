@@ -54,6 +54,7 @@ async fn work_that_jobs_or_the_relay_leave_undone_names_that_role_and_no_consume
     let mut deployment = Deployment::new().await;
     deployment.set("PIN_VIEW_IDLE_SECONDS", "1");
     let api = deployment.serve("api,views,popularity,actions").await;
+    deployment.wait_for_topics().await;
     api.request("POST", VIEWS_PATH)
         .as_user(Uuid::max())
         .json(json!({"propertyObjectId": Uuid::max()}))

@@ -103,9 +103,12 @@ async fn records_that_nobody_reads_are_a_problem_and_a_restart_is_not() {
     let deployment = Deployment::new().await;
     let views_topic = deployment.create_topic(TOPIC).await;
     let mut consumers = deployment.serve("views,popularity").await;
+    // Without it, the ranking would become overdue while the test runs.
+    let _jobs = deployment.serve("jobs").await;
+    deployment.wait_for_topics().await;
     deployment.kafka.send_in_order(&views_topic, &[event(Uuid::max(), 1)]).await;
     deployment.wait_until_consumed().await;
-    wait_until("all is well", async || deployment.run("status --check").await.status == 0).await;
+    assert_eq!(deployment.report("status --check").await["problems"], json!([]));
 
     consumers.stop(Signal::SIGTERM).await;
     deployment.kafka.send_in_order(&views_topic, &[event(Uuid::max(), 1)]).await;

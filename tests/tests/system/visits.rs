@@ -206,7 +206,8 @@ async fn no_time_is_lost_while_the_api_is_away_or_the_token_has_expired() {
     spend(4).await;
 
     // The view ends while the API is still away, and the first call that gets through has a bad token.
-    let stop = format!("token = 'expired'; stopTracking(); window.freshToken = '{}'", visit.token);
+    let stop =
+        format!("token = 'expired'; stopTracking(); stopMeasuring(); window.freshToken = '{}'", visit.token);
     browser.execute(&stop).await;
     browser.switch_to_new_tab().await;
     let seen = visit.seen_seconds(&browser).await;
