@@ -140,21 +140,23 @@ impl Deployment {
         Instance::start(self.command(&format!("serve --roles {roles}"))).await
     }
 
+    /// The report of `status`, also if a busy server has not answered in time. Its `consumers` are then null.
+    async fn status(&self) -> Value {
+        serde_json::from_str(&self.run("status --json").await.stdout).unwrap()
+    }
+
     /// Waits until `status` lists a problem that contains `text`.
     pub async fn wait_for_problem(&self, text: &str) {
-        wait_until(text, async || {
-            let report: Value = serde_json::from_str(&self.run("status --json").await.stdout).unwrap();
-            report["problems"].to_string().contains(text)
-        })
-        .await;
+        wait_until(text, async || self.status().await["problems"].to_string().contains(text)).await;
     }
 
     /// Waits until the broker serves the topics that an instance creates. A busy broker can take many seconds.
     pub async fn wait_for_topics(&self) {
         wait_until("the broker serves every topic", async || {
-            let status = self.run("status --json").await;
-            let problems = ["Missing topics", "without a leader"];
-            status.status == 0 && !problems.iter().any(|problem| status.stdout.contains(problem))
+            let status = self.status().await;
+            let problems = status["problems"].to_string();
+            let is_reachable = status["postgresError"].is_null() && status["kafkaError"].is_null();
+            is_reachable && !problems.contains("Missing topics") && !problems.contains("without a leader")
         })
         .await;
     }
@@ -227,23 +229,19 @@ impl Deployment {
     /// Waits until no consumer has anything left to read.
     pub async fn wait_until_consumed(&self) {
         wait_until("every consumer has caught up", async || {
-            self.consumers().await.is_some_and(|consumers| consumers.iter().all(has_caught_up))
+            let status = self.status().await;
+            status["consumers"].as_array().is_some_and(|consumers| consumers.iter().all(has_caught_up))
         })
         .await;
     }
 
     pub async fn wait_until_consumed_by(&self, name: &str) {
         wait_until(&format!("{name} has caught up"), async || {
-            let consumers = self.consumers().await.unwrap_or_default();
-            consumers.iter().any(|consumer| consumer["consumer"] == name && has_caught_up(consumer))
+            let status = self.status().await;
+            let mut consumers = status["consumers"].as_array().into_iter().flatten();
+            consumers.any(|consumer| consumer["consumer"] == name && has_caught_up(consumer))
         })
         .await;
-    }
-
-    /// What `status` says about the consumers. It is `None` if a busy server has not answered in time.
-    async fn consumers(&self) -> Option<Vec<Value>> {
-        let status: Value = serde_json::from_str(&self.run("status --json").await.stdout).unwrap();
-        status["consumers"].as_array().cloned()
     }
 
     pub async fn open_dead_letters(&self) -> Vec<Value> {

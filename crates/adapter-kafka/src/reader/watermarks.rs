@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use backon::{BlockingRetryable, ConstantBuilder};
-use messaging::consuming::{Offsets, PartitionRanges, TopicSurvey};
+use messaging::consuming::{Offsets, Partition, PartitionRanges, TopicSurvey};
 use rdkafka::Offset;
 use rdkafka::consumer::Consumer;
 use rdkafka::error::{KafkaError, KafkaResult, RDKafkaErrorCode as Code};
@@ -18,7 +18,8 @@ use crate::offsets::{from_list, to_list};
 pub(super) fn fetch_together(client: &Client, mut survey: TopicSurvey) -> KafkaResult<TopicSurvey> {
     let deadline = Instant::now() + REQUEST_TIMEOUT;
     let backoff = ConstantBuilder::new().with_delay(RETRY_DELAY).without_max_times();
-    let fetch = || fetch_ranges(client, &survey.ranges);
+    let partitions = Vec::from_iter(survey.ranges.into_keys());
+    let fetch = || fetch_ranges(client, &partitions);
     survey.ranges =
         fetch.retry(backoff).sleep(std::thread::sleep).when(|_| Instant::now() < deadline).call()?;
     Ok(survey)
@@ -27,8 +28,8 @@ pub(super) fn fetch_together(client: &Client, mut survey: TopicSurvey) -> KafkaR
 /// Fills in the ranges of a survey, and counts a partition whose leader refuses as one without a leader.
 /// This takes requests for each partition, because librdkafka fails a whole request for one refusal.
 pub(super) fn fetch_one_by_one(client: &Client, mut survey: TopicSurvey) -> KafkaResult<TopicSurvey> {
-    for (partition, range) in std::mem::take(&mut survey.ranges) {
-        match fetch_ranges(client, &PartitionRanges::from([(partition.clone(), range)])) {
+    for partition in std::mem::take(&mut survey.ranges).into_keys() {
+        match fetch_ranges(client, std::slice::from_ref(&partition)) {
             Ok(ranges) => survey.ranges.extend(ranges),
             Err(error) if is_refusal_to_lead(&error) => survey.without_leader.push(partition),
             Err(error) => return Err(error),
@@ -55,8 +56,7 @@ pub(super) fn is_refusal_to_lead(error: &KafkaError) -> bool {
     )
 }
 
-/// Only the keys of `partitions` are used.
-fn fetch_ranges(client: &Client, partitions: &PartitionRanges) -> KafkaResult<PartitionRanges> {
+fn fetch_ranges(client: &Client, partitions: &[Partition]) -> KafkaResult<PartitionRanges> {
     if partitions.is_empty() {
         return Ok(PartitionRanges::new());
     }
@@ -67,12 +67,8 @@ fn fetch_ranges(client: &Client, partitions: &PartitionRanges) -> KafkaResult<Pa
 }
 
 /// `watermark` is `Offset::Beginning` or `Offset::End`.
-fn fetch_watermarks(
-    client: &Client,
-    partitions: &PartitionRanges,
-    watermark: Offset,
-) -> KafkaResult<Offsets> {
-    let placeholders: Offsets = partitions.keys().map(|partition| (partition.clone(), 0)).collect();
+fn fetch_watermarks(client: &Client, partitions: &[Partition], watermark: Offset) -> KafkaResult<Offsets> {
+    let placeholders: Offsets = partitions.iter().map(|partition| (partition.clone(), 0)).collect();
     let mut request = to_list(&placeholders);
     request.set_all_offsets(watermark)?;
     let response = client.offsets_for_times(request, REQUEST_TIMEOUT)?;
