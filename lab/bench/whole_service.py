@@ -22,9 +22,5 @@ def memory(scale: float) -> Results:
         kafka.send(kafka.create_topic(selection_topic(kind)), selection_records(count))
 
     instance = deployment.serve()
-
-    def has_caught_up() -> bool:
-        return all(consumer["lag"] == 0 for consumer in deployment.command_json("status")["consumers"])
-
-    wait_until("every consumer has caught up", has_caught_up, BACKLOG_TIMEOUT_SECONDS, interval=3)
+    wait_until("every consumer has caught up", deployment.has_caught_up, BACKLOG_TIMEOUT_SECONDS, interval=3)
     return {SERVICE_NAME: {"MB": instance.peak_megabytes()}}

@@ -33,8 +33,7 @@ def has_drained(system: System) -> bool:
     unfinished_erasures = "SELECT count(*) FROM engagement.erasures WHERE restored_at IS NOT NULL"
     if any(query_int(system.database_url, query) > 0 for query in (OPEN_VIEWS, unfinished_erasures, OUTBOX_ROWS)):
         return False
-    status = system.deployment.command_json("status")
-    return all(consumer["lag"] == 0 and consumer["queued"] == 0 for consumer in status["consumers"])
+    return system.deployment.has_caught_up()
 
 
 def check_counters(system: System, traffic: Traffic) -> None:

@@ -59,6 +59,11 @@ class Deployment:
         process.wait_for_success()
         return json.loads(process.log.read_text())
 
+    def has_caught_up(self) -> bool:
+        """Returns whether no consumer has work left. The lag includes queues, but no partition without a leader."""
+        consumers = self.command_json("status")["consumers"]
+        return all(consumer["lag"] == 0 and consumer["partitionsWithoutLeader"] == 0 for consumer in consumers)
+
     def migrate(self) -> None:
         """Applies the migrations, and waits until the indexes are built.
 
