@@ -70,14 +70,29 @@ impl ClickHouse {
 
     /// Runs a statement that must succeed, and returns its rows as arrays.
     pub async fn sql(&self, statement: &str) -> Vec<Value> {
-        let options = [("database", self.database()), ("default_format", "JSONCompactEachRow")];
+        let text = self.run_in(self.database(), statement).await;
+        text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    pub async fn create_database(&self) {
+        self.run_in("default", &format!("CREATE DATABASE {}", self.database())).await;
+    }
+
+    async fn run_in(&self, database: &str, statement: &str) -> String {
+        let options = [("database", database), ("default_format", "JSONCompactEachRow")];
         let client = reqwest::Client::builder().no_proxy().build().unwrap();
         let request = client.post(self.url.join("/").unwrap()).query(&options).body(statement.to_owned());
         let response = request.send().await.unwrap();
         let status = response.status();
         let text = response.text().await.unwrap();
         assert!(status.is_success(), "{text}");
-        text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        text
+    }
+
+    /// The names of the tables, without the views.
+    pub async fn tables(&self) -> Vec<String> {
+        let query = "SELECT name FROM system.tables WHERE database = currentDatabase() AND engine != 'View' ORDER BY name";
+        self.sql(query).await.iter().map(|row| row[0].as_str().unwrap().into()).collect()
     }
 
     /// Whether any table has this text, in rows that are merged or not, or in the statement of a mutation.

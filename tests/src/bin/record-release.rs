@@ -14,6 +14,7 @@ async fn main() {
 
     let outcome = scenario::run().await;
     release.write_stored_data(&outcome.deployment);
+    release.write_clickhouse(&outcome.deployment, &outcome.clickhouse).await;
     release.write_answers(&outcome.deployment, &outcome.api, &outcome.paths).await;
     outcome.surface.record();
     release.write("track-view.js", include_str!("../../../web/track-view.js"));

@@ -9,12 +9,13 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::Surface;
-use crate::selections::{self, OwnedSelection};
+use crate::selections::{self, OwnedSelection, public_code, visit};
 use crate::views::{self, STATS_PATH, VIEWS_PATH};
-use crate::{Deployment, Instance, Request, shared_clickhouse, token, wait_until};
+use crate::{ClickHouse, Deployment, Instance, Request, shared_clickhouse, token, wait_until};
 
 pub const USER: Uuid = Uuid::from_u128(0xa1);
 const INVESTOR: Uuid = Uuid::from_u128(0xa2);
+const FORMER_INVESTOR: Uuid = Uuid::from_u128(0xa4);
 const OBJECTS: [Uuid; 2] = [Uuid::from_u128(1), Uuid::from_u128(2)];
 
 const SHARED_SELECTION: OwnedSelection = OwnedSelection { id: Uuid::from_u128(0xb1), owner: USER };
@@ -31,12 +32,15 @@ pub const OPEN_VIEW: Uuid = Uuid::from_u128(0xc3);
 /// The dead letters `VIEW_DURATION_TOO_LONG` count under this limit, and not under the default one.
 pub const RAISED_DURATION_LIMIT: &str = "100000";
 const DEAD_LETTERS: usize = 7;
+/// With this `PIN_LEAD_EXPIRY_DAYS`, a recorded lead is still active whenever the tests run.
+pub const LEAD_EXPIRY_DAYS: &str = "36500";
 
 /// What the scenario leaves behind.
 pub struct Outcome {
     pub deployment: Deployment,
     /// An instance with the role `api` alone, so the stored data no longer changes.
     pub api: Instance,
+    pub clickhouse: ClickHouse,
     pub surface: Surface,
     /// Requests that read all the stored data.
     pub paths: Vec<String>,
@@ -46,6 +50,7 @@ pub async fn run() -> Outcome {
     let mut deployment = Deployment::new().await;
     deployment.set("PIN_VIEW_IDLE_SECONDS", "3600");
     deployment.set("PIN_ANONYMOUS_VIEWS", "true");
+    deployment.set("PIN_LEAD_EXPIRY_DAYS", LEAD_EXPIRY_DAYS);
     let updated_topic = deployment.topic(&selections::topic("updated"));
     deployment.kafka.create_topic(&updated_topic, &[("max.message.bytes", "900")]).await;
     deployment.create_topic(views::TOPIC).await;
@@ -69,7 +74,7 @@ pub async fn run() -> Outcome {
     let ranked = "SELECT count(*) FROM popularity.ranking_entries";
     wait_until("an object is ranked", async || deployment.number(ranked).await > 0).await;
     assert_eq!(service.stop(Signal::SIGTERM).await, Some(0));
-    leave_queued_views_and_staged_facts(&mut deployment, &mut surface).await;
+    let clickhouse = leave_queued_views_and_staged_facts(&mut deployment, &mut surface).await;
     // The role `popularity` takes a queued session within a second, so no scenario can leave one behind by itself.
     deployment.sql("INSERT INTO popularity.queued_sessions (session_ids) SELECT array_agg(session_id) FROM popularity.sign_ins").await;
     // Only a command that is killed leaves a correction behind. This one changes nothing.
@@ -80,7 +85,7 @@ pub async fn run() -> Outcome {
     track_view(&api, WAITING_VIEW, true).await;
     track_view(&api, OPEN_VIEW, false).await;
     assert_every_table_has_rows(&deployment).await;
-    Outcome { deployment, api, surface, paths: paths_to_read(&public_code) }
+    Outcome { deployment, api, clickhouse, surface, paths: paths_to_read(&public_code) }
 }
 
 /// Rows only pass through `lost_adjustments`, on their way back from Kafka.
@@ -100,17 +105,32 @@ async fn use_selections(api: &Instance) -> String {
         api.request("POST", "/api/selections").as_user(USER).json(body).await.expect_status(201);
     }
     let filled = SHARED_SELECTION.set_items(api, [1, 2]).await.expect_status(200);
-    let share = SHARED_SELECTION.request(api, "POST", "/share").json(json!({"investorId": INVESTOR}));
-    let share = share.await.expect_status(201);
-    let visits =
-        format!("/api/user-activity/selection-links/{}/visits", share["publicCode"].as_str().unwrap());
-    api.request("POST", &visits).without_token().await.expect_status(201);
+    use_links(api, &filled).await;
     let snapshots = format!("/api/internal/selections/{}/snapshots", SHARED_SELECTION.id);
     api.request("POST", &snapshots).json(json!({"id": SNAPSHOT})).await.expect_status(201);
     DELETED_SELECTION.request(api, "DELETE", "").await.expect_status(204);
     STUCK_SELECTION.rename(api, &"🏠".repeat(200)).await.expect_status(200);
     STUCK_SELECTION.rename(api, "Behind the refused event").await.expect_status(200);
     filled["publicCode"].as_str().unwrap().into()
+}
+
+/// One link is withdrawn after a visit. The investor opens the other one signed out, and then signed in.
+async fn use_links(api: &Instance, general_link: &Value) {
+    let withdrawn = SHARED_SELECTION.share(api, FORMER_INVESTOR).await;
+    visit(api, &withdrawn).await.expect_status(201);
+    SHARED_SELECTION.withdraw(api, &withdrawn).await.expect_status(204);
+
+    let share = SHARED_SELECTION.share(api, INVESTOR).await;
+    let session = Uuid::from_u128(0xd2);
+    let view = json!({"propertyObjectId": OBJECTS[0], "sessionId": session, "isClosed": true});
+    visit(api, &share).json(json!({"sessionId": session})).await.expect_status(201);
+    api.request("POST", VIEWS_PATH).without_token().json(view.clone()).await.expect_status(201);
+    visit(api, &share).as_user(INVESTOR).await.expect_status(201);
+    api.request("POST", VIEWS_PATH).as_user(INVESTOR).json(view).await.expect_status(201);
+
+    visit(api, general_link).await.expect_status(201);
+    let clicks = format!("/api/user-activity/selection-links/{}/share-clicks", public_code(general_link));
+    api.request("POST", &clicks).as_user(USER).await.expect_status(201);
 }
 
 async fn track_view(api: &Instance, id: Uuid, close: bool) {
@@ -137,9 +157,13 @@ async fn send_events_of_other_services(deployment: &Deployment) {
     let mut printed =
         selections::event(OwnedSelection { id: Uuid::from_u128(0xb5), owner: USER }, 1, "Printed");
     printed["Action"] = json!("Printed");
-    let shared_topic = deployment.topic(&selections::topic("shared"));
-    let key = printed["SelectionId"].as_str().unwrap().as_bytes();
-    deployment.kafka.send_bytes(&shared_topic, key, b"header", Some(printed.to_string().as_bytes())).await;
+    send_selection_event(deployment, "shared", &printed).await;
+}
+
+async fn send_selection_event(deployment: &Deployment, kind: &str, event: &Value) {
+    let topic = deployment.topic(&selections::topic(kind));
+    let key = event["SelectionId"].as_str().unwrap().as_bytes();
+    deployment.kafka.send_bytes(&topic, key, b"header", Some(event.to_string().as_bytes())).await;
 }
 
 /// Waits until only the two rows of the stuck selection are left to do.
@@ -154,21 +178,39 @@ async fn wait_until_settled(deployment: &Deployment) {
     deployment.wait_until_consumed().await;
 }
 
-/// Popularity is not running, so it has yet to follow this void and its undoing. ClickHouse refuses them, so the facts
-/// stay staged too.
-async fn leave_queued_views_and_staged_facts(deployment: &mut Deployment, surface: &mut Surface) {
+/// Fills ClickHouse, which then refuses everything. So a void and its undoing, a new view, a new item and a new
+/// placement are left waiting for it. Popularity is not running, so it has yet to follow them too.
+async fn leave_queued_views_and_staged_facts(
+    deployment: &mut Deployment,
+    surface: &mut Surface,
+) -> ClickHouse {
     let clickhouse = deployment.use_clickhouse(&shared_clickhouse());
     reports::add_dev_stats(surface, deployment).await;
-    clickhouse.sql("ALTER TABLE view_standings ADD CONSTRAINT refusal CHECK version < 0").await;
+    deployment.catch_up("dev-stats").await;
+    for table in clickhouse.tables().await {
+        clickhouse
+            .sql(&format!("ALTER TABLE {table} ADD CONSTRAINT refusal CHECK empty(property_object_id)"))
+            .await;
+    }
+
     let void = format!("views void --object {} --reason scenario --by tester --allow-decrease", OBJECTS[1]);
     let id = deployment.report(&void).await["id"].clone();
     deployment.report(&format!("views undo {id} --by tester")).await;
+    let view = views::view_by(Uuid::from_u128(0xa5), OBJECTS[0], time::Duration::ZERO);
+    deployment.kafka.send(&deployment.topic(views::TOPIC), &[view]).await;
+    let item = selections::event(OwnedSelection { id: Uuid::from_u128(0xb6), owner: USER }, 2, "Elsewhere");
+    let item = views::with(item, "OccurredAt", views::time_in(time::Duration::ZERO));
+    send_selection_event(deployment, "item-added", &item).await;
+    let placement = format!("{},{1},{1},{1}", OBJECTS[1], OBJECTS[0]);
+    let hierarchy = views::file(["propertyObjectId,projectId,buildingId,layoutId", &placement]);
+    deployment.report(&format!("dev-stats import-hierarchy {}", hierarchy.path().display())).await;
 
-    let mut service = deployment.start("dev-stats").await;
+    let mut service = deployment.start("views,dev-stats").await;
     let staged = "SELECT count(*) FROM dev_stats.staged_views, dev_stats.staged_items";
     wait_until("facts are staged", async || deployment.number(staged).await > 0).await;
     service.stop(Signal::SIGTERM).await;
     deployment.unset("PIN_CLICKHOUSE_URL");
+    clickhouse
 }
 
 fn add_dead_letter_copies(surface: &mut Surface, deployment: &Deployment) {
@@ -269,6 +311,8 @@ fn paths_to_read(public_code: &str) -> Vec<String> {
         format!("{user}/property-object-activity?limit=1"),
         format!("{user}/actions?limit=5"),
         format!("/api/internal/crm/agents/{USER}/investors/{INVESTOR}/feed?limit=5"),
+        format!("/api/internal/crm/agents/{USER}/leads?limit=1"),
+        format!("/api/internal/crm/agents/{USER}/leads/{INVESTOR}"),
         format!("/api/internal/dev-stats/property-objects/selections?{ids}"),
         format!(
             "/api/internal/popularity/property-objects/{}/days?from=2026-03-01&to=2026-03-02",

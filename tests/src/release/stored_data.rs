@@ -1,4 +1,4 @@
-//! What a release left in PostgreSQL and in Kafka: saving it to files, and restoring it from them.
+//! What a release left in PostgreSQL, Kafka and ClickHouse: saving it to files, and restoring it from them.
 
 use std::collections::BTreeMap;
 
@@ -8,10 +8,12 @@ use rdkafka::util::Timeout;
 use serde::{Deserialize, Serialize};
 
 use super::Release;
-use crate::Deployment;
+use crate::{ClickHouse, Deployment};
 
 const DATABASE_FILE: &str = "database.sql";
 const TOPICS_FILE: &str = "topics.json";
+const CLICKHOUSE_FILE: &str = "clickhouse.sql";
+const END_OF_STATEMENT: &str = ";\n";
 
 /// Each topic's records, by the topic's name without its prefix.
 type Topics = BTreeMap<String, Vec<SavedRecord>>;
@@ -32,6 +34,29 @@ impl Release {
         self.write_from(deployment, DATABASE_FILE, &deployment.dump());
         let topics = serde_json::to_string_pretty(&read_topics(deployment)).unwrap();
         self.write_from(deployment, TOPICS_FILE, &(topics + "\n"));
+    }
+
+    /// The tables are saved as the release creates them. `SHOW CREATE` would add what only this server understands.
+    pub async fn write_clickhouse(&self, deployment: &Deployment, clickhouse: &ClickHouse) {
+        let mut statements = vec![deployment.run("dev-stats schema").await.stdout.trim_end().to_owned()];
+        for table in clickhouse.tables().await {
+            let rows = clickhouse.sql(&format!("SELECT * FROM {table}")).await;
+            assert!(!rows.is_empty(), "extend the scenario, which leaves {table} empty");
+            let lines = Vec::from_iter(rows.iter().map(ToString::to_string)).join("\n");
+            statements.push(format!("\nINSERT INTO {table} FORMAT JSONCompactEachRow\n{lines}"));
+        }
+        self.write(CLICKHOUSE_FILE, &(statements.join(END_OF_STATEMENT) + "\n"));
+    }
+
+    pub fn has_clickhouse(&self) -> bool {
+        self.folder.join(CLICKHOUSE_FILE).exists()
+    }
+
+    pub async fn restore_clickhouse(&self, clickhouse: &ClickHouse) {
+        clickhouse.create_database().await;
+        for statement in self.read(CLICKHOUSE_FILE).split(END_OF_STATEMENT) {
+            clickhouse.sql(statement.trim_start()).await;
+        }
     }
 
     /// Fills an empty deployment. Every record gets the partition and the offset that it had.

@@ -3,11 +3,11 @@
 use std::process::Command;
 
 use serde_json::json;
-use system_tests::release::scenario::{self, OPEN_VIEW, RAISED_DURATION_LIMIT, USER};
+use system_tests::release::scenario::{self, LEAD_EXPIRY_DAYS, OPEN_VIEW, RAISED_DURATION_LIMIT, USER};
 use system_tests::release::{RecordedAnswer, Release, Surface};
 use system_tests::selections::{OwnedSelection, visit};
 use system_tests::views::{LEDGER, TOPIC, VIEWS_PATH, event};
-use system_tests::{Deployment, Instance, repository_root};
+use system_tests::{Deployment, Instance, repository_root, shared_clickhouse};
 
 #[test]
 fn no_released_migration_has_been_edited() {
@@ -29,8 +29,14 @@ async fn nothing_released_has_disappeared_or_become_stricter() {
 #[tokio::test]
 async fn the_data_of_a_release_gives_the_same_answers_and_its_unfinished_work_is_finished() {
     for release in Release::all() {
-        let deployment = Deployment::new().await;
+        let mut deployment = Deployment::new().await;
+        deployment.set("PIN_LEAD_EXPIRY_DAYS", LEAD_EXPIRY_DAYS);
         release.restore(&deployment).await;
+        let mut roles = "views,actions,crm,funnel,popularity".to_owned();
+        if release.has_clickhouse() {
+            release.restore_clickhouse(&deployment.use_clickhouse(&shared_clickhouse())).await;
+            roles += ",dev-stats";
+        }
         let api = deployment.serve("api").await;
         for recorded in release.answers(&deployment) {
             let today = RecordedAnswer::fetch(&api, &recorded.path).await;
@@ -42,8 +48,10 @@ async fn the_data_of_a_release_gives_the_same_answers_and_its_unfinished_work_is
         let counted_before = deployment.counted_views().await;
         let letters_before = deployment.open_dead_letters().await;
         send_a_counted_view_again(&deployment).await;
-        let _workers = deployment.serve("views,actions,crm,funnel,popularity").await;
-        deployment.wait_until_consumed().await;
+        let _workers = deployment.serve(&roles).await;
+        for consumer in roles.split(',') {
+            deployment.wait_until_consumed_by(consumer).await;
+        }
         assert_eq!(deployment.counted_views().await, counted_before, "an old view has counted again");
         assert_eq!(deployment.open_dead_letters().await, letters_before);
 
@@ -64,6 +72,32 @@ async fn the_data_of_a_release_gives_the_same_answers_and_its_unfinished_work_is
         assert_eq!(retry.json_with_status(0)["retried"], 1);
         assert_eq!(deployment.counted_views().await, counted_before + 3);
         assert_eq!(deployment.run("views audit --json").await.json_with_status(0)["verdict"], "clean");
+    }
+}
+
+#[tokio::test]
+async fn the_clickhouse_of_a_release_opens_and_gets_what_was_waiting_for_it() {
+    // ClickHouse drops a fact after three years, so the recorded ones will not be there for ever.
+    let waiting_viewers = "SELECT viewer::text FROM dev_stats.staged_views, unnest(viewer_ids) viewer
+                           WHERE queued_at > now() - interval '1090 days'";
+    let releases = Vec::from_iter(Release::all().into_iter().filter(Release::has_clickhouse));
+    assert!(!releases.is_empty());
+    for release in releases {
+        let mut deployment = Deployment::new().await;
+        let clickhouse = deployment.use_clickhouse(&shared_clickhouse());
+        release.restore(&deployment).await;
+        release.restore_clickhouse(&clickhouse).await;
+        let viewers = deployment.connect().await.query(waiting_viewers, &[]).await.unwrap();
+        for viewer in &viewers {
+            assert!(!clickhouse.holds(viewer.get(0)).await);
+        }
+
+        deployment.catch_up("views,dev-stats").await;
+        for viewer in &viewers {
+            assert!(clickhouse.holds(viewer.get(0)).await);
+        }
+        assert_eq!(clickhouse.sql("SELECT toUInt8(count()) FROM hierarchy").await, [json!([2])]);
+        assert_eq!(deployment.report("dev-stats audit").await["verdict"], "clean");
     }
 }
 
