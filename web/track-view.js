@@ -18,6 +18,10 @@ const TICK_MS = 250;
 const SLEEP_MS = 3000;
 /** This often, an anonymous view looks whether the visitor has signed in. */
 const SIGN_IN_CHECK_MS = 2000;
+/** Without input, a link's page must be shown for this long. A mail scanner leaves sooner. */
+const MIN_VISIT_MS = 3000;
+/** A browser keeps `userActivation.isActive` for up to this long after a click, a tap or a key. */
+const USER_ACTIVATION_MS = 5000;
 const SLOW_MS = 300;
 const REQUEST_TIMEOUT_MS = 10_000;
 const FIRST_RETRY_MS = 1000;
@@ -49,7 +53,7 @@ const SESSION_LENGTH_MS = 24 * 60 * 60_000;
 /**
  * @typedef {object} PageState
  * @property {Map<string, Tracker & { callers: Options[] }>} trackers
- * @property {Map<string, Promise<boolean>>} linkVisits
+ * @property {Map<string, Promise<boolean>>} linkVisits The visit of each link in each session.
  * @property {string | null} session
  */
 
@@ -57,6 +61,8 @@ const PAGE_STATE = Symbol.for("pin-engagement");
 const globals = /** @type {{ [PAGE_STATE]?: PageState }} */ (globalThis);
 /** Every copy of this module on the page shares it. */
 const page = (globals[PAGE_STATE] ??= { trackers: new Map(), linkVisits: new Map(), session: null });
+/** @type {Map<string, () => void>} For each link, the function that stops waiting for the visitor's return. */
+const returnWatchers = new Map();
 
 /**
  * Starts to track the visit of this page. Callers that name the same object share one view.
@@ -85,27 +91,54 @@ export function trackView(options) {
 }
 
 /**
- * Records a visit through the public link of a selection, as soon as the page is shown. It needs no token. Give one
- * if there is one, so that the owner's own visits do not count. A page visits each link only once.
+ * Records a visit through the public link of a selection, at the first sign of a person. It needs no token. Give one
+ * if there is one, so that the owner's own visits do not count. A page visits a link once in each session, so a
+ * visitor who returns to it the next day makes a new visit.
  *
  * @param {Connection & { publicCode: string }} options
  * @returns {Promise<boolean>} Whether the service has accepted the visit. It never fails.
  */
 export function visitLink(options) {
-  const key = `${options.api} ${options.publicCode}`;
-  const visit = page.linkVisits.get(key) ?? sendLinkVisit(options);
+  const link = `${options.api} ${options.publicCode}`;
+  const address = location.href;
+  returnWatchers.get(link)?.();
+  const stopWatching = onSignOfPerson(() => {
+    // A single-page application may have gone on to another page.
+    if (location.href === address || location.href.includes(options.publicCode)) {
+      visitOnceInSession(link, options);
+    }
+  });
+  returnWatchers.set(link, stopWatching);
+
+  return new Promise((resolve) => {
+    const stopWaiting = onSignOfPerson(() => {
+      stopWaiting();
+      resolve(visitOnceInSession(link, options));
+    });
+  });
+}
+
+/**
+ * @param {string} link
+ * @param {Connection & { publicCode: string }} options
+ */
+async function visitOnceInSession(link, options) {
+  const token = await askForToken(options);
+  const session = currentSession(options, token);
+  const key = `${link} ${session}`;
+  const visit = page.linkVisits.get(key) ?? sendLinkVisit(options, token, session);
   page.linkVisits.set(key, visit);
   return visit;
 }
 
-/** @param {Connection & { publicCode: string }} options */
-async function sendLinkVisit(options) {
-  while (document.hidden) {
-    await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
-  }
+/**
+ * @param {Connection & { publicCode: string }} options
+ * @param {Token} token
+ * @param {string | null} sessionId
+ */
+async function sendLinkVisit(options, token, sessionId) {
   const path = `/selection-links/${encodeURIComponent(options.publicCode)}/visits`;
-  let token = await askForToken(options);
-  const visit = { id: timeOrderedUuid(), sessionId: currentSession(options, token) };
+  const visit = { id: timeOrderedUuid(), sessionId };
   for (let failures = 0; failures < MAX_ATTEMPTS; failures += 1) {
     const response = await send(options, "POST", path, token, visit).catch(warn);
     if (response?.status === 401 && token) {
@@ -121,6 +154,126 @@ async function sendLinkVisit(options) {
     }
   }
   return false;
+}
+
+/**
+ * Calls `listener` at input, and each time that the page has been on the screen for three seconds.
+ *
+ * @param {() => void} listener Continuous input calls it only now and then.
+ * @returns {() => void} A function that stops it.
+ */
+function onSignOfPerson(listener) {
+  let lastCallAt = -Infinity;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let timer;
+
+  /** @param {Event} event */
+  function onInput(event) {
+    // A script can make events too, and it can scroll.
+    const isFromPerson = event.isTrusted && event.type !== "scroll";
+    if (isFromPerson && performance.now() - lastCallAt >= SIGN_IN_CHECK_MS) {
+      lastCallAt = performance.now();
+      listener();
+    }
+  }
+
+  function restartTimer() {
+    clearTimeout(timer);
+    lastCallAt = -Infinity;
+    if (watcher.isOnScreen()) {
+      timer = setTimeout(listener, MIN_VISIT_MS);
+    }
+  }
+
+  const watcher = watchPage(onInput, restartTimer);
+  restartTimer();
+  return () => {
+    clearTimeout(timer);
+    watcher.stop();
+  };
+}
+
+/**
+ * Listens to the visitor's input, and knows whether the page is on the screen.
+ *
+ * @param {(event: Event) => void} onInput
+ * @param {(event?: Event) => void} onVisibilityChange
+ */
+function watchPage(onInput, onVisibilityChange) {
+  let hasLeftPage = false;
+  const frame = window.top === window ? null : watchFrame(onVisibilityChange);
+
+  /** @param {Event} event A page that was left may return from the back/forward cache. */
+  function onPageTransition(event) {
+    hasLeftPage = event.type === "pagehide";
+    onVisibilityChange(event);
+  }
+
+  const listeners = [
+    ...INPUT_EVENTS.map((type) => ({ target: window, type, listener: onInput, capture: true })),
+    // Without `capture`, this ignores a carousel that scrolls by itself.
+    { target: window, type: "scroll", listener: onInput, capture: false },
+    { target: document, type: "visibilitychange", listener: onVisibilityChange, capture: false },
+    { target: window, type: "pagehide", listener: onPageTransition, capture: false },
+    { target: window, type: "pageshow", listener: onPageTransition, capture: false },
+  ];
+  for (const { target, type, listener, capture } of listeners) {
+    target.addEventListener(type, listener, { capture, passive: true });
+  }
+  return {
+    // A prerendered page and a tab that was opened in the background are hidden too.
+    isOnScreen: () => !document.hidden && !hasLeftPage && (frame?.isOnScreen() ?? true),
+    stop() {
+      frame?.stop();
+      listeners.forEach(({ target, type, listener, capture }) =>
+        target.removeEventListener(type, listener, capture),
+      );
+    },
+  };
+}
+
+/**
+ * `document.hidden` is about the whole tab. This tells whether any part of the iframe that we run in is in view.
+ *
+ * @param {() => void} onChange
+ */
+function watchFrame(onChange) {
+  // The document's own box may be empty, or scrolled out of the frame. This element always fills the frame.
+  const viewport = document.createElement("div");
+  viewport.style.cssText =
+    "position: fixed; display: block; top: 0; left: 0; width: 100%; height: 100%; visibility: hidden";
+  document.documentElement.append(viewport);
+
+  let isIntersecting = false;
+  let isInView = false;
+  function update() {
+    const wasInView = isInView;
+    isInView = isIntersecting && innerWidth > 1 && innerHeight > 1;
+    if (isInView !== wasInView) {
+      onChange();
+    }
+  }
+
+  const observer = new IntersectionObserver((entries) => {
+    isIntersecting = entries[entries.length - 1].isIntersecting;
+    update();
+  });
+  observer.observe(viewport);
+  addEventListener("resize", update);
+  return {
+    isOnScreen() {
+      // A framework that renders the whole document removes the elements that it does not know.
+      if (!viewport.isConnected) {
+        document.documentElement.append(viewport);
+      }
+      return isInView;
+    },
+    stop() {
+      removeEventListener("resize", update);
+      observer.disconnect();
+      viewport.remove();
+    },
+  };
 }
 
 /**
@@ -155,8 +308,8 @@ function startTracker(callers) {
   /** @type {View | null} */
   let view = null;
   let isEngaged = false;
-  let hasLeftPage = false;
   let lastInputAt = performance.now();
+  let lastOwnInputAt = -Infinity;
   let lastTickAt = performance.now();
   let lastTickDate = Date.now();
 
@@ -179,9 +332,11 @@ function startTracker(callers) {
       stop();
       return;
     }
+    if (hasInputInFrame()) {
+      lastInputAt = performance.now();
+    }
     const wasEngaged = isEngaged;
-    // A prerendered page and a tab that was opened in the background are hidden too.
-    isEngaged = !document.hidden && !hasLeftPage && performance.now() - lastInputAt < idleMs;
+    isEngaged = watcher.isOnScreen() && performance.now() - lastInputAt < idleMs;
 
     if (!isEngaged) {
       if (wasEngaged) {
@@ -197,8 +352,18 @@ function startTracker(callers) {
     }
   }
 
+  /**
+   * The events of an embedded tour or map never reach this page. But a click, a tap or a key in it activates this page
+   * too, so an activation that our own input does not explain has come from there.
+   */
+  function hasInputInFrame() {
+    const isExplained = performance.now() - lastOwnInputAt <= USER_ACTIVATION_MS;
+    return window.length > 0 && !isExplained && navigator.userActivation?.isActive;
+  }
+
   function noteInput() {
     lastInputAt = performance.now();
+    lastOwnInputAt = lastInputAt;
     if (!isEngaged) {
       tick();
     }
@@ -213,39 +378,21 @@ function startTracker(callers) {
 
   function stop() {
     clearInterval(timer);
-    listeners.forEach(({ target, type, listener, capture }) =>
-      target.removeEventListener(type, listener, capture),
-    );
+    watcher.stop();
     closeView();
   }
 
-  function onVisibilityChange() {
+  /** @param {Event} [event] */
+  function onVisibilityChange(event) {
+    // A page that returns from the back/forward cache goes on in a new view.
+    if (event?.type === "pagehide") {
+      closeView();
+    }
     lastInputAt = performance.now();
     tick();
   }
 
-  function onPageHide() {
-    hasLeftPage = true;
-    closeView();
-  }
-
-  /** A page that returns from the back/forward cache goes on in a new view. */
-  function onPageShow() {
-    hasLeftPage = false;
-    onVisibilityChange();
-  }
-
-  const listeners = [
-    ...INPUT_EVENTS.map((type) => ({ target: window, type, listener: noteInput, capture: true })),
-    // Without `capture`, this ignores a carousel that scrolls by itself.
-    { target: window, type: "scroll", listener: noteInput, capture: false },
-    { target: document, type: "visibilitychange", listener: onVisibilityChange, capture: false },
-    { target: window, type: "pagehide", listener: onPageHide, capture: false },
-    { target: window, type: "pageshow", listener: onPageShow, capture: false },
-  ];
-  for (const { target, type, listener, capture } of listeners) {
-    target.addEventListener(type, listener, { capture, passive: true });
-  }
+  const watcher = watchPage(noteInput, onVisibilityChange);
   const timer = setInterval(tick, TICK_MS);
   tick();
   return { stop, closeView };

@@ -77,6 +77,17 @@ impl Browser {
             .await;
     }
 
+    /// Clicks at a point of the window, in CSS pixels.
+    pub async fn click_at(&self, x: u32, y: u32) {
+        let click = [
+            json!({"type": "pointerMove", "x": x, "y": y}),
+            json!({"type": "pointerDown", "button": 0}),
+            json!({"type": "pointerUp", "button": 0}),
+        ];
+        self.command("/actions", json!({"actions": [{"type": "pointer", "id": "mouse", "actions": click}]}))
+            .await;
+    }
+
     /// Calls a method of the Chrome DevTools Protocol.
     pub async fn devtools(&self, method: &str, parameters: Value) -> Value {
         self.command("/goog/cdp/execute", json!({"cmd": method, "params": parameters})).await

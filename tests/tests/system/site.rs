@@ -227,3 +227,47 @@ async fn a_link_is_visited_once_when_its_page_is_shown_and_not_by_its_owner() {
     let log = site.nginx.access_log();
     assert!(log.contains("/property-object-views") && !log.contains("/selection-links/"), "{log}");
 }
+
+#[tokio::test]
+async fn a_visit_needs_a_sign_of_a_person_and_a_return_in_a_new_session_is_another() {
+    let site = Site::start().await;
+    let selection = OwnedSelection::create(&site.api, "By the river").await;
+    let call = format!("visitLink('{}')", public_code(&selection.share(&site.api, ANNA).await));
+    let visits = async || selection.link_stats(&site.api).await.expect_status(200)["visits"].take();
+    let end_session = "localStorage.clear()";
+
+    site.visit(1, "").await;
+    let as_a_scanner = format!(
+        "stopTracking();
+         const start = performance.now(), visit = {call};
+         document.body.style.height = '9000px';
+         scrollTo(0, 500);
+         dispatchEvent(new Event('pointermove'));
+         return visit.then(() => performance.now() - start)"
+    );
+    let waited_ms = site.browser.execute(&as_a_scanner).await.as_f64().unwrap();
+    assert!(waited_ms >= 2990.0, "it was a visit after {waited_ms} ms");
+    site.browser.press_a_key().await;
+    assert_eq!(site.browser.execute(&format!("return {call}")).await, true);
+    assert_eq!(visits().await, 1);
+
+    // The page's timers have run, so only the key can make this visit.
+    site.browser.execute(end_session).await;
+    wait_until("input makes a visit", async || {
+        site.browser.press_a_key().await;
+        visits().await == 2
+    })
+    .await;
+
+    let tab = site.browser.switch_to_new_tab().await;
+    site.leave().await;
+    site.browser.execute(end_session).await;
+    site.browser.switch_to(&tab).await;
+    wait_until("showing the tab again makes a visit", async || visits().await == 3).await;
+
+    // The application has gone on to a page that is not the link's.
+    site.browser.execute(&format!("history.pushState(null, '', '/elsewhere'); {end_session}")).await;
+    site.browser.press_a_key().await;
+    tokio::time::sleep(Duration::from_secs(1)).await;
+    assert_eq!(visits().await, 3);
+}

@@ -195,6 +195,62 @@ async fn an_idle_visitor_is_counted_until_the_idle_time_and_again_after_input() 
     visit.assert_counted(1, 6.0).await;
 }
 
+/// Puts a frame at the top left of the page, and waits until it has loaded.
+async fn add_frame(browser: &Browser, url: &str, style: &str) {
+    let script = format!(
+        "const frame = document.createElement('iframe');
+         frame.style = 'position: absolute; top: 0; left: 0; {style}';
+         frame.src = '{url}';
+         document.body.append(frame);
+         return new Promise((resolve) => (frame.onload = () => resolve()))"
+    );
+    browser.execute(&script).await;
+}
+
+async fn page_of_another_origin() -> String {
+    web::serve(endpoint::make_sync(|_| Html("<p>Another site</p>"))).await
+}
+
+#[tokio::test]
+async fn a_frame_opens_no_view_until_it_is_on_the_screen() {
+    let (visit, browser) = Visit::prepare().await;
+    browser.open(&page_of_another_origin().await).await;
+    for style in ["display: none", "width: 0; height: 0", "top: 9000px"] {
+        add_frame(&browser, &visit.url(DEFAULT_IDLE_SECONDS), style).await;
+    }
+    spend(4).await;
+    assert_eq!(visit.views("true").await, 0);
+
+    let look = "scrollTo(0, 9000); const start = Date.now();
+                return new Promise((resolve) => setTimeout(() => (scrollTo(0, 0), resolve(Date.now() - start)), 4000))";
+    let seen_ms = browser.execute(look).await.as_f64().unwrap();
+    spend(4).await;
+    visit.leave(&browser).await;
+    visit.assert_counted(1, seen_ms / 1000.0).await;
+}
+
+#[tokio::test]
+async fn input_in_an_embedded_tour_keeps_the_visitor_engaged_until_it_stops() {
+    let (visit, browser) = Visit::start(1).await;
+    add_frame(&browser, &page_of_another_origin().await, "").await;
+    let long_views = async |seconds: u32| visit.views(&format!("engaged_microseconds >= {seconds}e6")).await;
+    // The page reports when it is hidden or idle, and every 15 s.
+    wait_until("the time in the tour is counted", async || {
+        browser.click_at(100, 100).await;
+        long_views(10).await == 1
+    })
+    .await;
+
+    let engaged = format!("SELECT sum(engaged_microseconds)::bigint FROM {RAW_VIEWS}");
+    let before = visit.deployment.number(&engaged).await;
+    spend(12).await;
+    visit.leave(&browser).await;
+    visit.deployment.wait_until_counted(1).await;
+    // The browser remembers the last click for five seconds, and then the idle time passes.
+    let added = visit.deployment.number(&engaged).await - before;
+    assert!(added < 11_000_000, "the focus is still in the tour, and {added} µs were added without input");
+}
+
 #[tokio::test]
 async fn no_time_is_lost_while_the_api_is_away_or_the_token_has_expired() {
     let (visit, browser) = Visit::start(DEFAULT_IDLE_SECONDS).await;
