@@ -15,6 +15,7 @@ mod http;
 pub mod identity;
 mod instance;
 pub mod kafka;
+pub mod leads;
 mod link;
 mod nginx;
 pub mod outbox;

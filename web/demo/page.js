@@ -50,7 +50,7 @@ async function readCounter() {
 }
 
 setInterval(async () => {
-  const text = await readCounter().catch(() => "The demo has stopped.");
+  const text = await readCounter().catch(() => "The demo cannot be reached. Trying again…");
   if (counter.textContent !== text) {
     counter.textContent = text;
   }

@@ -25,8 +25,8 @@ use usecases::tracking::Tracker;
 use crate::auth::{AuthContext, RateLimiter, TokenVerifier};
 use crate::problem::Problem;
 use crate::routes::{
-    counters, dev_stats, feeds, leads, link_uses, ops, personal_data, popularity, selections, tracking,
-    user_views,
+    counters, dev_stats, feeds, leads, link_uses, link_visits, ops, personal_data, popularity, selections,
+    tracking, user_views,
 };
 use crate::{Origin, TrustedProxies, body_limit, cors, middleware, static_files};
 
@@ -71,6 +71,7 @@ fn openapi_service() -> OpenApiService<impl OpenApi, ()> {
         selections::internal::Routes,
         link_uses::Routes,
         leads::Routes,
+        link_visits::Routes,
         feeds::Routes,
         dev_stats::Routes,
         personal_data::Routes,

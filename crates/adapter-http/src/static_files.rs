@@ -60,6 +60,8 @@ const DEMO_PAGE: &[StaticFile] = static_files! {
     "/demo": "demo/index.html" as "text/html",
     "/demo/page.css": "demo/page.css" as "text/css",
     "/demo/page.js": "demo/page.js" as "text/javascript",
+    "/demo/flat": "demo/flat.html" as "text/html",
+    "/demo/flat.js": "demo/flat.js" as "text/javascript",
     "/demo/selection": "demo/selection.html" as "text/html",
     "/demo/selection.js": "demo/selection.js" as "text/javascript",
 };

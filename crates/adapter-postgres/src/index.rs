@@ -18,7 +18,7 @@ pub(crate) struct Index {
     pub(crate) name: &'static str,
     /// The table without its schema, and the columns.
     pub(crate) definition: &'static str,
-    /// An index from a migration that is dropped once this one is valid, so that writes cost no more.
+    /// An older index that is dropped once this one is valid, so that writes cost no more.
     pub(crate) replaces: Option<&'static str>,
 }
 
@@ -26,6 +26,11 @@ impl Index {
     pub(crate) const fn new(schema: &'static str, name: &'static str, definition: &'static str) -> Self {
         Self { schema, name, definition, replaces: None }
     }
+
+    pub(crate) const fn replacing(self, old_name: &'static str) -> Self {
+        Self { replaces: Some(old_name), ..self }
+    }
+
     pub(crate) fn full_name(&self) -> String {
         format!("{}.{}", self.schema, self.name)
     }

@@ -12,12 +12,13 @@ use messaging::worker::{Next, Worker};
 
 use crate::Database;
 use crate::connection::Workload;
+use crate::feeds::{LEAD_VISITS_INDEX, SENDINGS_INDEX};
 use crate::index::Index;
 use crate::outbox::QUEUE_INDEX;
 use crate::personal_data::PERSON_INDEXES;
 use crate::popularity::{OPEN_VIEWS_INDEX, VIEWER_DAYS_INDEX};
 use crate::selections::LINK_CODE_INDEX;
-use crate::tracking::{LATEST_VIEW_INDEX, OPEN_SESSIONS_INDEX};
+use crate::tracking::{ANONYMOUS_VIEWS_INDEX, LATEST_VIEW_INDEX, OPEN_SESSIONS_INDEX, USER_VIEWS_INDEX};
 
 const INDEXES: &[Index] = &[
     QUEUE_INDEX,
@@ -26,6 +27,10 @@ const INDEXES: &[Index] = &[
     VIEWER_DAYS_INDEX,
     LINK_CODE_INDEX,
     LATEST_VIEW_INDEX,
+    USER_VIEWS_INDEX,
+    ANONYMOUS_VIEWS_INDEX,
+    SENDINGS_INDEX,
+    LEAD_VISITS_INDEX,
 ];
 
 /// We do not wait for this lock, because a waiting statement is a transaction that the build would wait for.

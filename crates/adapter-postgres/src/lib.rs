@@ -5,6 +5,7 @@
 
 mod backlog;
 mod columns;
+mod committed_until;
 mod connection;
 mod counters;
 mod cursor;

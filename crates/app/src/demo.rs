@@ -37,6 +37,8 @@ impl Demo {
         let mut settings = self.settings;
         settings.http.listen.set_ip(Ipv4Addr::LOCALHOST.into());
         settings.http.admin_listen.set_ip(Ipv4Addr::LOCALHOST.into());
+        // The client who opens the link of the selection is signed out.
+        settings.tracking.anonymous_views = true;
         // A secret that the user has given is not printed.
         let own_secret = settings.tokens.jwt_secret.is_none().then(|| Uuid::new_v4().simple().to_string());
         settings.tokens.jwt_secret = settings.tokens.jwt_secret.or(own_secret.clone().map(Into::into));

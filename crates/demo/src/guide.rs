@@ -49,7 +49,7 @@ Read a counter and see it grow, read its viewers, and create a selection:
   {curl} "$API/api/internal/popularity/property-objects?ids={object}"
   {curl} -H 'Content-Type: application/json' -d '{{"name": "By the river"}}' "$API/api/selections"
 
-Open the selection above, as the client who has got its link. See that visit on the agent's card, and take the link back:
+Open the selection above, as the client who has got its link, and look at a flat. See that on the agent's card, and take the link back:
   {curl} "$API/api/internal/crm/agents/{agent}/leads/{client}"
   {curl} -X DELETE "$API/api/selections/{selection}/shares/{share}/link"
 "#

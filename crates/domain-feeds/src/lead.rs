@@ -5,24 +5,26 @@ use kernel::Bookmark;
 use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
 
-use crate::Attachment;
+use crate::{Attachment, Visits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Lead {
     pub investor: Uuid,
     /// When the agent sent the first selection.
     pub created_at: OffsetDateTime,
-    /// The latest sending, visit through the link of one, or view by the investor.
-    pub last_activity_at: OffsetDateTime,
+    pub last_sent_at: OffsetDateTime,
+    pub visits: Visits,
+    /// The investor's latest view of any object, if it is not older than the lead.
+    pub last_viewed_at: Option<OffsetDateTime>,
 }
 
-/// What an investor has done most recently.
+/// What an investor has done, as far as it concerns one agent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct LatestActivity {
+pub struct LeadActivity {
     /// A view of any object. Like everywhere else, a view counts once it has ended.
-    pub view_at: Option<OffsetDateTime>,
-    /// A visit through a link that this lead's agent has sent them.
-    pub visit_at: Option<OffsetDateTime>,
+    pub last_viewed_at: Option<OffsetDateTime>,
+    /// The visits through the links that this agent has sent them.
+    pub visits: Visits,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +39,7 @@ pub struct LeadExpiry(pub Duration);
 
 impl LeadExpiry {
     pub fn expires_at(self, lead: &Lead) -> OffsetDateTime {
-        lead.last_activity_at.saturating_add(self.0)
+        lead.last_activity_at().saturating_add(self.0)
     }
 
     pub fn status(self, lead: &Lead, now: OffsetDateTime) -> LeadStatus {
@@ -46,25 +48,32 @@ impl LeadExpiry {
 }
 
 impl Lead {
+    /// A lead whose investor has done nothing yet.
+    pub fn new(investor: Uuid, created_at: OffsetDateTime, last_sent_at: OffsetDateTime) -> Self {
+        Self { investor, created_at, last_sent_at, visits: Visits::default(), last_viewed_at: None }
+    }
+
     /// The lead that these sendings of one agent to one investor make. Without any, there is none.
     pub fn of_sendings(sendings: &[Attachment]) -> Option<Self> {
         let times = sendings.iter().map(|sending| sending.position.occurred_at);
-        Some(Self {
-            investor: sendings.first()?.investor,
-            created_at: times.clone().min()?,
-            last_activity_at: times.max()?,
-        })
+        Some(Self::new(sendings.first()?.investor, times.clone().min()?, times.max()?))
     }
 
+    /// Sending needs no consent, so the agent does not learn of a view from before the first one.
     #[must_use]
-    pub fn with_activity(self, LatestActivity { view_at, visit_at }: LatestActivity) -> Self {
-        let last_activity_at = view_at.into_iter().chain(visit_at).fold(self.last_activity_at, Ord::max);
-        Self { last_activity_at, ..self }
+    pub fn with_activity(self, LeadActivity { last_viewed_at, visits }: LeadActivity) -> Self {
+        let last_viewed_at = last_viewed_at.filter(|&viewed_at| viewed_at >= self.created_at);
+        Self { visits, last_viewed_at, ..self }
+    }
+
+    /// The latest sending, visit or view.
+    pub fn last_activity_at(&self) -> OffsetDateTime {
+        self.visits.last_at.into_iter().chain(self.last_viewed_at).fold(self.last_sent_at, Ord::max)
     }
 
     /// Leads are listed by their latest activity.
     pub fn bookmark(&self) -> Bookmark {
-        Bookmark { at: self.last_activity_at, number: 0, id: self.investor }
+        Bookmark { at: self.last_activity_at(), number: 0, id: self.investor }
     }
 }
 
@@ -73,11 +82,4 @@ pub fn latest_sendings(mut sendings: Vec<Attachment>) -> Vec<Attachment> {
     sendings.sort_by_key(|sending| (sending.selection, std::cmp::Reverse(sending.position)));
     sendings.dedup_by_key(|sending| sending.selection);
     sendings
-}
-
-/// The visits through the links of one selection that one investor has got.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct RecipientVisits {
-    pub count: u64,
-    pub first_at: Option<OffsetDateTime>,
 }

@@ -1,7 +1,5 @@
 //! What user-activity keeps about the public links of selections: who has visited through one, and who has copied one.
 
-use std::collections::{HashMap, HashSet};
-
 use time::OffsetDateTime;
 use uuid::Uuid;
 
@@ -45,63 +43,40 @@ impl LinkUse {
     }
 }
 
-/// The uses of a selection's links that have the same kind, recipient, user and session.
+/// A visit through an investor's link, without a token or with that investor's own. Another user who opens the link has
+/// got it second-hand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct LinkUseGroup {
-    pub kind: ActionKind,
-    pub recipient: Option<Uuid>,
-    pub user: Option<Uuid>,
-    pub session: Option<Uuid>,
+pub struct InvestorVisit {
+    pub id: Uuid,
+    pub agent: Uuid,
+    pub investor: Uuid,
+    pub selection: Uuid,
+    pub visited_at: OffsetDateTime,
+}
+
+/// The sum of some visits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Visits {
     pub count: u64,
-    pub first_at: OffsetDateTime,
-    pub last_at: OffsetDateTime,
+    pub first_at: Option<OffsetDateTime>,
+    pub last_at: Option<OffsetDateTime>,
+}
+
+impl Visits {
+    #[must_use]
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            count: self.count + other.count,
+            first_at: self.first_at.into_iter().chain(other.first_at).min(),
+            last_at: self.last_at.max(other.last_at),
+        }
+    }
 }
 
 /// The uses of all links of one selection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LinkStats {
-    pub visits: u64,
+    pub visits: Visits,
     pub visitors: u64,
     pub share_clicks: u64,
-    pub first_visited_at: Option<OffsetDateTime>,
-    pub last_visited_at: Option<OffsetDateTime>,
-}
-
-impl LinkStats {
-    pub fn of(groups: &[LinkUseGroup]) -> Self {
-        let of_kind = |kind| groups.iter().filter(move |group| group.kind == kind);
-        let visits = Vec::from_iter(of_kind(ActionKind::VisitLink));
-        Self {
-            visits: visits.iter().map(|group| group.count).sum(),
-            visitors: count_visitors(&visits),
-            share_clicks: of_kind(ActionKind::CopyLink).map(|group| group.count).sum(),
-            first_visited_at: visits.iter().map(|group| group.first_at).min(),
-            last_visited_at: visits.iter().map(|group| group.last_at).max(),
-        }
-    }
-}
-
-/// A visitor is the first of these that is known: the user, the link's recipient, or the session. A user or recipient
-/// is also known from another visit in the same session. A visit with none of them is a visitor of its own.
-///
-/// The recipient comes before the session, because a session ends after half an hour. A client who looks again the
-/// next day would otherwise be a second visitor.
-fn count_visitors(visits: &[&LinkUseGroup]) -> u64 {
-    let recipient_by_session: HashMap<_, _> =
-        visits.iter().filter_map(|group| group.session.zip(group.recipient)).collect();
-    let user_by_session: HashMap<_, _> =
-        visits.iter().filter_map(|group| group.session.zip(group.user)).collect();
-
-    let mut known = HashSet::new();
-    let mut unknown = 0;
-    for group in visits {
-        let in_session = |people: &HashMap<Uuid, Uuid>| people.get(&group.session?).copied();
-        let user = group.user.or(in_session(&user_by_session));
-        let recipient = group.recipient.or(in_session(&recipient_by_session));
-        match user.or(recipient).or(group.session) {
-            Some(visitor) => _ = known.insert(visitor),
-            None => unknown += group.count,
-        }
-    }
-    known.len() as u64 + unknown
 }

@@ -5,7 +5,7 @@ use kernel::{Fault, Page, PageRequest, Saved};
 use time::OffsetDateTime;
 use uuid::Uuid;
 
-use crate::{ActionEntry, Attachment, Lead, LinkUse, LinkUseGroup};
+use crate::{ActionEntry, Attachment, InvestorVisit, Lead, LinkStats, LinkUse};
 
 #[async_trait]
 pub trait ActionFeed: Send + Sync {
@@ -21,20 +21,36 @@ pub trait LeadFeed: Send + Sync {
         page: PageRequest,
     ) -> Result<Page<Attachment>, Fault>;
 
-    /// Everything that an agent has sent to an investor, in any order.
-    async fn all_attachments(&self, agent: Uuid, investor: Uuid) -> Result<Vec<Attachment>, Fault>;
+    /// A recent time, before which no further sending will be stored.
+    async fn committed_until(&self) -> Result<OffsetDateTime, Fault>;
 
-    /// An agent's leads, in any order, as [`Lead::of_sendings`] would give them.
-    async fn leads(&self, agent: Uuid) -> Result<Vec<Lead>, Fault>;
+    /// The sendings of an agent to an investor that were stored before `as_of`, in any order.
+    async fn all_attachments(
+        &self,
+        agent: Uuid,
+        investor: Uuid,
+        as_of: OffsetDateTime,
+    ) -> Result<Vec<Attachment>, Fault>;
+
+    /// An agent's leads, in any order, as [`Lead::of_sendings`] would give them for those sendings.
+    async fn leads(&self, agent: Uuid, as_of: OffsetDateTime) -> Result<Vec<Lead>, Fault>;
 }
 
 #[async_trait]
 pub trait LinkUses: Send + Sync {
     /// Stores a use, unless its id is taken. It is `None`, and nothing is stored, if somebody whom the use names was
-    /// erased after it occurred.
+    /// erased after it occurred. The stored time is the database's, on which `investor_visits` relies.
     async fn insert(&self, link_use: LinkUse) -> Result<Option<Saved<LinkUse>>, Fault>;
 
-    async fn of_selection(&self, selection: Uuid) -> Result<Vec<LinkUseGroup>, Fault>;
+    async fn stats(&self, selection: Uuid) -> Result<LinkStats, Fault>;
+
+    /// One page of the investors' visits at or after `since`, oldest first. A visit that the pages lack is not older
+    /// than their [`Page::as_of`].
+    async fn investor_visits(
+        &self,
+        since: Option<OffsetDateTime>,
+        page: PageRequest,
+    ) -> Result<Page<InvestorVisit>, Fault>;
 
     /// Deletes up to `limit` uses that are older than `months`, and returns their number.
     async fn delete_old(&self, months: u16, now: OffsetDateTime, limit: usize) -> Result<usize, Fault>;

@@ -1,45 +1,50 @@
-use domain_feeds::{ActionKind, LatestActivity, Lead, LeadExpiry, LeadStatus, LinkStats, LinkUseGroup};
+use domain_feeds::{Lead, LeadActivity, LeadExpiry, LeadStatus, Visits};
 use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
 
-const START: OffsetDateTime = OffsetDateTime::UNIX_EPOCH;
+fn day(number: i64) -> OffsetDateTime {
+    OffsetDateTime::UNIX_EPOCH + Duration::days(number)
+}
 
-/// Each group has two visits, and gives its user, recipient and session. Zero stands for none.
-fn visitors(groups: &[[u128; 3]]) -> u64 {
-    let id = |number| (number != 0).then(|| Uuid::from_u128(number));
-    let groups = groups.iter().map(|&[user, recipient, session]| LinkUseGroup {
-        kind: ActionKind::VisitLink,
-        user: id(user),
-        recipient: id(recipient),
-        session: id(session),
-        count: 2,
-        first_at: START,
-        last_at: START,
-    });
-    LinkStats::of(&Vec::from_iter(groups)).visitors
+fn visit_on(number: i64) -> Visits {
+    Visits { count: 1, first_at: Some(day(number)), last_at: Some(day(number)) }
+}
+
+/// It was sent something on the days 10 and 20.
+fn lead(viewed_on: Option<i64>, visits: Visits) -> Lead {
+    let activity = LeadActivity { last_viewed_at: viewed_on.map(day), visits };
+    Lead::new(Uuid::max(), day(10), day(20)).with_activity(activity)
 }
 
 #[test]
-fn a_visitor_is_the_user_or_else_the_recipient_or_else_the_session() {
-    assert_eq!(visitors(&[[0, 0, 0]]), 2, "nothing ties these visits together");
-    assert_eq!(visitors(&[[0, 0, 7], [0, 0, 8]]), 2);
-    assert_eq!(visitors(&[[0, 0, 7], [1, 0, 7], [1, 0, 8]]), 1, "the visitor has signed in");
-    assert_eq!(visitors(&[[1, 0, 7], [2, 0, 7], [0, 0, 7]]), 2, "two users share a computer");
-    assert_eq!(visitors(&[[0, 1, 7], [0, 1, 8], [0, 1, 0], [1, 1, 9]]), 1, "the client comes back");
-    assert_eq!(visitors(&[[0, 1, 7], [0, 0, 7]]), 1, "the client also has the general link");
-    assert_eq!(visitors(&[[0, 1, 7], [2, 1, 8]]), 2, "the client has passed the link on to a user");
+fn the_last_activity_is_the_latest_sending_visit_or_view() {
+    assert_eq!(lead(None, Visits::default()).last_activity_at(), day(20));
+    assert_eq!(lead(Some(15), visit_on(16)).last_activity_at(), day(20));
+    assert_eq!(lead(Some(22), visit_on(21)).last_activity_at(), day(22));
+    assert_eq!(lead(Some(22), visit_on(21).plus(visit_on(23))).bookmark().at, day(23));
+}
+
+#[test]
+fn an_agent_does_not_learn_of_a_view_from_before_the_first_sending() {
+    assert_eq!(lead(Some(9), Visits::default()).last_viewed_at, None);
+    assert_eq!(lead(Some(10), Visits::default()).last_viewed_at, Some(day(10)));
+}
+
+#[test]
+fn visits_add_up_in_any_order() {
+    let sum = Visits { count: 3, first_at: Some(day(1)), last_at: Some(day(3)) };
+    for days in [[1, 2, 3], [3, 1, 2], [2, 3, 1]] {
+        assert_eq!(days.map(visit_on).into_iter().fold(Visits::default(), Visits::plus), sum);
+    }
+    assert_eq!(sum.plus(Visits::default()), sum);
 }
 
 #[test]
 fn a_lead_expires_without_activity_and_new_activity_revives_it() {
     let expiry = LeadExpiry(Duration::days(30));
-    let lead = Lead { investor: Uuid::max(), created_at: START, last_activity_at: START + Duration::DAY };
-    let end = START + Duration::days(31);
-    assert_eq!(expiry.expires_at(&lead), end);
-    assert_eq!(expiry.status(&lead, end - Duration::MICROSECOND), LeadStatus::Active);
-    assert_eq!(expiry.status(&lead, end), LeadStatus::Expired);
-
-    assert_eq!(lead.with_activity(LatestActivity { view_at: Some(START), visit_at: None }), lead);
-    let revived = lead.with_activity(LatestActivity { view_at: Some(START), visit_at: Some(end) });
-    assert_eq!(expiry.status(&revived, end), LeadStatus::Active);
+    let idle = lead(None, Visits::default());
+    assert_eq!(expiry.expires_at(&idle), day(50));
+    assert_eq!(expiry.status(&idle, day(50) - Duration::MICROSECOND), LeadStatus::Active);
+    assert_eq!(expiry.status(&idle, day(50)), LeadStatus::Expired);
+    assert_eq!(expiry.status(&lead(None, visit_on(50)), day(50)), LeadStatus::Active);
 }

@@ -18,6 +18,6 @@ pub use ids::{ItemId, ObjectId, SelectionId, ShareId, SnapshotId, UserId};
 pub use kernel::{Bookmark, Fault, Page, PageRequest, Saved};
 pub use ports::{Edit, Favorites, SelectionStore};
 pub use selection::{Item, Selection, State};
-pub use share::{Link, LinkedSelection, SentSelection, Share};
+pub use share::{Link, LinkedSelection, SentObject, SentSelection, Share};
 pub use snapshot::Snapshot;
 pub use values::{Details, Objects, PublicCode, Refusal};

@@ -24,6 +24,8 @@ pub trait SelectionStore: Send + Sync {
     async fn find_public(&self, code: &PublicCode) -> Result<Option<LinkedSelection>, Fault>;
 
     /// Finds those of these selections that belong to `owner`, even deleted ones, with their shares to `investor`.
+    /// It takes the ids in order, and stops after the selection whose objects go past
+    /// [`Objects::MOST_ON_A_PAGE`](crate::Objects::MOST_ON_A_PAGE).
     async fn find_sent(
         &self,
         ids: &[SelectionId],
@@ -34,7 +36,8 @@ pub trait SelectionStore: Send + Sync {
     /// Lists the shares of a selection, newest first.
     async fn list_shares(&self, selection: SelectionId, page: PageRequest) -> Result<Page<Share>, Fault>;
 
-    /// Lists an owner's selections that are not deleted, newest first.
+    /// Lists an owner's selections that are not deleted, newest first. A page has at most
+    /// [`Objects::MOST_ON_A_PAGE`](crate::Objects::MOST_ON_A_PAGE) objects.
     async fn list(&self, owner: UserId, page: PageRequest) -> Result<Page<Selection>, Fault>;
 
     /// Stores a snapshot, unless its id is taken. Returns the snapshot that has the id, and the name of the

@@ -2,7 +2,7 @@
 
 use time::OffsetDateTime;
 
-use crate::{PublicCode, Selection, SelectionId, ShareId, UserId};
+use crate::{Item, ObjectId, PublicCode, Selection, SelectionId, ShareId, UserId};
 
 /// Records that a selection was sent to an investor.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,6 +53,12 @@ impl Share {
             self.link = Link::Withdrawn(now);
         }
     }
+
+    /// From when the link showed this item. It is `None` if the link was withdrawn before the item was added.
+    fn shows_since(&self, item: &Item) -> Option<OffsetDateTime> {
+        let was_shown = self.link.withdrawn_at().is_none_or(|withdrawn_at| item.added_at < withdrawn_at);
+        was_shown.then_some(item.added_at.max(self.shared_at))
+    }
 }
 
 /// What a public code leads to.
@@ -73,20 +79,42 @@ pub struct SentSelection {
     pub shares: Vec<Share>,
 }
 
-impl SentSelection {
-    /// Whether the investor had links to the selection, and has lost them all.
-    pub fn is_withdrawn(&self) -> bool {
-        are_all_withdrawn(self.shares.iter())
-    }
-
-    /// Whether the link that was sent at this time is withdrawn. An event does not name its share, so only the time
-    /// tells two sendings apart.
-    pub fn is_sending_withdrawn(&self, sent_at: OffsetDateTime) -> bool {
-        are_all_withdrawn(self.shares.iter().filter(|share| share.shared_at == sent_at))
-    }
+/// An object that an investor could see through a link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SentObject {
+    /// The property object.
+    pub object: ObjectId,
+    /// From when it was both added and sent. Sending needs no consent, so the agent may not learn of earlier views.
+    pub since: OffsetDateTime,
 }
 
-fn are_all_withdrawn<'a>(shares: impl Iterator<Item = &'a Share>) -> bool {
-    let mut shares = shares.peekable();
-    shares.peek().is_some() && shares.all(|share| share.link.code().is_none())
+impl SentSelection {
+    /// The objects that were in the selection while one of the investor's links worked, in the selection's order.
+    /// Nobody is shown what a deleted selection held.
+    pub fn sent_objects(&self) -> Vec<SentObject> {
+        let state = self.selection.state();
+        if state.deleted {
+            return Vec::new();
+        }
+        let sent_object = |item: &Item| {
+            let since = self.shares.iter().filter_map(|share| share.shows_since(item)).min()?;
+            Some(SentObject { object: item.object, since })
+        };
+        state.items.iter().filter_map(sent_object).collect()
+    }
+
+    /// Whether any of the investor's links works.
+    pub fn has_working_link(&self) -> bool {
+        self.working_shares().next().is_some()
+    }
+
+    /// Whether the link that was sent at this time works. An event does not name its share, so only the time tells two
+    /// sendings apart.
+    pub fn has_working_link_sent_at(&self, sent_at: OffsetDateTime) -> bool {
+        self.working_shares().any(|share| share.shared_at == sent_at)
+    }
+
+    fn working_shares(&self) -> impl Iterator<Item = &Share> {
+        self.shares.iter().filter(|share| !self.selection.state().deleted && share.link.code().is_some())
+    }
 }

@@ -102,6 +102,8 @@ pub struct Objects(pub(crate) Vec<ObjectId>);
 impl Objects {
     /// The maximum number of objects in a selection.
     pub const MOST: usize = 500;
+    /// The maximum number of objects in all selections of one page of a list. It bounds the memory of a request.
+    pub const MOST_ON_A_PAGE: usize = 5000;
 
     /// If an object is given twice, only its first occurrence is kept.
     pub fn new(objects: impl IntoIterator<Item = ObjectId>) -> Result<Self, Refusal> {
@@ -128,6 +130,15 @@ impl PublicCode {
     pub fn new(code: &str) -> Option<Self> {
         let valid = (1..=64).contains(&code.len()) && code.bytes().all(|byte| byte.is_ascii_alphanumeric());
         valid.then(|| Self(code.into()))
+    }
+
+    /// Reads the code as it arrives from a link in a message. The link may have taken along the punctuation around it,
+    /// a mail program may have put invisible characters into it, and its case may have changed. Our codes are in
+    /// lower case.
+    pub fn from_link(text: &str) -> Option<Self> {
+        let ascii = String::from_iter(text.chars().filter(char::is_ascii)).to_ascii_lowercase();
+        let mut words = ascii.split(|character: char| !character.is_ascii_alphanumeric());
+        Self::new(words.find(|word| !word.is_empty())?)
     }
 
     /// The code.

@@ -21,6 +21,8 @@ pub struct PageRequest {
     pub after: Option<Bookmark>,
     /// The maximum number of items to return.
     pub limit: u16,
+    /// The [`Page::as_of`] of the previous page.
+    pub as_of: Option<OffsetDateTime>,
 }
 
 /// One page of a list.
@@ -30,12 +32,36 @@ pub struct Page<T> {
     pub items: Vec<T>,
     /// Where the next page starts, if there is one.
     pub next: Option<Bookmark>,
+    /// A time that the first page has chosen for all pages. A list whose items move shows them as they were at that
+    /// time, so that none can pass the bookmark and be left out.
+    pub as_of: Option<OffsetDateTime>,
 }
 
 impl<T> Page<T> {
     /// Converts each item.
     pub fn map<Converted>(self, convert: impl FnMut(T) -> Converted) -> Page<Converted> {
-        Page { items: self.items.into_iter().map(convert).collect(), next: self.next }
+        Page { items: self.items.into_iter().map(convert).collect(), next: self.next, as_of: self.as_of }
+    }
+
+    /// Ends the page before the item that would take the sum of the sizes past `max_size`. The first item always stays.
+    #[must_use]
+    pub fn cut_to_size(
+        mut self,
+        max_size: usize,
+        size: impl Fn(&T) -> usize,
+        bookmark: impl Fn(&T) -> Bookmark,
+    ) -> Self {
+        let mut sum = 0;
+        let fits = |item: &&T| {
+            sum += size(item);
+            sum <= max_size
+        };
+        let kept = self.items.iter().take_while(fits).count().max(1);
+        if kept < self.items.len() {
+            self.items.truncate(kept);
+            self.next = self.items.last().map(bookmark);
+        }
+        self
     }
 }
 
@@ -45,12 +71,23 @@ impl PageRequest {
         i64::from(self.limit) + 1
     }
 
+    /// The [`Page::as_of`] of this page. Only the first page awaits `first_page_time`.
+    pub async fn fix_time<Error>(
+        &mut self,
+        first_page_time: impl Future<Output = Result<OffsetDateTime, Error>>,
+    ) -> Result<OffsetDateTime, Error> {
+        match self.as_of {
+            Some(time) => Ok(time),
+            None => Ok(*self.as_of.insert(first_page_time.await?)),
+        }
+    }
+
     /// Builds the page from the fetched items, of which there are at most [`rows`](Self::rows).
     pub fn cut<T>(&self, mut items: Vec<T>, bookmark: impl Fn(&T) -> Bookmark) -> Page<T> {
         let has_more = items.len() > usize::from(self.limit);
         items.truncate(self.limit.into());
         let next = if has_more { items.last().map(bookmark) } else { None };
-        Page { items, next }
+        Page { items, next, as_of: self.as_of }
     }
 
     /// Takes the page from a whole list, in which the item with the greatest bookmark comes first.
@@ -58,5 +95,25 @@ impl PageRequest {
         items.retain(|item| self.after.is_none_or(|after| bookmark(item) < after));
         items.sort_by_cached_key(|item| Reverse(bookmark(item)));
         self.cut(items, bookmark)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_page_that_is_cut_to_a_size_leads_to_its_rest() {
+        let bookmark =
+            |&size: &usize| Bookmark { at: OffsetDateTime::UNIX_EPOCH, number: size as i64, id: Uuid::nil() };
+        let cut = |max_size| {
+            let page = Page { items: vec![4, 3, 0, 2], next: None, as_of: None };
+            let page = page.cut_to_size(max_size, |&size| size, bookmark);
+            (page.items, page.next.map(|next| next.number))
+        };
+        assert_eq!(cut(9), (vec![4, 3, 0, 2], None));
+        assert_eq!(cut(8), (vec![4, 3, 0], Some(0)));
+        assert_eq!(cut(6), (vec![4], Some(4)));
+        assert_eq!(cut(1), (vec![4], Some(4)));
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use domain_feeds::{ActionKind, LinkStats, LinkUse, LinkUses, SelectionLink};
-use domain_selections::{LinkedSelection, Refusal, SelectionId, UserId};
+use domain_selections::{LinkedSelection, PublicCode, Refusal, SelectionId, UserId};
 use kernel::{Fault, Saved};
 use messaging::batch_size::BatchJob;
 use messaging::clock::Clock;
@@ -29,7 +29,11 @@ pub struct NewLinkUse {
 
 impl Links {
     /// Returns the id of the use. One that does not count is answered like a repeat.
-    pub async fn record(&self, code: &str, new_use: NewLinkUse) -> Result<Saved<Uuid>, SelectionError> {
+    pub async fn record(
+        &self,
+        code: &PublicCode,
+        new_use: NewLinkUse,
+    ) -> Result<Saved<Uuid>, SelectionError> {
         // The time is taken first. If the link is found and then erased, the erasure is later than this.
         let occurred_at = self.selections.clock.now();
         let LinkedSelection { selection, recipient } = self.selections.find_public(code).await?;
@@ -53,7 +57,7 @@ impl Links {
 
     pub async fn stats(&self, selection: SelectionId, caller: UserId) -> Result<LinkStats, SelectionError> {
         self.selections.find_own(selection, caller).await?;
-        Ok(LinkStats::of(&self.uses.of_selection(selection.uuid()).await?))
+        Ok(self.uses.stats(selection.uuid()).await?)
     }
 }
 

@@ -3,6 +3,8 @@
 use std::os::unix::fs::PermissionsExt;
 
 use nix::sys::signal::Signal;
+use serde_json::json;
+use system_tests::leads::each;
 use system_tests::{Browser, CommandOutput, Instance, binary, wait_until};
 use tokio::process::Command;
 
@@ -57,8 +59,34 @@ async fn open_the_link_and_take_it_back(output: &str) {
     browser.wait_for_text("Your agent can now see").await;
     assert_eq!(card().await["visits"], 1);
 
+    let open_views = "psql -Atc 'SELECT count(*) FROM user_activity.property_object_views WHERE user_id IS NULL' $PIN_DATABASE_URL";
+    for (flat, view_count) in [(0, "1"), (2, "2")] {
+        browser.execute(&format!("document.querySelectorAll('#flats a')[{flat}].click()")).await;
+        wait_until("the flat is viewed", async || {
+            in_new_terminal(output, open_views).await.trim() == view_count
+        })
+        .await;
+        browser.go_back().await;
+        browser.wait_for_text("Three flats for you").await;
+    }
+    let views_through_link = async || each(&each(&card().await["objects"], "throughLink"), "viewsCount");
+    wait_until("the card has both flats", async || views_through_link().await == json!([1, 0, 1])).await;
+    assert_eq!(card().await["visits"], 1);
+
+    let set_offline = async |offline: bool| {
+        let conditions =
+            json!({"offline": offline, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1});
+        browser.devtools("Network.enable", json!({})).await;
+        browser.devtools("Network.emulateNetworkConditions", conditions).await;
+    };
+    set_offline(true).await;
+    browser.wait_for_text("Trying again").await;
+    let empty = printed_line(output, "-X DELETE").split("/shares/").next().unwrap().replace("DELETE", "PUT");
+    in_new_terminal(output, &format!(r#"{empty}/items" -d '{{"propertyObjectIds": []}}'"#)).await;
+    set_offline(false).await;
+    browser.wait_for_text("no flats yet").await;
+
     in_new_terminal(output, printed_line(output, "-X DELETE")).await;
-    browser.execute("location.reload()").await;
     browser.wait_for_text("This link does not work").await;
     assert_eq!(card().await["linkWithdrawn"], true);
 }

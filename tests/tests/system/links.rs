@@ -142,6 +142,69 @@ async fn only_real_visits_count_and_each_counts_once() {
     assert_eq!(json!(actions), expected);
 }
 
+/// Each case lists the user, the recipient and the session of some visits, each of which is made twice. Zero is none.
+#[tokio::test]
+async fn a_visitor_is_the_user_or_else_the_recipient_or_else_the_session() {
+    let mut deployment = Deployment::new().await;
+    deployment.set("PIN_WRITES_BURST", "1000");
+    let api = deployment.serve("api").await;
+    let cases: [(&str, &[[u128; 3]], i64); 8] = [
+        ("nothing ties the visits together", &[[0, 0, 0]], 2),
+        ("two sessions", &[[0, 0, 7], [0, 0, 8]], 2),
+        ("the visitor signs in", &[[0, 0, 7], [1, 0, 7], [1, 0, 8]], 1),
+        ("two users share a computer", &[[1, 0, 7], [2, 0, 7], [0, 0, 7]], 2),
+        ("the client comes back", &[[0, 1, 7], [0, 1, 8], [0, 1, 0], [1, 1, 9]], 1),
+        ("the client also has the general link", &[[0, 1, 7], [0, 0, 7]], 1),
+        ("the client passes the link on to a user", &[[0, 1, 7], [2, 1, 8]], 2),
+        ("that user signs in after opening it", &[[0, 1, 8], [2, 1, 8]], 1),
+    ];
+    for (case, visits, visitors) in cases {
+        let selection = OwnedSelection::create(&api, case).await;
+        let general = selection.request(&api, "GET", "").await.expect_status(200);
+        let links = [general, selection.share(&api, Uuid::from_u128(1)).await];
+        for [user, recipient, session] in visits.repeat(2) {
+            let id = |number| (number != 0).then(|| Uuid::from_u128(number));
+            let request = visit(&api, &links[recipient as usize]).json(json!({"sessionId": id(session)}));
+            id(user).into_iter().fold(request, Request::as_user).await.expect_status(201);
+        }
+        assert_eq!(counts(&api, selection).await, [2 * visits.len() as i64, visitors, 0], "{case}");
+    }
+}
+
+#[tokio::test]
+async fn a_link_at_the_end_of_a_sentence_works() {
+    let deployment = Deployment::new().await;
+    let api = deployment.serve("api").await;
+    let share = OwnedSelection::create(&api, "By the river").await.share(&api, INVESTOR).await;
+    let code = public_code(&share);
+    let with_endings = [".", ",", ")", "»", "%20", "\u{200b}"].map(|ending| format!("{code}{ending}"));
+    for text in with_endings.into_iter().chain([code.to_uppercase()]) {
+        let link = json!({"publicCode": text});
+        read(&api, &link).await.expect_status(200);
+        visit(&api, &link).await.expect_status(201);
+        copy(&api, &link).as_user(INVESTOR).await.expect_status(201);
+    }
+    assert_dead(&api, &json!({"publicCode": format!("{code}0")})).await;
+}
+
+#[tokio::test]
+async fn sharing_gives_the_etag_for_the_next_edit_and_a_repeat_hides_no_other_edit() {
+    let deployment = Deployment::new().await;
+    let api = deployment.serve("api").await;
+    let selection = OwnedSelection::create(&api, "By the river").await;
+    let body = json!({"id": Uuid::new_v4(), "investorId": INVESTOR});
+    let share = || selection.request(&api, "POST", "/share").json(body.clone());
+
+    let first = share().header("If-Match", "\"1\"").await;
+    first.expect_status(201);
+    let etag = first.headers["etag"].to_str().unwrap();
+    assert_eq!(share().await.headers["etag"], etag);
+    selection.rename(&api, "Next").header("If-Match", etag).await.expect_status(200);
+    let late_repeat = share().header("If-Match", "\"1\"").await;
+    late_repeat.expect_status(200);
+    assert_eq!(late_repeat.headers["etag"], etag);
+}
+
 #[tokio::test]
 async fn guessing_codes_and_flooding_a_link_are_limited() {
     let mut deployment = Deployment::new().await;
@@ -156,7 +219,8 @@ async fn guessing_codes_and_flooding_a_link_are_limited() {
         }
         panic!("no call was refused");
     };
-    flood(&api, &|| share.clone()).await;
+    // However the code is spelled, it is one link.
+    flood(&api, &|| json!({"publicCode": format!("{}.{}", public_code(&share), Uuid::new_v4())})).await;
 
     deployment.set("PIN_WRITES_BURST", "3");
     deployment.set("PIN_WRITES_PER_SECOND", "1");

@@ -110,7 +110,11 @@ impl Store {
 
     async fn page(&self, window: Window, after: Option<Bookmark>) -> Option<RankingPage> {
         self.database
-            .ranking(window, domain_popularity::RankedBy::Viewers, PageRequest { after, limit: 2 })
+            .ranking(
+                window,
+                domain_popularity::RankedBy::Viewers,
+                PageRequest { after, limit: 2, as_of: None },
+            )
             .await
             .unwrap()
     }

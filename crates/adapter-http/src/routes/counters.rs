@@ -8,7 +8,7 @@ use poem_openapi::param::Query;
 use poem_openapi::payload::Json;
 use poem_openapi::{Enum, Object, OpenApi};
 use serde::Serialize;
-use time::{OffsetDateTime, UtcOffset};
+use time::OffsetDateTime;
 use usecases::views::in_requested_order;
 use uuid::Uuid;
 
@@ -16,7 +16,7 @@ use super::Tag;
 use crate::auth::Auth;
 use crate::auth::rules::{CanReadStats, ViewsEnabled};
 use crate::problem::{ApiResult, Problem};
-use crate::wire::{Body, IdList, Items, Listing, Paged, SerdeJson, parse_ids};
+use crate::wire::{Body, IdList, Items, Listing, Paged, SerdeJson, parse_ids, time_in_utc};
 
 /// The views of one property object.
 #[derive(Object, Serialize)]
@@ -140,7 +140,7 @@ impl Routes {
         /// 1 to 500. The default is 50.
         Query(limit): Query<Option<i64>>,
     ) -> ApiResult<Json<CounterPage>> {
-        let updated_since = updated_since.map(updated_since_in_utc).transpose()?;
+        let updated_since = time_in_utc("updatedSince", updated_since)?;
         let listing = by.listing();
         let page_request = listing.page_request(cursor.as_deref(), limit)?;
         let order = match by {
@@ -163,9 +163,4 @@ impl Routes {
         let Json(Paged { items, next_cursor }) = listing.response(counters.rank(order, page_request).await?);
         Ok(Json(CounterPage { items, next_cursor, next_updated_since: None }))
     }
-}
-
-fn updated_since_in_utc(updated_since: OffsetDateTime) -> ApiResult<OffsetDateTime> {
-    let utc = updated_since.checked_to_offset(UtcOffset::UTC);
-    utc.ok_or_else(|| Problem::invalid("updatedSince: it is after the year 9999"))
 }

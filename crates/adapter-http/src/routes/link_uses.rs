@@ -14,6 +14,7 @@ use usecases::links::{Links, NewLinkUse};
 use uuid::Uuid;
 
 use super::Tag;
+use super::selections::parse_code;
 use crate::auth::rules::{User, Writer};
 use crate::auth::{Auth, LinkVisitor};
 use crate::problem::ApiResult;
@@ -80,7 +81,8 @@ impl Routes {
         Body(body): Body<LinkUse>,
     ) -> ApiResult<Created<RecordedLinkUse>> {
         let LinkVisitor(visitor) = link_visitor;
-        visitor.limit_openings_of(&code)?;
+        let code = parse_code(&code)?;
+        visitor.limit_openings_of(code.as_str())?;
         let saved = links.record(&code, body.by(visitor.user_id, ActionKind::VisitLink)).await?;
         Ok(Created::from_saved(saved, |id| RecordedLinkUse { id }))
     }
@@ -94,6 +96,7 @@ impl Routes {
         #[oai(name = "publicCode")] Path(code): Path<String>,
         Body(body): Body<LinkUse>,
     ) -> ApiResult<Created<RecordedLinkUse>> {
+        let code = parse_code(&code)?;
         let saved = links.record(&code, body.by(Some(writer.user_id), ActionKind::CopyLink)).await?;
         Ok(Created::from_saved(saved, |id| RecordedLinkUse { id }))
     }
@@ -108,11 +111,11 @@ impl Routes {
     ) -> ApiResult<Json<LinkStats>> {
         let stats = links.stats(id.into(), user.user_id.into()).await?;
         Ok(Json(LinkStats {
-            visits: stats.visits.cast_signed(),
+            visits: stats.visits.count.cast_signed(),
             visitors: stats.visitors.cast_signed(),
             share_clicks: stats.share_clicks.cast_signed(),
-            first_visited_at: stats.first_visited_at,
-            last_visited_at: stats.last_visited_at,
+            first_visited_at: stats.visits.first_at,
+            last_visited_at: stats.visits.last_at,
         }))
     }
 }

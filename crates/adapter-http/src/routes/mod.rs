@@ -7,6 +7,7 @@ pub(crate) mod dev_stats;
 pub(crate) mod feeds;
 pub(crate) mod leads;
 pub(crate) mod link_uses;
+pub(crate) mod link_visits;
 pub(crate) mod ops;
 pub(crate) mod personal_data;
 pub(crate) mod popularity;

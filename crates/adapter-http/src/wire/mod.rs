@@ -8,7 +8,7 @@ mod paging;
 mod responses;
 
 pub(crate) use body::{Body, strip_byte_order_mark};
-pub(crate) use date::parse_date;
+pub(crate) use date::{parse_date, time_in_utc};
 pub(crate) use id::Id;
 pub(crate) use ids_query::{IdList, parse_ids};
 pub(crate) use paging::{Items, Listing, MAX_LIMIT, Paged};

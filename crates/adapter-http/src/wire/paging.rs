@@ -43,14 +43,12 @@ impl Listing {
             Some(Ok(limit @ 1..=MAX_LIMIT)) => limit,
             Some(_) => return Err(Problem::invalid(format!("limit: give 1 to {MAX_LIMIT}"))),
         };
-        let after = match cursor {
-            None | Some("") => None,
-            Some(cursor) => {
-                let not_ours = || Problem::invalid("cursor: it is not a nextCursor of this list");
-                Some(self.decode(cursor).ok_or_else(not_ours)?)
-            }
+        let Some(cursor) = cursor.filter(|cursor| !cursor.is_empty()) else {
+            return Ok(PageRequest { after: None, limit, as_of: None });
         };
-        Ok(PageRequest { after, limit })
+        let not_ours = || Problem::invalid("cursor: it is not a nextCursor of this list");
+        let (after, as_of) = self.decode(cursor).ok_or_else(not_ours)?;
+        Ok(PageRequest { after: Some(after), limit, as_of })
     }
 
     pub(crate) fn response<T, Item: From<T> + ParseFromJSON + ToJSON>(
@@ -58,24 +56,37 @@ impl Listing {
         page: Page<T>,
     ) -> Json<Paged<Item>> {
         let items = page.items.into_iter().map(Item::from).collect();
-        Json(Paged { items, next_cursor: page.next.map(|bookmark| self.encode(bookmark)) })
+        Json(Paged { items, next_cursor: page.next.map(|bookmark| self.encode(bookmark, page.as_of)) })
     }
 
-    fn encode(self, Bookmark { at, number, id }: Bookmark) -> String {
+    fn encode(self, Bookmark { at, number, id }: Bookmark, as_of: Option<OffsetDateTime>) -> String {
         let Self(name) = self;
-        let microseconds = at.unix_timestamp_nanos() / 1000;
-        BASE64.encode(format!("{name} {microseconds} {number} {}", id.simple()))
+        let as_of = as_of.map(|time| format!(" {}", encode_time(time))).unwrap_or_default();
+        BASE64.encode(format!("{name} {} {number} {}{as_of}", encode_time(at), id.simple()))
     }
 
-    fn decode(self, cursor: &str) -> Option<Bookmark> {
+    fn decode(self, cursor: &str) -> Option<(Bookmark, Option<OffsetDateTime>)> {
         let Self(own_name) = self;
         let text = String::from_utf8(BASE64.decode(cursor).ok()?).ok()?;
-        let [name, microseconds, number, id] = text.split(' ').collect::<Vec<_>>().try_into().ok()?;
-        let microseconds: i64 = microseconds.parse().ok()?;
-        let at = OffsetDateTime::from_unix_timestamp_nanos(i128::from(microseconds) * 1000).ok()?;
-        let bookmark = Bookmark { at, number: number.parse().ok()?, id: Uuid::try_parse(id).ok()? };
-        (name == own_name && at.year() >= 0).then_some(bookmark)
+        let (name, at, number, id, as_of) = match Vec::from_iter(text.split(' '))[..] {
+            [name, at, number, id] => (name, at, number, id, None),
+            [name, at, number, id, as_of] => (name, at, number, id, Some(decode_time(as_of)?)),
+            _ => return None,
+        };
+        let bookmark =
+            Bookmark { at: decode_time(at)?, number: number.parse().ok()?, id: Uuid::try_parse(id).ok()? };
+        (name == own_name).then_some((bookmark, as_of))
     }
+}
+
+fn encode_time(time: OffsetDateTime) -> i128 {
+    time.unix_timestamp_nanos() / 1000
+}
+
+fn decode_time(microseconds: &str) -> Option<OffsetDateTime> {
+    let microseconds: i64 = microseconds.parse().ok()?;
+    let time = OffsetDateTime::from_unix_timestamp_nanos(i128::from(microseconds) * 1000).ok()?;
+    (time.year() >= 0).then_some(time)
 }
 
 #[cfg(test)]
@@ -87,10 +98,11 @@ mod tests {
     #[test]
     fn fuzz_cursors() {
         let list = Listing("recent");
-        let cursors = tokens(&["recent ", "-?[0-9]{1,19}", " ", "-?[0-9]{1,19}", " ", "[0-9a-f]{32}"]);
+        let cursors =
+            tokens(&["recent ", "-?[0-9]{1,19}", " ", "-?[0-9]{1,19}", " ", "[0-9a-f]{32}( [0-9]{1,19})?"]);
         check_parser(bytes(cursors), |cursor| {
-            let Some(bookmark) = list.decode(&BASE64.encode(cursor)) else { return false };
-            assert_eq!(list.decode(&list.encode(bookmark)), Some(bookmark));
+            let Some((bookmark, as_of)) = list.decode(&BASE64.encode(cursor)) else { return false };
+            assert_eq!(list.decode(&list.encode(bookmark, as_of)), Some((bookmark, as_of)));
             true
         });
     }

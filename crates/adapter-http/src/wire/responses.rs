@@ -36,7 +36,7 @@ pub(crate) enum EmptyResponse {
     NoContent,
 }
 
-/// A faster [`Json`] for the busiest route. `Json` builds a `serde_json::Value` first, while this
+/// A faster [`Json`] for the routes with large answers. `Json` builds a `serde_json::Value` first, while this
 /// type serializes straight to bytes.
 pub(crate) struct SerdeJson<T>(pub(crate) T);
 

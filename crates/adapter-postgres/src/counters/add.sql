@@ -1,6 +1,6 @@
 -- Adds one delta to each object's counter. The deltas arrive sorted by object.
 --
--- `next_updated_since.sql` relies on `updated_at` being taken after the table's lock.
+-- `committed_until.sql` relies on `updated_at` being taken after the table's lock.
 INSERT INTO user_activity.property_object_view_stats AS counter
     (id, views_count, total_duration, last_viewed_at, updated_at)
 SELECT unnest($1::uuid[]), unnest($2::bigint[]), unnest($3::interval[]), unnest($4::timestamptz[]), (SELECT clock_timestamp())

@@ -66,7 +66,7 @@ impl CounterReader for Database {
         // It must be taken before the first page is read. The bookmark carries it to the later ones.
         let next_updated_since = match page.after {
             Some(bookmark) => bookmark.at,
-            None => self.read(include_str!("next_updated_since.sql"), &[&updated_since]).await?[0].get(0),
+            None => self.next_since("user_activity.property_object_view_stats", updated_since).await?,
         };
         let after_id = page.after.map_or(Uuid::nil(), |bookmark| bookmark.id);
         let rows = self.read(BY_ID, &[&page.rows(), &updated_since, &after_id]).await?;

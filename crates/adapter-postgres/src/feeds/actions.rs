@@ -49,8 +49,8 @@ impl ActionFeed for Database {
             &[&user, &start.occurred_at, &start.version, &start.message_id, &page.rows()];
         let rows = self.read(include_str!("actions.sql"), values).await?;
         // We cut the page before we drop rows of unknown types, so that the cursor moves past those too.
-        let Page { items, next } = page.cut(rows, |row| read_position(row).into());
-        Ok(Page { items: items.iter().filter_map(read_entry).collect(), next })
+        let Page { items, next, as_of } = page.cut(rows, |row| read_position(row).into());
+        Ok(Page { items: items.iter().filter_map(read_entry).collect(), next, as_of })
     }
 }
 

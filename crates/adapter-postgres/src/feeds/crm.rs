@@ -1,6 +1,7 @@
 use async_trait::async_trait;
 use domain_feeds::{Attachment, Lead, LeadFeed};
 use domain_personal_data::WithOrigin;
+use itertools::izip;
 use kernel::{Fault, Page, PageRequest};
 use time::OffsetDateTime;
 use tokio_postgres::Row;
@@ -11,7 +12,15 @@ use crate::Database;
 use crate::columns::{column, sorted};
 use crate::connection::{Connection, Parameters};
 use crate::inbox::Apply;
+use crate::index::Index;
 use crate::personal_data::Markers;
+
+pub(crate) const SENDINGS_INDEX: Index = Index::new(
+    "crm",
+    "ix_selection_attachments_lead",
+    "selection_attachments (agent_id, investor_id, occurred_at, version, source_message_id) INCLUDE (stored_at)",
+)
+.replacing("ix_selection_attachments_feed");
 
 const INSERT: &str = "
     INSERT INTO crm.selection_attachments
@@ -28,7 +37,7 @@ macro_rules! select_attachments {
         )
     };
 }
-const ALL: &str = select_attachments!("");
+const ALL: &str = select_attachments!("AND stored_at < $3");
 const PAGE: &str = select_attachments!(
     "AND (occurred_at, version, source_message_id) < ($3, $4, $5)
      ORDER BY occurred_at DESC, version DESC, source_message_id DESC LIMIT $6"
@@ -38,7 +47,8 @@ const PAGE: &str = select_attachments!(
 const LEADS: &str = "
     SELECT array_agg(investor_id) AS investors, array_agg(first_at) AS first_times, array_agg(last_at) AS last_times
     FROM (SELECT investor_id, min(occurred_at) AS first_at, max(occurred_at) AS last_at
-          FROM crm.selection_attachments WHERE agent_id = $1 GROUP BY investor_id ORDER BY investor_id) leads
+          FROM crm.selection_attachments WHERE agent_id = $1 AND stored_at < $2
+          GROUP BY investor_id ORDER BY investor_id) leads
     HAVING count(*) > 0";
 
 #[async_trait]
@@ -78,19 +88,26 @@ impl LeadFeed for Database {
         Ok(page.cut(column(&rows, read_attachment), |attachment| attachment.position.into()))
     }
 
-    async fn all_attachments(&self, agent: Uuid, investor: Uuid) -> Result<Vec<Attachment>, Fault> {
-        Ok(column(&self.read(ALL, &[&agent, &investor]).await?, read_attachment))
+    async fn committed_until(&self) -> Result<OffsetDateTime, Fault> {
+        self.list_time(&["crm.selection_attachments"]).await
     }
 
-    async fn leads(&self, agent: Uuid) -> Result<Vec<Lead>, Fault> {
-        let Some(row) = self.read(LEADS, &[&agent]).await?.pop() else { return Ok(Vec::new()) };
+    async fn all_attachments(
+        &self,
+        agent: Uuid,
+        investor: Uuid,
+        as_of: OffsetDateTime,
+    ) -> Result<Vec<Attachment>, Fault> {
+        Ok(column(&self.read(ALL, &[&agent, &investor, &as_of]).await?, read_attachment))
+    }
+
+    async fn leads(&self, agent: Uuid, as_of: OffsetDateTime) -> Result<Vec<Lead>, Fault> {
+        let Some(row) = self.read(LEADS, &[&agent, &as_of]).await?.pop() else { return Ok(Vec::new()) };
         let investors: Vec<Uuid> = row.get("investors");
         let first_times: Vec<OffsetDateTime> = row.get("first_times");
         let last_times: Vec<OffsetDateTime> = row.get("last_times");
-        let leads = investors.into_iter().zip(first_times).zip(last_times);
-        Ok(leads
-            .map(|((investor, created_at), last_activity_at)| Lead { investor, created_at, last_activity_at })
-            .collect())
+        let leads = izip!(investors, first_times, last_times);
+        Ok(leads.map(|(investor, first_at, last_at)| Lead::new(investor, first_at, last_at)).collect())
     }
 }
 

@@ -1,24 +1,45 @@
 use async_trait::async_trait;
-use domain_feeds::{LinkUse, LinkUseGroup, LinkUses, SelectionLink};
-use kernel::{Fault, Saved};
+use domain_feeds::{InvestorVisit, LinkStats, LinkUse, LinkUses, SelectionLink, Visits};
+use kernel::{Bookmark, Fault, Page, PageRequest, Saved};
 use time::OffsetDateTime;
 use tokio_postgres::Row;
 use uuid::Uuid;
 
 use super::actions::read_kind;
 use crate::Database;
+use crate::columns::column;
 use crate::connection::{Parameters, Workload};
+use crate::index::Index;
 use crate::personal_data::Markers;
+
+pub(crate) const LINK_USES: &str = "user_activity.link_uses";
+pub(crate) const LEAD_VISITS_INDEX: Index = Index::new(
+    "user_activity",
+    "ix_link_uses_lead_visits",
+    "link_uses (owner_id, recipient_id) INCLUDE (type, occurred_at, user_id)",
+)
+.replacing("ix_link_uses_lead");
+
+/// Whether a row is an [`InvestorVisit`]. One link may have any number of visits, so the database picks them out.
+macro_rules! is_investor_visit {
+    () => {
+        "type = 'VisitSelectionLink' AND recipient_id IS NOT NULL AND (user_id IS NULL OR user_id = recipient_id)"
+    };
+}
+pub(crate) use is_investor_visit;
 
 const INSERT: &str = "
     INSERT INTO user_activity.link_uses (id, type, occurred_at, selection_id, owner_id, recipient_id, user_id, session_id)
-    VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO NOTHING";
+    VALUES ($1, $2, clock_timestamp(), $3, $4, $5, $6, $7) ON CONFLICT (id) DO NOTHING";
 const FIND: &str = "
     SELECT id, type, occurred_at, selection_id, owner_id, recipient_id, user_id, session_id
     FROM user_activity.link_uses WHERE id = $1";
-const OF_SELECTION: &str = "
-    SELECT type, recipient_id, user_id, session_id, count(*), min(occurred_at) AS first_at, max(occurred_at) AS last_at
-    FROM user_activity.link_uses WHERE selection_id = $1 GROUP BY type, recipient_id, user_id, session_id";
+const INVESTOR_VISITS: &str = concat!(
+    "SELECT id, owner_id, recipient_id, selection_id, occurred_at FROM user_activity.link_uses
+     WHERE occurred_at >= coalesce($1::timestamptz, '-infinity') AND ($2::uuid IS NULL OR (occurred_at, id) > ($1, $2)) AND ",
+    is_investor_visit!(),
+    " ORDER BY occurred_at, id LIMIT $3"
+);
 const DELETE_OLD: &str = "
     DELETE FROM user_activity.link_uses WHERE id = ANY (ARRAY (
         SELECT id FROM user_activity.link_uses WHERE occurred_at < $2::timestamptz - make_interval(months => $1)
@@ -33,16 +54,8 @@ impl LinkUses for Database {
         if markers.values().any(|marker| marker.covers_request(occurred_at)) {
             return Ok(None);
         }
-        let values: Parameters = &[
-            &id,
-            &kind.name(),
-            &occurred_at,
-            &link.selection,
-            &link.owner,
-            &link.recipient,
-            &user,
-            &session,
-        ];
+        let values: Parameters =
+            &[&id, &kind.name(), &link.selection, &link.owner, &link.recipient, &user, &session];
         if transaction.execute(INSERT, values).await? == 0 {
             return Ok(read_use(&transaction.one(FIND, &[&id]).await?).map(Saved::Existing));
         }
@@ -50,8 +63,32 @@ impl LinkUses for Database {
         Ok(Some(Saved::New(link_use)))
     }
 
-    async fn of_selection(&self, selection: Uuid) -> Result<Vec<LinkUseGroup>, Fault> {
-        Ok(self.read(OF_SELECTION, &[&selection]).await?.iter().filter_map(read_group).collect())
+    async fn stats(&self, selection: Uuid) -> Result<LinkStats, Fault> {
+        let row = &self.read(include_str!("link_stats.sql"), &[&selection]).await?[0];
+        Ok(LinkStats {
+            visits: read_visits(row),
+            visitors: row.get::<_, i64>("visitors").unsigned_abs(),
+            share_clicks: row.get::<_, i64>("share_clicks").unsigned_abs(),
+        })
+    }
+
+    async fn investor_visits(
+        &self,
+        since: Option<OffsetDateTime>,
+        mut page: PageRequest,
+    ) -> Result<Page<InvestorVisit>, Fault> {
+        page.fix_time(self.next_since(LINK_USES, since)).await?;
+        let start_time = page.after.map(|bookmark| bookmark.at).or(since);
+        let after_id = page.after.map(|bookmark| bookmark.id);
+        let rows = self.read(INVESTOR_VISITS, &[&start_time, &after_id, &page.rows()]).await?;
+        let visits = column(&rows, |row| InvestorVisit {
+            id: row.get("id"),
+            agent: row.get("owner_id"),
+            investor: row.get("recipient_id"),
+            selection: row.get("selection_id"),
+            visited_at: row.get("occurred_at"),
+        });
+        Ok(page.cut(visits, |visit| Bookmark { at: visit.visited_at, number: 0, id: visit.id }))
     }
 
     async fn delete_old(&self, months: u16, now: OffsetDateTime, limit: usize) -> Result<usize, Fault> {
@@ -75,14 +112,10 @@ fn read_use(row: &Row) -> Option<LinkUse> {
     })
 }
 
-fn read_group(row: &Row) -> Option<LinkUseGroup> {
-    Some(LinkUseGroup {
-        kind: read_kind(row)?,
-        recipient: row.get("recipient_id"),
-        user: row.get("user_id"),
-        session: row.get("session_id"),
-        count: row.get::<_, i64>("count").unsigned_abs(),
+pub(crate) fn read_visits(row: &Row) -> Visits {
+    Visits {
+        count: row.get::<_, i64>("visits").unsigned_abs(),
         first_at: row.get("first_at"),
         last_at: row.get("last_at"),
-    })
+    }
 }

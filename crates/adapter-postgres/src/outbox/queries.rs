@@ -23,12 +23,9 @@ macro_rules! queue {
     };
 }
 
-pub(crate) const QUEUE_INDEX: Index = Index {
-    schema: "engagement",
-    name: "ix_outbox_queue",
-    definition: concat!("outbox ((", queue!(), "), id)"),
-    replaces: Some("ix_outbox_waiting"),
-};
+pub(crate) const QUEUE_INDEX: Index =
+    Index::new("engagement", "ix_outbox_queue", concat!("outbox ((", queue!(), "), id)"))
+        .replacing("ix_outbox_waiting");
 
 const COLUMNS: &str = concat!("*, ", queue!(), " AS queue, ", short_key!(), " AS short_key");
 

@@ -15,12 +15,12 @@ use crate::columns::column;
 use crate::connection::{Connection, Parameters};
 use crate::index::Index;
 
-pub(crate) const VIEWER_DAYS_INDEX: Index = Index {
-    schema: "popularity",
-    name: "ix_popularity_views_viewer_day",
-    definition: "views (viewer_id, property_object_id, is_counted, day) WHERE viewer_id IS NOT NULL",
-    replaces: Some("ix_popularity_views_viewer"),
-};
+pub(crate) const VIEWER_DAYS_INDEX: Index = Index::new(
+    "popularity",
+    "ix_popularity_views_viewer_day",
+    "views (viewer_id, property_object_id, is_counted, day) WHERE viewer_id IS NOT NULL",
+)
+.replacing("ix_popularity_views_viewer");
 
 /// The objects arrive sorted, so two writers cannot deadlock.
 const LOCK_WINDOWS: &str = "

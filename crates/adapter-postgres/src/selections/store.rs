@@ -1,6 +1,6 @@
 use async_trait::async_trait;
 use domain_selections::{
-    Bookmark, Edit, Event, Fault, LinkedSelection, Page, PageRequest, PublicCode, Saved, Selection,
+    Bookmark, Edit, Event, Fault, LinkedSelection, Objects, Page, PageRequest, PublicCode, Saved, Selection,
     SelectionId, SelectionStore, SentSelection, Share, Snapshot, SnapshotId, UserId,
 };
 use tokio_postgres::Row;
@@ -19,6 +19,27 @@ macro_rules! select_selections {
     };
 }
 
+/// Takes the rows in this order, up to and including the one whose objects go past the limit in `$1`.
+macro_rules! select_until_full {
+    ($rows:literal, $order:literal) => {
+        concat!(
+            "SELECT ",
+            columns!(),
+            " FROM (
+                 SELECT *, sum(cardinality(item_ids)) OVER (ORDER BY ",
+            $order,
+            ") - cardinality(item_ids) AS items_before
+                 FROM (",
+            $rows,
+            ") page) sized
+             WHERE items_before <= $1 ORDER BY ",
+            $order
+        )
+    };
+}
+
+const MAX_ITEMS: i64 = Objects::MOST_ON_A_PAGE as i64;
+
 const FIND: &str = select_selections!("WHERE id = $1");
 const LOCK: &str = select_selections!("WHERE id = $1 FOR UPDATE");
 const KEEP_FROM_ERASURE: &str = "SELECT FROM selections.selections WHERE id = $1 FOR KEY SHARE";
@@ -32,15 +53,21 @@ const FIND_PUBLIC: &str = concat!(
     " = $1 LIMIT 1) link
      JOIN selections.selections USING (id) WHERE NOT deleted"
 );
-const FIND_OWN: &str = select_selections!("WHERE id = ANY($1) AND owner_id = $2");
+const FIND_OWN: &str = select_until_full!(
+    "SELECT * FROM unnest($2::uuid[]) WITH ORDINALITY AS wanted (id, position)
+     JOIN selections.selections USING (id) WHERE owner_id = $3",
+    "position"
+);
 const SHARES_TO_INVESTOR: &str = select_shares!("WHERE selection_id = ANY($1) AND investor_id = $2");
 const LIST_SHARES: &str = select_shares!(
     "WHERE selection_id = $1 AND (shared_at, id) < (coalesce($2::timestamptz, 'infinity'), $3)
      ORDER BY shared_at DESC, id DESC LIMIT $4"
 );
-const LIST: &str = select_selections!(
-    "WHERE owner_id = $1 AND NOT deleted AND (created_at, id) < (coalesce($2::timestamptz, 'infinity'), $3)
-     ORDER BY created_at DESC, id DESC LIMIT $4"
+const LIST: &str = select_until_full!(
+    "SELECT * FROM selections.selections
+     WHERE owner_id = $2 AND NOT deleted AND (created_at, id) < (coalesce($3::timestamptz, 'infinity'), $4)
+     ORDER BY created_at DESC, id DESC LIMIT $5",
+    "created_at DESC, id DESC"
 );
 const INSERT: &str = concat!(
     "INSERT INTO selections.selections (",
@@ -99,7 +126,7 @@ impl SelectionStore for Database {
     ) -> Result<Vec<SentSelection>, Fault> {
         let ids = column(ids, |id| id.uuid());
         let reader = self.reader(Workload::ReadRequest).await?;
-        let selections = reader.query(FIND_OWN, &[&ids, &owner.uuid()]).await?;
+        let selections = reader.query(FIND_OWN, &[&MAX_ITEMS, &ids, &owner.uuid()]).await?;
         let shares = column(&reader.query(SHARES_TO_INVESTOR, &[&ids, &investor.uuid()]).await?, read_share);
         Ok(column(&selections, |row| {
             let selection = row::read(row);
@@ -120,9 +147,14 @@ impl SelectionStore for Database {
     async fn list(&self, owner: UserId, page: PageRequest) -> Result<Page<Selection>, Fault> {
         let after_time = page.after.map(|bookmark| bookmark.at);
         let after_id = page.after.map_or(Uuid::nil(), |bookmark| bookmark.id);
-        let rows = self.read(LIST, &[&owner.uuid(), &after_time, &after_id, &page.rows()]).await?;
-        let selections = rows.iter().map(row::read).collect();
-        Ok(page.cut(selections, bookmark))
+        let rows =
+            self.read(LIST, &[&MAX_ITEMS, &owner.uuid(), &after_time, &after_id, &page.rows()]).await?;
+        let item_count = |selection: &Selection| selection.state().items.len();
+        Ok(page.cut(column(&rows, row::read), bookmark).cut_to_size(
+            Objects::MOST_ON_A_PAGE,
+            item_count,
+            bookmark,
+        ))
     }
 
     async fn insert_snapshot(

@@ -3,79 +3,174 @@
 use std::collections::HashMap;
 
 use async_trait::async_trait;
-use domain_feeds::{ActionKind, LatestActivity, RecipientVisits};
-use domain_views::{Fault, ObjectId};
+use domain_feeds::{LeadActivity, Visits};
+use domain_selections::SentObject;
+use domain_views::{Fault, Totals};
+use itertools::izip;
 use time::OffsetDateTime;
+use tokio_postgres::Row;
 use usecases::leads::{ActivityDetails, InvestorActivity};
 use uuid::Uuid;
 
-use super::user_views::views_of_objects;
+use super::row::RAW_VIEWS;
+use super::user_views::counter_columns;
 use crate::Database;
-use crate::connection::{Connection, Workload};
+use crate::columns::column;
+use crate::connection::Workload;
+use crate::counters::read::read_counter;
+use crate::feeds::{LINK_USES, is_investor_visit, read_visits};
 use crate::index::Index;
 
 pub(crate) const LATEST_VIEW_INDEX: Index = Index::new(
     "user_activity",
-    "ix_property_object_views_latest_by_user",
-    "property_object_views (user_id, last_activity_at) WHERE closed_at IS NOT NULL AND user_id IS NOT NULL",
+    "ix_property_object_views_latest_closed_by_user",
+    "property_object_views (user_id, last_activity_at) INCLUDE (closed_at)
+     WHERE closed_at IS NOT NULL AND user_id IS NOT NULL",
+)
+.replacing("ix_property_object_views_latest_by_user");
+pub(crate) const ANONYMOUS_VIEWS_INDEX: Index = Index::new(
+    "user_activity",
+    "ix_property_object_views_anonymous_by_session",
+    "property_object_views (session_id) WHERE closed_at IS NOT NULL AND user_id IS NULL AND session_id IS NOT NULL",
 );
 
-// An agent may have thousands of leads, so these two answer with arrays. The subquery around `$1` keeps the planner
-// from looking at each of its elements.
+// An agent may have thousands of leads, so these two answer with arrays. Here and below, the subquery around an array
+// keeps the planner from looking at each of its elements.
 const LATEST_VIEWS: &str = "
     SELECT ARRAY (
         SELECT (SELECT last_activity_at FROM user_activity.property_object_views
-                WHERE user_id = investor AND closed_at IS NOT NULL ORDER BY last_activity_at DESC LIMIT 1)
+                WHERE user_id = investor AND closed_at < $2 ORDER BY last_activity_at DESC LIMIT 1)
         FROM unnest((SELECT $1::uuid[])) WITH ORDINALITY AS investors (investor, position) ORDER BY position
     ) AS times";
-const LATEST_VISITS: &str = "
-    SELECT coalesce(array_agg(recipient_id), '{}') AS investors, coalesce(array_agg(latest_at), '{}') AS times
-    FROM (SELECT recipient_id, max(occurred_at) AS latest_at FROM user_activity.link_uses
-          WHERE owner_id = $1 AND recipient_id IS NOT NULL AND type = $2 GROUP BY recipient_id) visits";
-const VISITS: &str = "
-    SELECT selection_id, count(*), min(occurred_at) AS first_at, max(occurred_at) AS latest_at
-    FROM user_activity.link_uses WHERE owner_id = $1 AND recipient_id = $2 AND type = $3 GROUP BY selection_id";
+const VISITS_BY_INVESTOR: &str = concat!(
+    "SELECT array_agg(recipient_id) AS investors, array_agg(count) AS counts, array_agg(first_at) AS first_times,
+         array_agg(last_at) AS last_times
+     FROM (SELECT recipient_id, count(*), min(occurred_at) AS first_at, max(occurred_at) AS last_at
+           FROM user_activity.link_uses WHERE owner_id = $1 AND occurred_at < $2 AND ",
+    is_investor_visit!(),
+    " GROUP BY recipient_id) visits
+     HAVING count(*) > 0"
+);
+
+const LATEST_VIEW: &str = "
+    SELECT max(last_activity_at) AS latest FROM user_activity.property_object_views
+    WHERE user_id = $1 AND closed_at IS NOT NULL";
+const VISITS_BY_SELECTION: &str = concat!(
+    "SELECT selection_id, count(*) AS visits, min(occurred_at) AS first_at, max(occurred_at) AS last_at
+     FROM user_activity.link_uses WHERE owner_id = $1 AND recipient_id = $2 AND ",
+    is_investor_visit!(),
+    " GROUP BY selection_id"
+);
+
+/// Sums some views for each of the objects `$1`, since its time in `$2`. An object may stand there twice.
+macro_rules! sum_since_sent {
+    ($($views:tt)*) => {
+        concat!(
+            "SELECT ", counter_columns!(), ", position
+             FROM unnest((SELECT $1::uuid[]), (SELECT $2::timestamptz[])) WITH ORDINALITY AS sent (object, since, position)
+             JOIN (", $($views)*, ") views ON property_object_id = object AND last_activity_at >= since
+             GROUP BY position, property_object_id"
+        )
+    };
+}
+const OWN_VIEWS: &str = sum_since_sent!(
+    "SELECT * FROM user_activity.property_object_views WHERE user_id = $3 AND closed_at IS NOT NULL"
+);
+const VIEWS_THROUGH_LINKS: &str = sum_since_sent!(
+    "SELECT * FROM user_activity.property_object_views
+     JOIN (SELECT session_id, min(occurred_at) AS visited_at FROM user_activity.link_uses
+           WHERE owner_id = $3 AND recipient_id = $4 AND ",
+    is_investor_visit!(),
+    " GROUP BY session_id) sessions USING (session_id)
+     WHERE user_id IS NULL AND closed_at IS NOT NULL AND last_activity_at >= visited_at"
+);
 
 #[async_trait]
 impl InvestorActivity for Database {
-    async fn latest(&self, agent: Uuid, investors: &[Uuid]) -> Result<Vec<LatestActivity>, Fault> {
-        let views = async { latest_views(&self.reader(Workload::ReadRequest).await?, investors).await };
-        let (views, visits) = tokio::try_join!(views, self.latest_visits(agent))?;
-        let activity =
-            |(investor, view_at)| LatestActivity { view_at, visit_at: visits.get(investor).copied() };
-        Ok(investors.iter().zip(views).map(activity).collect())
+    async fn committed_until(&self) -> Result<OffsetDateTime, Fault> {
+        self.list_time(&[RAW_VIEWS, LINK_USES]).await
+    }
+
+    async fn of_leads(
+        &self,
+        agent: Uuid,
+        investors: &[Uuid],
+        as_of: OffsetDateTime,
+    ) -> Result<Vec<LeadActivity>, Fault> {
+        let views = async { self.read(LATEST_VIEWS, &[&investors, &as_of]).await };
+        let (views, visits) = tokio::try_join!(views, self.visits_by_investor(agent, as_of))?;
+        let view_times: Vec<Option<OffsetDateTime>> = views[0].get("times");
+        let activity = |(investor, last_viewed_at)| LeadActivity {
+            last_viewed_at,
+            visits: visits.get(investor).copied().unwrap_or_default(),
+        };
+        Ok(investors.iter().zip(view_times).map(activity).collect())
     }
 
     async fn details(
         &self,
         agent: Uuid,
         investor: Uuid,
-        objects: &[ObjectId],
+        objects: &[SentObject],
     ) -> Result<ActivityDetails, Fault> {
         let reader = self.reader(Workload::ReadRequest).await?;
-        let visits = reader.query(VISITS, &[&agent, &investor, &ActionKind::VisitLink.name()]).await?;
-        let visits_by_selection = visits.iter().map(|row| {
-            let count = row.get::<_, i64>("count").unsigned_abs();
-            (row.get("selection_id"), RecipientVisits { count, first_at: row.get("first_at") })
-        });
-        let latest = LatestActivity {
-            view_at: latest_views(&reader, &[investor]).await?.pop().flatten(),
-            visit_at: visits.iter().map(|row| row.get("latest_at")).max(),
-        };
-        let views = views_of_objects(&reader, investor, objects).await?;
-        Ok(ActivityDetails { latest, visits_by_selection: visits_by_selection.collect(), views })
+        let (ids, times) = sent_columns(objects);
+        let visits = reader.query(VISITS_BY_SELECTION, &[&agent, &investor]).await?;
+        let views = reader.query(OWN_VIEWS, &[&ids, &times, &investor]).await?;
+        Ok(ActivityDetails {
+            last_viewed_at: reader.one(LATEST_VIEW, &[&investor]).await?.get("latest"),
+            visits_by_selection: visits
+                .iter()
+                .map(|row| (row.get("selection_id"), read_visits(row)))
+                .collect(),
+            views: totals_by_position(&views, objects.len()),
+        })
+    }
+
+    async fn views_through_links(
+        &self,
+        agent: Uuid,
+        investor: Uuid,
+        objects: &[SentObject],
+    ) -> Result<Vec<Totals>, Fault> {
+        let (ids, times) = sent_columns(objects);
+        let rows = self.read(VIEWS_THROUGH_LINKS, &[&ids, &times, &agent, &investor]).await?;
+        Ok(totals_by_position(&rows, objects.len()))
     }
 }
 
 impl Database {
-    async fn latest_visits(&self, agent: Uuid) -> Result<HashMap<Uuid, OffsetDateTime>, Fault> {
-        let rows = self.read(LATEST_VISITS, &[&agent, &ActionKind::VisitLink.name()]).await?;
-        let investors: Vec<Uuid> = rows[0].get("investors");
-        let times: Vec<OffsetDateTime> = rows[0].get("times");
-        Ok(investors.into_iter().zip(times).collect())
+    async fn visits_by_investor(
+        &self,
+        agent: Uuid,
+        as_of: OffsetDateTime,
+    ) -> Result<HashMap<Uuid, Visits>, Fault> {
+        let Some(row) = self.read(VISITS_BY_INVESTOR, &[&agent, &as_of]).await?.pop() else {
+            return Ok(HashMap::new());
+        };
+        let investors: Vec<Uuid> = row.get("investors");
+        let counts: Vec<i64> = row.get("counts");
+        let first_times: Vec<Option<OffsetDateTime>> = row.get("first_times");
+        let last_times: Vec<Option<OffsetDateTime>> = row.get("last_times");
+        let visits = izip!(counts, first_times, last_times).map(|(count, first_at, last_at)| Visits {
+            count: count.unsigned_abs(),
+            first_at,
+            last_at,
+        });
+        Ok(investors.into_iter().zip(visits).collect())
     }
 }
 
-async fn latest_views(reader: &Connection, investors: &[Uuid]) -> Result<Vec<Option<OffsetDateTime>>, Fault> {
-    Ok(reader.one(LATEST_VIEWS, &[&investors]).await?.get("times"))
+fn sent_columns(objects: &[SentObject]) -> (Vec<Uuid>, Vec<OffsetDateTime>) {
+    (column(objects, |sent| sent.object.uuid()), column(objects, |sent| sent.since))
+}
+
+/// An object without views has no row.
+fn totals_by_position(rows: &[Row], object_count: usize) -> Vec<Totals> {
+    let mut totals = vec![Totals::default(); object_count];
+    for row in rows {
+        let position: i64 = row.get("position");
+        totals[position as usize - 1] = read_counter(row).totals;
+    }
+    totals
 }

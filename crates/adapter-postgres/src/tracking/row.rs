@@ -8,6 +8,8 @@ use uuid::Uuid;
 use crate::columns::column;
 use crate::connection::{Connection, Parameters};
 
+pub(super) const RAW_VIEWS: &str = "user_activity.property_object_views";
+
 macro_rules! select_views {
     ($condition:literal) => {
         concat!(
@@ -20,9 +22,11 @@ macro_rules! select_views {
 pub(super) use select_views;
 
 // `id = ANY` makes the planner use the primary key, however many rows it expects from `unnest`.
+// The lists that read closed views as of a time need a `closed_at` that was taken after the table's lock.
 const UPDATE_MANY: &str = "
     UPDATE user_activity.property_object_views stored
-    SET last_activity_at = new.last_activity_at, engaged_microseconds = new.engaged_microseconds, closed_at = new.closed_at,
+    SET last_activity_at = new.last_activity_at, engaged_microseconds = new.engaged_microseconds,
+        closed_at = CASE WHEN new.closed_at IS NOT NULL THEN greatest(new.closed_at, clock_timestamp()) END,
         user_id = new.user_id, started_at = new.started_at
     FROM unnest($1::uuid[], $2::timestamptz[], $3::bigint[], $4::timestamptz[], $5::uuid[], $6::timestamptz[])
         AS new (id, last_activity_at, engaged_microseconds, closed_at, user_id, started_at)

@@ -3,26 +3,41 @@ use domain_views::{Counter, Fault, ObjectId, Page, PageRequest, Session, UserVie
 use kernel::Bookmark;
 use uuid::Uuid;
 
+use super::row::RAW_VIEWS;
 use crate::Database;
 use crate::columns::column;
-use crate::connection::{Connection, Workload};
 use crate::counters::read::{bookmark, read_counter};
+use crate::index::Index;
 
-// An event carries the whole seconds of the stored duration. So these sums agree with the counters.
-macro_rules! select_sums {
-    ($clauses:literal) => {
-        concat!(
-            "SELECT property_object_id, count(*), make_interval(secs => sum(engaged_microseconds / 1000000)),
-                    max(last_activity_at) AS latest
-             FROM user_activity.property_object_views WHERE user_id = $1 AND closed_at IS NOT NULL ",
-            $clauses
-        )
+/// A user's sums are read from this index alone.
+pub(crate) const USER_VIEWS_INDEX: Index = Index::new(
+    "user_activity",
+    "ix_property_object_views_closed_by_user",
+    "property_object_views (user_id, property_object_id) INCLUDE (engaged_microseconds, last_activity_at, closed_at)
+     WHERE closed_at IS NOT NULL AND user_id IS NOT NULL",
+)
+.replacing("ix_property_object_views_user");
+
+/// The columns of a counter. An event carries the whole seconds of the stored duration, so these sums agree with the
+/// counters.
+macro_rules! counter_columns {
+    () => {
+        "property_object_id, count(*), make_interval(secs => sum(engaged_microseconds / 1000000)),
+         max(last_activity_at) AS latest"
     };
 }
+pub(super) use counter_columns;
 
-const OF_OBJECTS: &str = select_sums!("AND property_object_id = ANY($2) GROUP BY property_object_id");
-const LATEST: &str = select_sums!(
-    "GROUP BY property_object_id
+const OF_OBJECTS: &str = concat!(
+    "SELECT ",
+    counter_columns!(),
+    " FROM user_activity.property_object_views
+     WHERE user_id = $1 AND closed_at IS NOT NULL AND property_object_id = ANY($2) GROUP BY property_object_id"
+);
+const LATEST: &str = concat!(
+    "SELECT ",
+    counter_columns!(),
+    " FROM user_activity.property_object_views WHERE user_id = $1 AND closed_at < $5 GROUP BY property_object_id
      HAVING $3::timestamptz IS NULL OR max(last_activity_at) < $3 OR (max(last_activity_at) = $3 AND property_object_id > $4)
      ORDER BY latest DESC, property_object_id LIMIT $2"
 );
@@ -40,13 +55,15 @@ const SESSIONS: &str = "
 #[async_trait]
 impl UserViews for Database {
     async fn of_objects(&self, user: Uuid, objects: &[ObjectId]) -> Result<Vec<Counter>, Fault> {
-        views_of_objects(&self.reader(Workload::ReadRequest).await?, user, objects).await
+        let rows = self.read(OF_OBJECTS, &[&user, &column(objects, |object| object.uuid())]).await?;
+        Ok(column(&rows, read_counter))
     }
 
-    async fn latest(&self, user: Uuid, page: PageRequest) -> Result<Page<Counter>, Fault> {
+    async fn latest(&self, user: Uuid, mut page: PageRequest) -> Result<Page<Counter>, Fault> {
+        let as_of = page.fix_time(self.list_time(&[RAW_VIEWS])).await?;
         let after_time = page.after.map(|bookmark| bookmark.at);
         let after_id = page.after.map(|bookmark| bookmark.id);
-        let rows = self.read(LATEST, &[&user, &page.rows(), &after_time, &after_id]).await?;
+        let rows = self.read(LATEST, &[&user, &page.rows(), &after_time, &after_id, &as_of]).await?;
         let counters = rows.iter().map(read_counter).collect();
         Ok(page.cut(counters, bookmark))
     }
@@ -69,13 +86,4 @@ impl UserViews for Database {
             id: session.id.uuid(),
         }))
     }
-}
-
-pub(super) async fn views_of_objects(
-    reader: &Connection,
-    user: Uuid,
-    objects: &[ObjectId],
-) -> Result<Vec<Counter>, Fault> {
-    let rows = reader.query(OF_OBJECTS, &[&user, &column(objects, |object| object.uuid())]).await?;
-    Ok(column(&rows, read_counter))
 }

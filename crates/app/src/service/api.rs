@@ -40,7 +40,7 @@ impl Service {
                 default_calendar: self.settings.popularity.calendar().unwrap_or_default(),
                 limits: self.limits.clone(),
             },
-            tracker: Tracker { store: database.clone(), clock: clock.clone(), limits: self.limits.clone() },
+            tracker: Tracker { store: database.clone(), clock, limits: self.limits.clone() },
             user_views: database.clone(),
             feeds: database.clone(),
             dev_stats: self.connections.dev_stats().ok(),
@@ -52,8 +52,8 @@ impl Service {
                 crm: database.clone(),
                 selections: database.clone(),
                 activity: database,
-                clock,
                 expiry: self.settings.lead_expiry(),
+                admits_anonymous: self.settings.tracking.anonymous_views,
             },
             selections,
         })

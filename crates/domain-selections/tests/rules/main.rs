@@ -2,5 +2,6 @@
 #![allow(clippy::unwrap_used)]
 
 mod catalogue;
+mod links;
 mod operations;
 mod values;

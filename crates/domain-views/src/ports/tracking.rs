@@ -59,7 +59,8 @@ pub trait UserViews: Send + Sync {
     /// The sums of those `objects` that the user has viewed, in any order.
     async fn of_objects(&self, user: Uuid, objects: &[ObjectId]) -> Result<Vec<Counter>, Fault>;
 
-    /// One page of sums. The object that was viewed last comes first.
+    /// One page of sums. The object that was viewed last comes first. Every page shows the sums as they were at
+    /// the first one.
     async fn latest(&self, user: Uuid, page: PageRequest) -> Result<Page<Counter>, Fault>;
 
     /// One page of the user's sessions. The one that began last comes first.

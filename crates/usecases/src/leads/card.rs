@@ -1,13 +1,11 @@
-use std::collections::{BTreeSet, HashMap};
-
-use domain_feeds::{Lead, RecipientVisits, latest_sendings};
-use domain_selections::{Selection, SentSelection};
-use domain_views::{Counter, ObjectId};
+use domain_feeds::{Lead, LeadActivity, Visits, latest_sendings};
+use domain_selections::SentSelection;
+use domain_views::{Counter, Totals};
 use kernel::{Fault, Page, PageRequest};
 use time::OffsetDateTime;
 use uuid::Uuid;
 
-use super::{CurrentLead, Leads};
+use super::{ActivityDetails, CurrentLead, Leads, Sending};
 
 pub struct LeadCard {
     pub lead: CurrentLead,
@@ -19,11 +17,18 @@ pub struct CardSelection {
     pub id: Uuid,
     pub name: String,
     pub sent_at: OffsetDateTime,
-    pub visits: RecipientVisits,
+    pub visits: Visits,
     pub is_deleted: bool,
-    pub is_withdrawn: bool,
-    /// The investor's views of each object, in the selection's order.
-    pub objects: Vec<Counter>,
+    pub has_working_link: bool,
+    /// The objects that were sent, in the selection's order.
+    pub objects: Vec<CardObject>,
+}
+
+pub struct CardObject {
+    /// The views with the investor's token.
+    pub own: Counter,
+    /// The anonymous views after a visit. It is `None` where those are not tracked.
+    pub through_link: Option<Totals>,
 }
 
 impl Leads {
@@ -32,41 +37,54 @@ impl Leads {
         &self,
         agent: Uuid,
         investor: Uuid,
-        page: PageRequest,
+        mut page: PageRequest,
     ) -> Result<Option<LeadCard>, Fault> {
-        let sendings = self.crm.all_attachments(agent, investor).await?;
-        let Some(lead) = Lead::of_sendings(&sendings) else { return Ok(None) };
-        let sendings = page.take_from(latest_sendings(sendings), |sending| sending.position.into());
-
-        let sent_by_id = self.find_sent(agent, investor, &sendings.items).await?;
-        let objects = BTreeSet::from_iter(sent_by_id.values().filter_map(existing).flat_map(objects_of));
-        let activity = self.activity.details(agent, investor, &Vec::from_iter(objects)).await?;
-
-        let totals: HashMap<_, _> = activity.views.iter().map(|views| (views.object, views.totals)).collect();
-        let views_of = |object| Counter { object, totals: totals.get(&object).copied().unwrap_or_default() };
-        let selections = sendings.map(|sending| {
-            let sent = sent_by_id.get(&sending.selection);
-            let selection = sent.and_then(existing);
-            CardSelection {
-                id: sending.selection,
-                name: selection.map_or(sending.name, |selection| selection.state().details.name().into()),
-                sent_at: sending.position.occurred_at,
-                visits: activity.visits_by_selection.get(&sending.selection).copied().unwrap_or_default(),
-                is_deleted: sent.is_some_and(|sent| sent.selection.state().deleted),
-                is_withdrawn: sent.is_some_and(SentSelection::is_withdrawn),
-                objects: selection.into_iter().flat_map(objects_of).map(views_of).collect(),
-            }
+        let as_of = page.fix_time(self.crm.committed_until()).await?;
+        let attachments = self.crm.all_attachments(agent, investor, as_of).await?;
+        let Some(lead) = Lead::of_sendings(&attachments) else { return Ok(None) };
+        let attachments = page.take_from(latest_sendings(attachments), |sending| sending.position.into());
+        let sendings = self.with_selections(agent, investor, attachments).await?.map(|sending| {
+            let objects = sending.sent.as_ref().map(SentSelection::sent_objects).unwrap_or_default();
+            (sending, objects)
         });
-        let lead = self.current(lead.with_activity(activity.latest), self.clock.now());
+
+        let all_objects = Vec::from_iter(sendings.items.iter().flat_map(|(_, objects)| objects).copied());
+        let ActivityDetails { last_viewed_at, visits_by_selection, views } =
+            self.activity.details(agent, investor, &all_objects).await?;
+        let visits = visits_by_selection.values().copied().fold(Visits::default(), Visits::plus);
+        let through_links = if self.admits_anonymous && visits.count > 0 {
+            self.activity.views_through_links(agent, investor, &all_objects).await?
+        } else {
+            vec![Totals::default(); all_objects.len()]
+        };
+
+        let mut card_objects =
+            all_objects.iter().zip(views).zip(through_links).map(|((sent, totals), through_link)| {
+                CardObject {
+                    own: Counter { object: sent.object.uuid().into(), totals },
+                    through_link: self.admits_anonymous.then_some(through_link),
+                }
+            });
+        let selections = sendings.map(|(sending, objects)| {
+            let visits = visits_by_selection.get(&sending.attachment.selection).copied().unwrap_or_default();
+            card_selection(sending, visits, card_objects.by_ref().take(objects.len()).collect())
+        });
+        let lead = self.current(lead.with_activity(LeadActivity { last_viewed_at, visits }), as_of);
         Ok(Some(LeadCard { lead, selections }))
     }
 }
 
-/// No route shows what a deleted selection held.
-fn existing(sent: &SentSelection) -> Option<&Selection> {
-    Some(&sent.selection).filter(|selection| !selection.state().deleted)
-}
-
-fn objects_of(selection: &Selection) -> impl Iterator<Item = ObjectId> {
-    selection.state().items.iter().map(|item| item.object.uuid().into())
+fn card_selection(sending: Sending, visits: Visits, objects: Vec<CardObject>) -> CardSelection {
+    let is_deleted = sending.is_deleted();
+    let Sending { attachment, sent } = sending;
+    let existing = sent.as_ref().filter(|_| !is_deleted);
+    CardSelection {
+        id: attachment.selection,
+        name: existing.map_or(attachment.name, |sent| sent.selection.state().details.name().into()),
+        sent_at: attachment.position.occurred_at,
+        visits,
+        is_deleted,
+        has_working_link: sent.is_some_and(|sent| sent.has_working_link()),
+        objects,
+    }
 }

@@ -7,7 +7,7 @@ use super::Leads;
 pub struct FeedEntry {
     pub sending: Attachment,
     pub is_deleted: bool,
-    pub is_withdrawn: bool,
+    pub has_working_link: bool,
 }
 
 impl Leads {
@@ -18,15 +18,13 @@ impl Leads {
         investor: Uuid,
         page: PageRequest,
     ) -> Result<Page<FeedEntry>, Fault> {
-        let sendings = self.crm.attachments(agent, investor, page).await?;
-        let sent_by_id = self.find_sent(agent, investor, &sendings.items).await?;
-        Ok(sendings.map(|sending| {
-            let sent = sent_by_id.get(&sending.selection);
+        let attachments = self.crm.attachments(agent, investor, page).await?;
+        Ok(self.with_selections(agent, investor, attachments).await?.map(|sending| {
+            let sent_at = sending.attachment.position.occurred_at;
             FeedEntry {
-                is_deleted: sent.is_some_and(|sent| sent.selection.state().deleted),
-                is_withdrawn: sent
-                    .is_some_and(|sent| sent.is_sending_withdrawn(sending.position.occurred_at)),
-                sending,
+                is_deleted: sending.is_deleted(),
+                has_working_link: sending.sent.is_some_and(|sent| sent.has_working_link_sent_at(sent_at)),
+                sending: sending.attachment,
             }
         }))
     }

@@ -1,25 +1,32 @@
 use domain_feeds::{Lead, LeadStatus};
 use kernel::{Fault, Page, PageRequest};
+use time::OffsetDateTime;
 use uuid::Uuid;
 
 use super::{CurrentLead, Leads};
 
 impl Leads {
-    /// An agent's leads, the one with the latest activity first.
+    /// An agent's leads, the one with the latest activity first. Every page shows them as they were at the first one.
     pub async fn list(
         &self,
         agent: Uuid,
         status: Option<LeadStatus>,
-        page: PageRequest,
+        mut page: PageRequest,
     ) -> Result<Page<CurrentLead>, Fault> {
-        let leads = self.crm.leads(agent).await?;
+        let as_of = page.fix_time(self.committed_until()).await?;
+        let leads = self.crm.leads(agent, as_of).await?;
         let investors = Vec::from_iter(leads.iter().map(|lead| lead.investor));
-        let latest_activity = self.activity.latest(agent, &investors).await?;
+        let activities = self.activity.of_leads(agent, &investors, as_of).await?;
 
-        let now = self.clock.now();
-        let leads =
-            leads.into_iter().zip(latest_activity).map(|(lead, activity)| lead.with_activity(activity));
-        let wanted = leads.filter(|lead| status.is_none_or(|status| self.expiry.status(lead, now) == status));
-        Ok(page.take_from(wanted.collect(), Lead::bookmark).map(|lead| self.current(lead, now)))
+        let leads = leads.into_iter().zip(activities).map(|(lead, activity)| lead.with_activity(activity));
+        let wanted =
+            leads.filter(|lead| status.is_none_or(|status| self.expiry.status(lead, as_of) == status));
+        Ok(page.take_from(wanted.collect(), Lead::bookmark).map(|lead| self.current(lead, as_of)))
+    }
+
+    async fn committed_until(&self) -> Result<OffsetDateTime, Fault> {
+        let (sendings, activity) =
+            tokio::try_join!(self.crm.committed_until(), self.activity.committed_until())?;
+        Ok(sendings.min(activity))
     }
 }

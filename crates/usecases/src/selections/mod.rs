@@ -17,6 +17,7 @@ use uuid::Uuid;
 
 pub use self::edit::WriteTarget;
 pub use self::events::event_message;
+pub use self::share::ShareOutcome;
 
 #[derive(Clone)]
 pub struct Selections {

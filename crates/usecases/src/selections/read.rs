@@ -17,8 +17,7 @@ impl Selections {
         Ok(selection)
     }
 
-    pub async fn find_public(&self, code: &str) -> Result<LinkedSelection> {
-        let code = PublicCode::new(code).ok_or(Refusal::NotFound)?;
-        Ok(self.store.find_public(&code).await?.ok_or(Refusal::NotFound)?)
+    pub async fn find_public(&self, code: &PublicCode) -> Result<LinkedSelection> {
+        Ok(self.store.find_public(code).await?.ok_or(Refusal::NotFound)?)
     }
 }

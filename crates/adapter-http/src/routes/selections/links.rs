@@ -10,12 +10,13 @@ use usecases::selections::Selections;
 use uuid::Uuid;
 
 use super::owner::write_target;
-use super::schemas::{NewShare, PublicSelection, SelectionResponse, Share};
+use super::parse_code;
+use super::schemas::{CreatedWithEtag, NewShare, PublicSelection, SelectionResponse, Share};
 use crate::auth::Auth;
 use crate::auth::rules::{CanShare, User, Writer};
 use crate::problem::ApiResult;
 use crate::routes::Tag;
-use crate::wire::{Body, Created, EmptyResponse, Id, Listing, Paged};
+use crate::wire::{Body, EmptyResponse, Id, Listing, Paged};
 
 const SHARES: Listing = Listing("shares");
 
@@ -25,7 +26,8 @@ pub(crate) struct Routes;
 impl Routes {
     /// Send a selection to an investor
     ///
-    /// Needs `selections.share`. The answer has the code of a link for this investor alone.
+    /// Needs `selections.share`. The answer has the code of a link for this investor alone, and the selection's
+    /// new `ETag`.
     #[oai(path = "/selections/:id/share", method = "post", operation_id = "shareSelection")]
     async fn share(
         &self,
@@ -34,14 +36,13 @@ impl Routes {
         Path(id): Path<Uuid>,
         #[oai(name = "If-Match")] Header(if_match): Header<Option<String>>,
         Body(body): Body<NewShare>,
-    ) -> ApiResult<Created<Share>> {
+    ) -> ApiResult<CreatedWithEtag<Share>> {
         let Auth((_permission, writer)) = auth;
         let target = write_target(writer, id, if_match.as_deref());
         let share_id = body.id.map(Id::into_typed);
         let investor = body.investor_id.into_typed();
 
-        let saved = selections.share(&target, share_id, investor).await?;
-        Ok(Created::from_saved(saved, Share::from))
+        Ok(selections.share(&target, share_id, investor).await?.into())
     }
 
     /// The shares of a selection, newest first
@@ -98,7 +99,7 @@ impl Routes {
         Data(selections): Data<&Arc<Selections>>,
         #[oai(name = "publicCode")] Path(code): Path<String>,
     ) -> ApiResult<Json<PublicSelection>> {
-        let linked = selections.find_public(&code).await?;
+        let linked = selections.find_public(&parse_code(&code)?).await?;
         Ok(Json(linked.selection.into()))
     }
 }

@@ -5,7 +5,7 @@ pub(crate) mod links;
 pub(crate) mod owner;
 mod schemas;
 
-use domain_selections::Refusal;
+use domain_selections::{PublicCode, Refusal};
 use kernel::explain;
 use poem::http::StatusCode;
 use usecases::selections::SelectionError;
@@ -14,6 +14,11 @@ use crate::problem::Problem;
 use crate::wire::Listing;
 
 const SELECTIONS: Listing = Listing("selections");
+
+/// The `publicCode` of a path. What cannot be a code is answered like one that is unknown.
+pub(super) fn parse_code(text: &str) -> Result<PublicCode, Refusal> {
+    PublicCode::from_link(text).ok_or(Refusal::NotFound)
+}
 
 impl From<Refusal> for Problem {
     fn from(refusal: Refusal) -> Self {

@@ -11,7 +11,7 @@ use usecases::selections::{Selections, WriteTarget};
 use uuid::Uuid;
 
 use super::schemas::{
-    CreatedSelection, NewSelection, Selection, SelectionDetails, SelectionObjects, SelectionResponse,
+    CreatedWithEtag, NewSelection, Selection, SelectionDetails, SelectionObjects, SelectionResponse,
 };
 use super::{SELECTIONS, too_many_items};
 use crate::auth::Auth;
@@ -51,7 +51,7 @@ impl Routes {
         Auth(writer): Auth<Writer>,
         Data(selections): Data<&Arc<Selections>>,
         Body(body): Body<NewSelection>,
-    ) -> ApiResult<CreatedSelection> {
+    ) -> ApiResult<CreatedWithEtag<Selection>> {
         let details = Details::new(&body.name, body.description.as_deref())?;
         let id = body.id.map(Id::into_typed);
 
@@ -70,7 +70,7 @@ impl Routes {
         Auth(writer): Auth<Writer>,
         Data(selections): Data<&Arc<Selections>>,
         Body(body): Body<NewSelection>,
-    ) -> ApiResult<CreatedSelection> {
+    ) -> ApiResult<CreatedWithEtag<Selection>> {
         let details = Details::new(&body.name, body.description.as_deref())?;
         let id = body.id.map(Id::into_typed);
 

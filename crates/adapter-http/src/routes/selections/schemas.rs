@@ -2,11 +2,12 @@
 
 use domain_selections::{self as domain, Saved, State};
 use poem_openapi::payload::Json;
-use poem_openapi::types::Example;
+use poem_openapi::types::{Example, ToJSON};
 use poem_openapi::{ApiResponse, Object};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use time::OffsetDateTime;
+use usecases::selections::ShareOutcome;
 use uuid::Uuid;
 
 use crate::wire::Id;
@@ -242,38 +243,47 @@ pub(super) enum SelectionResponse {
     Selection(Json<Selection>, #[oai(header = "ETag")] String),
 }
 
+/// The response to a POST request that creates a selection or a share. Its `ETag` is the selection's.
 #[derive(ApiResponse)]
-pub(super) enum CreatedSelection {
-    /// The selection was created.
+pub(super) enum CreatedWithEtag<T: ToJSON> {
+    /// The resource was created.
     #[oai(status = 201)]
-    New(Json<Selection>, #[oai(header = "ETag")] String),
+    New(Json<T>, #[oai(header = "ETag")] String),
     /// An earlier request had the same `id`. Nothing was created and no event was emitted.
     #[oai(status = 200)]
-    Repeat(Json<Selection>, #[oai(header = "ETag")] String),
+    Repeat(Json<T>, #[oai(header = "ETag")] String),
 }
 
-fn etag(selection: &domain::Selection) -> String {
-    format!("\"{}\"", selection.state().version)
+impl<T: ToJSON> CreatedWithEtag<T> {
+    fn new(saved: Saved<impl Into<T>>, version: i64) -> Self {
+        match saved {
+            Saved::New(value) => Self::New(Json(value.into()), etag(version)),
+            Saved::Existing(value) => Self::Repeat(Json(value.into()), etag(version)),
+        }
+    }
+}
+
+fn etag(version: i64) -> String {
+    format!("\"{version}\"")
 }
 
 impl From<domain::Selection> for SelectionResponse {
     fn from(selection: domain::Selection) -> Self {
-        let etag = etag(&selection);
+        let etag = etag(selection.state().version);
         Self::Selection(Json(selection.into()), etag)
     }
 }
 
-impl From<Saved<domain::Selection>> for CreatedSelection {
+impl From<Saved<domain::Selection>> for CreatedWithEtag<Selection> {
     fn from(saved: Saved<domain::Selection>) -> Self {
-        match saved {
-            Saved::New(selection) => {
-                let etag = etag(&selection);
-                Self::New(Json(selection.into()), etag)
-            }
-            Saved::Existing(selection) => {
-                let etag = etag(&selection);
-                Self::Repeat(Json(selection.into()), etag)
-            }
-        }
+        let (Saved::New(selection) | Saved::Existing(selection)) = &saved;
+        let version = selection.state().version;
+        Self::new(saved, version)
+    }
+}
+
+impl From<ShareOutcome> for CreatedWithEtag<Share> {
+    fn from(ShareOutcome { share, version }: ShareOutcome) -> Self {
+        Self::new(share, version)
     }
 }

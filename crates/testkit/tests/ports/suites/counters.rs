@@ -80,12 +80,13 @@ async fn pages_cover_each_ranking_once_with_ties_by_id() {
     {
         for limit in [1, 2, 5] {
             let mut seen = Vec::new();
-            let mut next_request = Some(PageRequest { after: None, limit });
+            let mut next_request = Some(PageRequest { after: None, limit, as_of: None });
             while let Some(request) = next_request {
                 let page = store.rank(ranking, request).await.unwrap();
                 assert!(!page.items.is_empty());
                 seen.extend(page.items.iter().map(|counter| counter.object));
-                next_request = page.next.map(|after| PageRequest { after: Some(after), limit });
+                next_request =
+                    page.next.map(|after| PageRequest { after: Some(after), limit, as_of: page.as_of });
             }
             assert_eq!(seen, order.map(object), "{ranking:?} in pages of {limit}");
         }

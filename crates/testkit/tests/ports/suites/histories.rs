@@ -97,7 +97,7 @@ async fn observe(store: &Store, round: &Round) -> Observed {
 }
 
 async fn all_counters(store: &Store) -> Vec<Counter> {
-    let page = PageRequest { after: None, limit: 100 };
+    let page = PageRequest { after: None, limit: 100, as_of: None };
     store.export(None, page).await.unwrap().page.items.iter().map(|exported| exported.counter).collect()
 }
 
