@@ -35,15 +35,20 @@ FILL_LEADS = f"""
     INSERT INTO user_activity.link_uses
     SELECT gen_random_uuid(), 'VisitSelectionLink', {RECENT_TIME}, selection_id, agent_id, investor_id
     FROM crm.selection_attachments"""
+# A card counts views only from when their object was sent.
+BACKDATE_SENDING = f"""
+    UPDATE selections.shares SET shared_at = now() - interval '61 days';
+    UPDATE selections.selections SET item_added_at = array_fill(now() - interval '61 days', '{{{OBJECT_COUNT}}}');
+    UPDATE user_activity.link_uses SET occurred_at = now() - interval '61 days' WHERE session_id IS NOT NULL"""
 
 
-def _add_views(database_url: str, count: int, user_sql: str) -> None:
+def _add_views(database_url: str, count: int, user_sql: str, session_sql: str = "NULL") -> None:
     """The rows are written in the order of their times, as the service writes them."""
     sql(
         database_url,
         f"""INSERT INTO {views.RAW_VIEWS_TABLE}
             SELECT (lpad(to_hex({count}), 16, '0') || lpad(to_hex(n), 16, '0'))::uuid,
-                md5((n % {OBJECT_COUNT} + 1)::text)::uuid, {user_sql}, NULL, at, at, 7e6, at
+                md5((n % {OBJECT_COUNT} + 1)::text)::uuid, {user_sql}, {session_sql}, at, at, 7e6, at
             FROM generate_series(1, {count}) n,
                 LATERAL (SELECT now() - ({count} - n) * interval '60 days' / {count}) t (at)""",
     )
@@ -52,9 +57,10 @@ def _add_views(database_url: str, count: int, user_sql: str) -> None:
 def leads(scale: float) -> Results:
     """Reads a card of 500 objects, a page of an agent with 5,000 leads, and 500 counters.
 
+    Each object of the card has two views with the token, and one through the link.
     It does so before and after ten million views of other people are added.
     """
-    deployment = Deployment(Kafka(), Postgres().create_database())
+    deployment = Deployment(Kafka(), Postgres().create_database(), PIN_ANONYMOUS_VIEWS="true")
     url = deployment.database_url
     deployment.migrate()
     instance = deployment.serve("api,relay,crm").wait_until_ready()
@@ -68,7 +74,12 @@ def leads(scale: float) -> Results:
     investor = str(uuid.uuid4())
     selection = instance.request_json("POST", "/api/selections", {"name": "Large"}, AGENT)["id"]
     instance.request_json("PUT", f"/api/selections/{selection}/items", {"propertyObjectIds": object_ids}, AGENT)
-    instance.request_json("POST", f"/api/selections/{selection}/share", {"investorId": investor}, AGENT)
+    share = instance.request_json("POST", f"/api/selections/{selection}/share", {"investorId": investor}, AGENT)
+    session = str(uuid.uuid4())
+    visits_path = f"/api/user-activity/selection-links/{share['publicCode']}/visits"
+    instance.request_json("POST", visits_path, {"sessionId": session}, investor)
+    sql(url, BACKDATE_SENDING)
+    _add_views(url, OBJECT_COUNT, "NULL", f"'{session}'")
     _add_views(url, 2 * OBJECT_COUNT, f"'{investor}'")
     wait_until(
         "the lead exists", lambda: sql(url, "SELECT FROM crm.selection_attachments WHERE investor_id = %s", investor)
