@@ -101,11 +101,28 @@ export function trackView(options) {
 export function visitLink(options) {
   const link = `${options.api} ${options.publicCode}`;
   const address = location.href;
+  let wasSignedIn = false;
+
+  async function visitOnceInSession() {
+    // The owner's tab may stay open after a sign-out. Without the token, it would be taken for the investor's.
+    const needsToken = wasSignedIn;
+    const token = await askForToken(options);
+    wasSignedIn ||= Boolean(token);
+    if (needsToken && !token) {
+      return false;
+    }
+    const sessionId = currentSession(options, token);
+    const key = `${link} ${sessionId}`;
+    const visit = page.linkVisits.get(key) ?? sendLinkVisit(options, { token, sessionId, needsToken });
+    page.linkVisits.set(key, visit);
+    return visit;
+  }
+
   returnWatchers.get(link)?.();
   const stopWatching = onSignOfPerson(() => {
     // A single-page application may have gone on to another page.
     if (location.href === address || location.href.includes(options.publicCode)) {
-      visitOnceInSession(link, options);
+      visitOnceInSession();
     }
   });
   returnWatchers.set(link, stopWatching);
@@ -113,30 +130,16 @@ export function visitLink(options) {
   return new Promise((resolve) => {
     const stopWaiting = onSignOfPerson(() => {
       stopWaiting();
-      resolve(visitOnceInSession(link, options));
+      resolve(visitOnceInSession());
     });
   });
 }
 
 /**
- * @param {string} link
  * @param {Connection & { publicCode: string }} options
+ * @param {{ token: Token, sessionId: string | null, needsToken: boolean }} visitor
  */
-async function visitOnceInSession(link, options) {
-  const token = await askForToken(options);
-  const session = currentSession(options, token);
-  const key = `${link} ${session}`;
-  const visit = page.linkVisits.get(key) ?? sendLinkVisit(options, token, session);
-  page.linkVisits.set(key, visit);
-  return visit;
-}
-
-/**
- * @param {Connection & { publicCode: string }} options
- * @param {Token} token
- * @param {string | null} sessionId
- */
-async function sendLinkVisit(options, token, sessionId) {
+async function sendLinkVisit(options, { token, sessionId, needsToken }) {
   const path = `/selection-links/${encodeURIComponent(options.publicCode)}/visits`;
   const visit = { id: timeOrderedUuid(), sessionId };
   for (let failures = 0; failures < MAX_ATTEMPTS; failures += 1) {
@@ -146,6 +149,9 @@ async function sendLinkVisit(options, token, sessionId) {
       await pause(SIGN_IN_CHECK_MS);
       const renewed = await askForToken(options);
       token = renewed === token ? null : renewed;
+      if (needsToken && !token) {
+        return false;
+      }
     } else if (response && response.status !== 429 && response.status < 500) {
       return response.ok;
     } else {

@@ -3,6 +3,7 @@
 
 use kernel::Fault;
 use time::{Duration, OffsetDateTime};
+use tokio_postgres::types::Timestamp;
 
 use crate::Database;
 
@@ -20,9 +21,10 @@ impl Database {
         Ok(self.read(QUERY, &[&vec![table], &since]).await?[0].get("until"))
     }
 
-    /// The time as of which all pages of a list read these tables.
+    /// The time as of which all pages of a list read these tables. It does not wait for the writers of another
+    /// database user, or the list would jump back and forth in time with each of their transactions.
     pub(crate) async fn list_time(&self, tables: &[&str]) -> Result<OffsetDateTime, Fault> {
-        let row = &self.read(QUERY, &[&tables, &None::<OffsetDateTime>]).await?[0];
+        let row = &self.read(QUERY, &[&tables, &Timestamp::<OffsetDateTime>::PosInfinity]).await?[0];
         let now: OffsetDateTime = row.get("now");
         Ok((now - MAX_LIST_AGE).max(row.get("until")))
     }

@@ -2,7 +2,7 @@
 --
 -- A writer locks the table before it takes the time. So a change either belongs to a transaction that has the lock
 -- now, or gets a later time than this statement. If a writer belongs to another database user, we cannot see when it
--- began, and answer with $2, a time that the caller knows to be safe.
+-- began, and answer with $2 or, without that, the epoch.
 SELECT statement_timestamp() AS now, least(statement_timestamp(), min(
     CASE WHEN state IS NULL OR state = 'disabled' THEN coalesce($2::timestamptz, 'epoch') ELSE xact_start END)) AS until
 FROM pg_locks JOIN pg_stat_activity USING (pid)

@@ -31,6 +31,15 @@ impl LinkUse {
         self.kind != ActionKind::VisitLink || self.user != Some(self.link.owner)
     }
 
+    /// A visit is the investor's if it came through their link, without a token or with their own. Another user who
+    /// opens the link has got it second-hand.
+    pub fn investor_visit(&self) -> Option<InvestorVisit> {
+        let SelectionLink { selection, owner: agent, recipient } = self.link;
+        let investor = recipient.filter(|&investor| self.user.is_none_or(|user| user == investor))?;
+        let visit = InvestorVisit { id: self.id, agent, investor, selection, visited_at: self.occurred_at };
+        (self.kind == ActionKind::VisitLink).then_some(visit)
+    }
+
     /// Whether a second call with this id only repeats the first. It may have gained or lost its token meanwhile.
     pub fn is_repeated_by(&self, second: &Self) -> bool {
         let is_another_user = self.user.zip(second.user).is_some_and(|(first, second)| first != second);
@@ -43,8 +52,7 @@ impl LinkUse {
     }
 }
 
-/// A visit through an investor's link, without a token or with that investor's own. Another user who opens the link has
-/// got it second-hand.
+/// A visit that [`LinkUse::investor_visit`] takes for the investor's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct InvestorVisit {
     pub id: Uuid,

@@ -1,4 +1,6 @@
-use domain_feeds::{Lead, LeadActivity, LeadExpiry, LeadStatus, Visits};
+use domain_feeds::{
+    ActionKind, InvestorVisit, Lead, LeadActivity, LeadExpiry, LeadStatus, LinkUse, SelectionLink, Visits,
+};
 use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
 
@@ -47,4 +49,19 @@ fn a_lead_expires_without_activity_and_new_activity_revives_it() {
     assert_eq!(expiry.status(&idle, day(50) - Duration::MICROSECOND), LeadStatus::Active);
     assert_eq!(expiry.status(&idle, day(50)), LeadStatus::Expired);
     assert_eq!(expiry.status(&lead(None, visit_on(50)), day(50)), LeadStatus::Active);
+}
+
+#[test]
+fn a_visit_is_the_investors_only_through_their_link_and_not_with_another_users_token() {
+    let [id, selection, agent, investor, stranger] = [1, 2, 3, 4, 5].map(Uuid::from_u128);
+    let investor_visit = |kind, recipient, user| {
+        let link = SelectionLink { selection, owner: agent, recipient };
+        LinkUse { id, kind, occurred_at: day(1), link, user, session: None }.investor_visit()
+    };
+    let visit = Some(InvestorVisit { id, agent, investor, selection, visited_at: day(1) });
+    assert_eq!(investor_visit(ActionKind::VisitLink, Some(investor), None), visit);
+    assert_eq!(investor_visit(ActionKind::VisitLink, Some(investor), Some(investor)), visit);
+    assert_eq!(investor_visit(ActionKind::VisitLink, Some(investor), Some(stranger)), None);
+    assert_eq!(investor_visit(ActionKind::VisitLink, None, Some(investor)), None);
+    assert_eq!(investor_visit(ActionKind::CopyLink, Some(investor), Some(investor)), None);
 }

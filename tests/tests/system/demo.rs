@@ -71,7 +71,6 @@ async fn open_the_link_and_take_it_back(output: &str) {
     }
     let views_through_link = async || each(&each(&card().await["objects"], "throughLink"), "viewsCount");
     wait_until("the card has both flats", async || views_through_link().await == json!([1, 0, 1])).await;
-    assert_eq!(card().await["visits"], 1);
 
     let set_offline = async |offline: bool| {
         let conditions =

@@ -181,6 +181,11 @@ async fn a_signed_out_clients_views_reach_the_card_and_a_strangers_visit_does_no
     let sent = &card["selections"][0];
     let last_visit = selection.link_stats(&api).await.expect_status(200)["lastVisitedAt"].take();
     assert_eq!(json!([card["visits"], sent["visits"]]), json!([4, 4]));
+    // The domain picks the visits of this list, and SQL has counted those of the card.
+    let listed = api.get("/api/internal/crm/link-visits").await.expect_status(200)["items"].take();
+    let is_of_lead =
+        |visit: &&Value| visit["agentId"] == json!(selection.owner) && visit["investorId"] == json!(INVESTOR);
+    assert_eq!(listed.as_array().unwrap().iter().filter(is_of_lead).count(), 4);
     assert_eq!([&card["lastOpenedAt"], &sent["lastOpenedAt"]], [&last_visit; 2]);
     assert_eq!(each(&sent["objects"], "viewsCount"), json!([0, 1, 0, 0]));
     let through_link = each(&sent["objects"], "throughLink");

@@ -202,6 +202,9 @@ async fn a_link_is_visited_once_when_its_page_is_shown_and_not_by_its_owner() {
     site.visit(1, &as_user(selection.owner)).await;
     assert_eq!(site.browser.execute(&format!("return {call}")).await, true);
     assert_eq!(site.browser.execute("return visitLink('unknown')").await, false);
+    // The owner signs out and stays on the page, in a new session.
+    site.browser.execute("return signOut()").await;
+    site.browser.press_a_key().await;
     site.visit(1, "token=expired").await;
     let renew = format!("setTimeout(() => (accessToken = '{}'))", token(selection.owner, ""));
     assert_eq!(site.browser.execute(&format!("{renew}; return {call}")).await, true);
@@ -220,7 +223,7 @@ async fn a_link_is_visited_once_when_its_page_is_shown_and_not_by_its_owner() {
         .execute(&format!("document.addEventListener('visibilitychange', {when_hidden}, {{once: true}})"))
         .await;
     let hidden_tab = site.browser.switch_to_new_tab().await;
-    wait_until("the hidden page has called", async || site.raw_views("true").await == 5).await;
+    wait_until("the hidden page has called", async || site.raw_views("session_id IS NULL").await == 1).await;
     assert_eq!(visits().await, 1);
     site.browser.switch_to(&hidden_tab).await;
     wait_until("the visit counts", async || visits().await == 2).await;

@@ -1,11 +1,12 @@
 //! Recognises the crawlers and link previews that run a page's scripts, and would be counted as visitors.
 
-/// A browser has none of these, except in the name of a phone.
-const ROBOT_WORDS: [&str; 8] = ["bot/", "bot;", "bot)", "spider", "preview", "compatible;", "http", "@"];
+/// Crawlers describe themselves with these, and browsers do not.
+const ROBOT_WORDS: [&str; 10] =
+    ["bot/", "bot;", "bot)", "bot-", "robot", "spider", "preview", "compatible;", "http", ".com"];
 
 pub(super) fn is_crawler(user_agent: &str) -> bool {
     // A site's own browser tests run headless. A crawler that does so also gives its own name.
-    let user_agent = without_phone_model(user_agent).replace("HeadlessChrome", "Chrome");
+    let user_agent = user_agent.replace("HeadlessChrome", "Chrome");
     let Some(crawler) = iscrawl::crawler_info(&user_agent) else { return false };
     let has_tag = |wanted: &str| crawler.tags.iter().any(|tag| tag == wanted);
     // Our own apps and scripts use these.
@@ -13,39 +14,30 @@ pub(super) fn is_crawler(user_agent: &str) -> bool {
         return false;
     }
     // The browser inside a messaging app carries the same name as that app's link preview.
-    let may_be_namesake = has_tag("social-preview") || is_only_inside_words(&crawler.pattern, &user_agent);
+    let may_be_namesake = has_tag("social-preview") || is_only_in_other_names(&crawler.pattern, &user_agent);
     !(may_be_namesake && looks_like_browser(&user_agent))
 }
 
-/// Phones are called anything, such as `Sonic`, `Butterfly` or `Cubot`. Android gives the model after its version.
-fn without_phone_model(user_agent: &str) -> String {
-    let parts = || {
-        let (platform, products) = user_agent.split_once(") AppleWebKit")?;
-        let (before, version_and_model) = platform.split_once("Android ")?;
-        let build = version_and_model.split_once("Build/").map_or("", |(_model, build)| build);
-        let has_crawler_comment =
-            version_and_model.contains("compatible;") || version_and_model.contains("http");
-        (!has_crawler_comment).then(|| format!("{before}Android; {build}) AppleWebKit{products}"))
-    };
-    parts().unwrap_or_else(|| user_agent.into())
-}
-
-/// Whether the name is found only as a part of longer words, as `Sogou` is in `SogouMobileBrowser`. The pattern is a
-/// regular expression, but those that are short enough for this mistake are plain text.
-fn is_only_inside_words(pattern: &str, user_agent: &str) -> bool {
-    let name = pattern.replace('\\', "");
-    let is_inside_word = |(start, _): (usize, &str)| {
+/// Some crawlers are listed by one plain word. It may be part of a longer one, as `Sogou` is of `SogouMobileBrowser`. Or it
+/// may be a phone's model, such as `HTC Butterfly`, which Android's browsers and apps give in brackets.
+fn is_only_in_other_names(pattern: &str, user_agent: &str) -> bool {
+    let word = pattern.trim_end_matches(r"\/");
+    let is_in_other_name = |(start, _): (usize, &str)| {
         let before = &user_agent[..start];
-        let after = &user_agent[start + name.len()..];
-        (before.ends_with(char::is_alphanumeric) && name.starts_with(char::is_alphanumeric))
-            || (name.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphabetic))
+        let after = &user_agent[start + word.len()..];
+        let is_in_brackets = before.matches('(').count() > before.matches(')').count();
+        before.ends_with(char::is_alphanumeric)
+            || after.starts_with(char::is_alphabetic)
+            || (is_in_brackets && user_agent.contains("Android"))
     };
-    user_agent.contains(&name) && user_agent.match_indices(&name).all(is_inside_word)
+    word.chars().all(char::is_alphanumeric) && user_agent.match_indices(word).all(is_in_other_name)
 }
 
 fn looks_like_browser(user_agent: &str) -> bool {
-    let user_agent = user_agent.to_lowercase();
-    user_agent.contains("applewebkit") && !ROBOT_WORDS.iter().any(|word| user_agent.contains(word))
+    // Cubot makes phones.
+    let user_agent = user_agent.to_lowercase().replace("cubot", "");
+    let has_engine = user_agent.contains("applewebkit") || user_agent.starts_with("dalvik/");
+    has_engine && !ROBOT_WORDS.iter().any(|word| user_agent.contains(word))
 }
 
 #[cfg(test)]
@@ -72,6 +64,7 @@ mod tests {
             &format!("Mozilla/5.0 (Linux; Android 8.0; Pixel 2 Build/OPD3; Storebot-Google/1.0) {CHROME}"),
             &format!("Mozilla/5.0 (Linux; Android 5.1; O+ Sonic) {CHROME} (compatible; Googlebot/2.1)"),
             &format!("Mozilla/5.0 (Linux; Android 11; moto g power (2022)) {CHROME} Chrome-Lighthouse"),
+            &format!("Mozilla/5.0 (Windows NT 6.1) {CHROME} GotSiteMonitor.com"),
             "TelegramBot (like TwitterBot)",
             "WhatsApp/2.23.20.0 A",
             "facebookexternalhit/1.1 (+http://www.facebook.com/externalhit_uatext.php)",
@@ -103,6 +96,11 @@ mod tests {
             "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) HeadlessChrome/120.0.0.0",
             "Mozilla/5.0 (X11; Linux x86_64; rv:133.0) Gecko/20100101 Firefox/133.0",
             "Pin/12 CFNetwork/1490.0.4 Darwin/23.2.0",
+            &format!(
+                "Mozilla/5.0 (Linux; Android 13; K) {CHROME} Telegram-Android/11.2 (HTC Butterfly 3; Android 13)"
+            ),
+            "Dalvik/2.1.0 (Linux; U; Android 10; ViewSonic V500 Build/QP1A)",
+            &format!("Mozilla/5.0 (Linux; Android 10; K) {CHROME} baiduboxapp/A95B2008/1"),
             "okhttp/4.12.0",
             "curl/8.5.0",
             "python-requests/2.32.3",

@@ -7,7 +7,6 @@ use uuid::Uuid;
 
 use super::actions::read_kind;
 use crate::Database;
-use crate::columns::column;
 use crate::connection::{Parameters, Workload};
 use crate::index::Index;
 use crate::personal_data::Markers;
@@ -20,7 +19,8 @@ pub(crate) const LEAD_VISITS_INDEX: Index = Index::new(
 )
 .replacing("ix_link_uses_lead");
 
-/// Whether a row is an [`InvestorVisit`]. One link may have any number of visits, so the database picks them out.
+/// Finds the rows that [`LinkUse::investor_visit`] accepts. One link may have any number of visits, so the database
+/// must count them.
 macro_rules! is_investor_visit {
     () => {
         "type = 'VisitSelectionLink' AND recipient_id IS NOT NULL AND (user_id IS NULL OR user_id = recipient_id)"
@@ -35,7 +35,7 @@ const FIND: &str = "
     SELECT id, type, occurred_at, selection_id, owner_id, recipient_id, user_id, session_id
     FROM user_activity.link_uses WHERE id = $1";
 const INVESTOR_VISITS: &str = concat!(
-    "SELECT id, owner_id, recipient_id, selection_id, occurred_at FROM user_activity.link_uses
+    "SELECT id, type, occurred_at, selection_id, owner_id, recipient_id, user_id, session_id FROM user_activity.link_uses
      WHERE occurred_at >= coalesce($1::timestamptz, '-infinity') AND ($2::uuid IS NULL OR (occurred_at, id) > ($1, $2)) AND ",
     is_investor_visit!(),
     " ORDER BY occurred_at, id LIMIT $3"
@@ -81,14 +81,12 @@ impl LinkUses for Database {
         let start_time = page.after.map(|bookmark| bookmark.at).or(since);
         let after_id = page.after.map(|bookmark| bookmark.id);
         let rows = self.read(INVESTOR_VISITS, &[&start_time, &after_id, &page.rows()]).await?;
-        let visits = column(&rows, |row| InvestorVisit {
-            id: row.get("id"),
-            agent: row.get("owner_id"),
-            investor: row.get("recipient_id"),
-            selection: row.get("selection_id"),
-            visited_at: row.get("occurred_at"),
-        });
-        Ok(page.cut(visits, |visit| Bookmark { at: visit.visited_at, number: 0, id: visit.id }))
+        let visits = rows.iter().filter_map(|row| read_use(row)?.investor_visit()).collect();
+        Ok(page.cut(visits, |visit: &InvestorVisit| Bookmark {
+            at: visit.visited_at,
+            number: 0,
+            id: visit.id,
+        }))
     }
 
     async fn delete_old(&self, months: u16, now: OffsetDateTime, limit: usize) -> Result<usize, Fault> {

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use domain_feeds::{LeadActivity, Visits};
 use domain_selections::SentObject;
 use domain_views::{Fault, Totals};
-use itertools::izip;
+use itertools::{Itertools, izip};
 use time::OffsetDateTime;
 use tokio_postgres::Row;
 use usecases::leads::{ActivityDetails, InvestorActivity};
@@ -15,7 +15,6 @@ use uuid::Uuid;
 use super::row::RAW_VIEWS;
 use super::user_views::counter_columns;
 use crate::Database;
-use crate::columns::column;
 use crate::connection::Workload;
 use crate::counters::read::read_counter;
 use crate::feeds::{LINK_USES, is_investor_visit, read_visits};
@@ -62,27 +61,27 @@ const VISITS_BY_SELECTION: &str = concat!(
     " GROUP BY selection_id"
 );
 
-/// Sums some views for each of the objects `$1`, since its time in `$2`. An object may stand there twice.
-macro_rules! sum_since_sent {
-    ($($views:tt)*) => {
-        concat!(
-            "SELECT ", counter_columns!(), ", position
-             FROM unnest((SELECT $1::uuid[]), (SELECT $2::timestamptz[])) WITH ORDINALITY AS sent (object, since, position)
-             JOIN (", $($views)*, ") views ON property_object_id = object AND last_activity_at >= since
-             GROUP BY position, property_object_id"
-        )
-    };
-}
-const OWN_VIEWS: &str = sum_since_sent!(
-    "SELECT * FROM user_activity.property_object_views WHERE user_id = $3 AND closed_at IS NOT NULL"
+// These two sum the views of the objects `$1` for each period between the sorted times `$2`, at which objects were sent.
+// A join with the sent objects would read a view once for each selection that has its object.
+const OWN_VIEWS: &str = concat!(
+    "SELECT ",
+    counter_columns!(),
+    " FROM user_activity.property_object_views
+     WHERE user_id = $3 AND closed_at IS NOT NULL AND property_object_id = ANY ((SELECT $1::uuid[])::uuid[])
+     GROUP BY property_object_id, width_bucket(last_activity_at, $2::timestamptz[])"
 );
-const VIEWS_THROUGH_LINKS: &str = sum_since_sent!(
-    "SELECT * FROM user_activity.property_object_views
+/// `IS TRUE` makes the list of objects a hash table, however few views the planner expects.
+const VIEWS_THROUGH_LINKS: &str = concat!(
+    "SELECT ",
+    counter_columns!(),
+    " FROM user_activity.property_object_views
      JOIN (SELECT session_id, min(occurred_at) AS visited_at FROM user_activity.link_uses
            WHERE owner_id = $3 AND recipient_id = $4 AND ",
     is_investor_visit!(),
     " GROUP BY session_id) sessions USING (session_id)
-     WHERE user_id IS NULL AND closed_at IS NOT NULL AND last_activity_at >= visited_at"
+     WHERE user_id IS NULL AND closed_at IS NOT NULL AND last_activity_at >= visited_at
+       AND (property_object_id IN (SELECT unnest((SELECT $1::uuid[])))) IS TRUE
+     GROUP BY property_object_id, width_bucket(last_activity_at, $2::timestamptz[])"
 );
 
 #[async_trait]
@@ -114,7 +113,7 @@ impl InvestorActivity for Database {
         objects: &[SentObject],
     ) -> Result<ActivityDetails, Fault> {
         let reader = self.reader(Workload::ReadRequest).await?;
-        let (ids, times) = sent_columns(objects);
+        let (ids, times) = distinct_ids_and_times(objects);
         let visits = reader.query(VISITS_BY_SELECTION, &[&agent, &investor]).await?;
         let views = reader.query(OWN_VIEWS, &[&ids, &times, &investor]).await?;
         Ok(ActivityDetails {
@@ -123,7 +122,7 @@ impl InvestorActivity for Database {
                 .iter()
                 .map(|row| (row.get("selection_id"), read_visits(row)))
                 .collect(),
-            views: totals_by_position(&views, objects.len()),
+            views: sum_since_sent(&views, objects),
         })
     }
 
@@ -133,9 +132,9 @@ impl InvestorActivity for Database {
         investor: Uuid,
         objects: &[SentObject],
     ) -> Result<Vec<Totals>, Fault> {
-        let (ids, times) = sent_columns(objects);
+        let (ids, times) = distinct_ids_and_times(objects);
         let rows = self.read(VIEWS_THROUGH_LINKS, &[&ids, &times, &agent, &investor]).await?;
-        Ok(totals_by_position(&rows, objects.len()))
+        Ok(sum_since_sent(&rows, objects))
     }
 }
 
@@ -161,16 +160,22 @@ impl Database {
     }
 }
 
-fn sent_columns(objects: &[SentObject]) -> (Vec<Uuid>, Vec<OffsetDateTime>) {
-    (column(objects, |sent| sent.object.uuid()), column(objects, |sent| sent.since))
+/// Both are sorted.
+fn distinct_ids_and_times(objects: &[SentObject]) -> (Vec<Uuid>, Vec<OffsetDateTime>) {
+    let ids = objects.iter().map(|sent| sent.object.uuid()).sorted().dedup().collect();
+    let times = objects.iter().map(|sent| sent.since).sorted().dedup().collect();
+    (ids, times)
 }
 
-/// An object without views has no row.
-fn totals_by_position(rows: &[Row], object_count: usize) -> Vec<Totals> {
-    let mut totals = vec![Totals::default(); object_count];
-    for row in rows {
-        let position: i64 = row.get("position");
-        totals[position as usize - 1] = read_counter(row).totals;
-    }
-    totals
+/// A period lies wholly before or after each sending, so its last view tells which.
+fn sum_since_sent(rows: &[Row], objects: &[SentObject]) -> Vec<Totals> {
+    let counters = rows.iter().map(read_counter);
+    let periods_by_object = counters.map(|counter| (counter.object.uuid(), counter.totals)).into_group_map();
+    let sum = |sent: &SentObject| {
+        let periods = periods_by_object.get(&sent.object.uuid()).into_iter().flatten().copied();
+        periods
+            .filter(|period| period.last_viewed_at >= Some(sent.since))
+            .fold(Totals::default(), Totals::plus)
+    };
+    objects.iter().map(sum).collect()
 }

@@ -44,7 +44,7 @@ impl Leads {
         let Some(lead) = Lead::of_sendings(&attachments) else { return Ok(None) };
         let attachments = page.take_from(latest_sendings(attachments), |sending| sending.position.into());
         let sendings = self.with_selections(agent, investor, attachments).await?.map(|sending| {
-            let objects = sending.sent.as_ref().map(SentSelection::sent_objects).unwrap_or_default();
+            let objects = sending.sent.as_deref().map(SentSelection::sent_objects).unwrap_or_default();
             (sending, objects)
         });
 

@@ -11,6 +11,7 @@ use async_trait::async_trait;
 use domain_feeds::{Attachment, Lead, LeadActivity, LeadExpiry, LeadFeed, LeadStatus, Visits};
 use domain_selections::{Objects, SelectionStore, SentObject, SentSelection};
 use domain_views::Totals;
+use itertools::Itertools;
 use kernel::{Fault, Page};
 use time::OffsetDateTime;
 use uuid::Uuid;
@@ -80,7 +81,7 @@ pub struct CurrentLead {
 struct Sending {
     attachment: Attachment,
     /// It is `None` if the agent has no such selection. A restore may have lost it, or another service has sent it.
-    sent: Option<SentSelection>,
+    sent: Option<Arc<SentSelection>>,
 }
 
 impl Sending {
@@ -105,10 +106,10 @@ impl Leads {
         investor: Uuid,
         page: Page<Attachment>,
     ) -> Result<Page<Sending>, Fault> {
-        let ids = Vec::from_iter(page.items.iter().map(|attachment| attachment.selection.into()));
+        let ids = Vec::from_iter(page.items.iter().map(|attachment| attachment.selection.into()).unique());
         let found = self.selections.find_sent(&ids, agent.into(), investor.into()).await?;
         let by_id: HashMap<_, _> =
-            found.into_iter().map(|sent| (sent.selection.state().id.uuid(), sent)).collect();
+            found.into_iter().map(|sent| (sent.selection.state().id.uuid(), Arc::new(sent))).collect();
         let item_count = |attachment: &Attachment| {
             by_id.get(&attachment.selection).map_or(0, |sent| sent.selection.state().items.len())
         };
