@@ -8,8 +8,8 @@ const propertyObjectId = parameters.get("object") ?? "";
 // A browser does not load the page again for a link that differs only in its flat.
 addEventListener("hashchange", () => location.reload());
 
-const heading = /** @type {HTMLElement} */ (document.getElementById("name"));
-heading.textContent = `Flat ${propertyObjectId}`;
+const objectId = /** @type {HTMLElement} */ (document.getElementById("object"));
+objectId.textContent = propertyObjectId;
 const backLink = /** @type {HTMLAnchorElement} */ (document.getElementById("back"));
 backLink.href = `selection#${new URLSearchParams({ code: parameters.get("code") ?? "" })}`;
 

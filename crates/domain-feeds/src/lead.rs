@@ -13,18 +13,11 @@ pub struct Lead {
     /// When the agent sent the first selection.
     pub created_at: OffsetDateTime,
     pub last_sent_at: OffsetDateTime,
+    /// The visits through the links that this agent has sent the investor.
     pub visits: Visits,
-    /// The investor's latest view of any object, if it is not older than the lead.
+    /// The investor's latest view of any object, if it is not older than the lead. Like everywhere else, a view counts once
+    /// it has ended.
     pub last_viewed_at: Option<OffsetDateTime>,
-}
-
-/// What an investor has done, as far as it concerns one agent.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct LeadActivity {
-    /// A view of any object. Like everywhere else, a view counts once it has ended.
-    pub last_viewed_at: Option<OffsetDateTime>,
-    /// The visits through the links that this agent has sent them.
-    pub visits: Visits,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,7 +54,7 @@ impl Lead {
 
     /// Sending needs no consent, so the agent does not learn of a view from before the first one.
     #[must_use]
-    pub fn with_activity(self, LeadActivity { last_viewed_at, visits }: LeadActivity) -> Self {
+    pub fn with_activity(self, last_viewed_at: Option<OffsetDateTime>, visits: Visits) -> Self {
         let last_viewed_at = last_viewed_at.filter(|&viewed_at| viewed_at >= self.created_at);
         Self { visits, last_viewed_at, ..self }
     }

@@ -15,7 +15,7 @@ mod position;
 pub use actions::{Action, ActionEntry, ActionKind};
 pub use crm::{Attachment, UnknownAction};
 pub use funnel::AddedToSelection;
-pub use lead::{Lead, LeadActivity, LeadExpiry, LeadStatus, latest_sendings};
+pub use lead::{Lead, LeadExpiry, LeadStatus, latest_sendings};
 pub use links::{InvestorVisit, LinkStats, LinkUse, SelectionLink, Visits};
 pub use ports::{ActionFeed, Feeds, Funnel, LeadFeed, LinkUses};
 pub use position::EventPosition;

@@ -1,6 +1,4 @@
-use domain_feeds::{
-    ActionKind, InvestorVisit, Lead, LeadActivity, LeadExpiry, LeadStatus, LinkUse, SelectionLink, Visits,
-};
+use domain_feeds::{ActionKind, InvestorVisit, Lead, LeadExpiry, LeadStatus, LinkUse, SelectionLink, Visits};
 use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
 
@@ -14,8 +12,7 @@ fn visit_on(number: i64) -> Visits {
 
 /// It was sent something on the days 10 and 20.
 fn lead(viewed_on: Option<i64>, visits: Visits) -> Lead {
-    let activity = LeadActivity { last_viewed_at: viewed_on.map(day), visits };
-    Lead::new(Uuid::max(), day(10), day(20)).with_activity(activity)
+    Lead::new(Uuid::max(), day(10), day(20)).with_activity(viewed_on.map(day), visits)
 }
 
 #[test]

@@ -93,6 +93,12 @@ impl PageRequest {
     /// Takes the page from a whole list, in which the item with the greatest bookmark comes first.
     pub fn take_from<T>(&self, mut items: Vec<T>, bookmark: impl Fn(&T) -> Bookmark) -> Page<T> {
         items.retain(|item| self.after.is_none_or(|after| bookmark(item) < after));
+        // Only the page, and one more item, have to be sorted.
+        let limit = usize::from(self.limit);
+        if items.len() > limit {
+            items.select_nth_unstable_by_key(limit, |item| Reverse(bookmark(item)));
+            items.truncate(limit + 1);
+        }
         items.sort_by_cached_key(|item| Reverse(bookmark(item)));
         self.cut(items, bookmark)
     }

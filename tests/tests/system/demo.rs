@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use nix::sys::signal::Signal;
 use serde_json::json;
 use system_tests::leads::each;
+use system_tests::views::RAW_VIEWS;
 use system_tests::{Browser, CommandOutput, Instance, binary, wait_until};
 use tokio::process::Command;
 
@@ -59,11 +60,16 @@ async fn open_the_link_and_take_it_back(output: &str) {
     browser.wait_for_text("Your agent can now see").await;
     assert_eq!(card().await["visits"], 1);
 
-    let open_views = "psql -Atc 'SELECT count(*) FROM user_activity.property_object_views WHERE user_id IS NULL' $PIN_DATABASE_URL";
-    for (flat, view_count) in [(0, "1"), (2, "2")] {
+    for flat in [0, 2] {
+        let object = card().await["objects"][flat]["propertyObjectId"].take();
+        let anonymous_views = format!(
+            r#"psql "$PIN_DATABASE_URL" -Atc "SELECT count(*) FROM {RAW_VIEWS}
+               WHERE user_id IS NULL AND property_object_id = '{}'""#,
+            object.as_str().unwrap()
+        );
         browser.execute(&format!("document.querySelectorAll('#flats a')[{flat}].click()")).await;
         wait_until("the flat is viewed", async || {
-            in_new_terminal(output, open_views).await.trim() == view_count
+            in_new_terminal(output, &anonymous_views).await.trim() != "0"
         })
         .await;
         browser.go_back().await;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use async_trait::async_trait;
-use domain_feeds::{LeadActivity, Visits};
+use domain_feeds::Visits;
 use domain_selections::SentObject;
 use domain_views::{Fault, Totals};
 use itertools::{Itertools, izip};
@@ -90,55 +90,14 @@ impl InvestorActivity for Database {
         self.list_time(&[RAW_VIEWS, LINK_USES]).await
     }
 
-    async fn of_leads(
+    async fn last_views(
         &self,
-        agent: Uuid,
         investors: &[Uuid],
         as_of: OffsetDateTime,
-    ) -> Result<Vec<LeadActivity>, Fault> {
-        let views = async { self.read(LATEST_VIEWS, &[&investors, &as_of]).await };
-        let (views, visits) = tokio::try_join!(views, self.visits_by_investor(agent, as_of))?;
-        let view_times: Vec<Option<OffsetDateTime>> = views[0].get("times");
-        let activity = |(investor, last_viewed_at)| LeadActivity {
-            last_viewed_at,
-            visits: visits.get(investor).copied().unwrap_or_default(),
-        };
-        Ok(investors.iter().zip(view_times).map(activity).collect())
+    ) -> Result<Vec<Option<OffsetDateTime>>, Fault> {
+        Ok(self.read(LATEST_VIEWS, &[&investors, &as_of]).await?[0].get("times"))
     }
 
-    async fn details(
-        &self,
-        agent: Uuid,
-        investor: Uuid,
-        objects: &[SentObject],
-    ) -> Result<ActivityDetails, Fault> {
-        let reader = self.reader(Workload::ReadRequest).await?;
-        let (ids, times) = distinct_ids_and_times(objects);
-        let visits = reader.query(VISITS_BY_SELECTION, &[&agent, &investor]).await?;
-        let views = reader.query(OWN_VIEWS, &[&ids, &times, &investor]).await?;
-        Ok(ActivityDetails {
-            last_viewed_at: reader.one(LATEST_VIEW, &[&investor]).await?.get("latest"),
-            visits_by_selection: visits
-                .iter()
-                .map(|row| (row.get("selection_id"), read_visits(row)))
-                .collect(),
-            views: sum_since_sent(&views, objects),
-        })
-    }
-
-    async fn views_through_links(
-        &self,
-        agent: Uuid,
-        investor: Uuid,
-        objects: &[SentObject],
-    ) -> Result<Vec<Totals>, Fault> {
-        let (ids, times) = distinct_ids_and_times(objects);
-        let rows = self.read(VIEWS_THROUGH_LINKS, &[&ids, &times, &agent, &investor]).await?;
-        Ok(sum_since_sent(&rows, objects))
-    }
-}
-
-impl Database {
     async fn visits_by_investor(
         &self,
         agent: Uuid,
@@ -157,6 +116,41 @@ impl Database {
             last_at,
         });
         Ok(investors.into_iter().zip(visits).collect())
+    }
+
+    async fn details(
+        &self,
+        agent: Uuid,
+        investor: Uuid,
+        objects: &[SentObject],
+    ) -> Result<ActivityDetails, Fault> {
+        let reader = self.reader(Workload::ReadRequest).await?;
+        let (ids, times) = distinct_ids_and_times(objects);
+        // The driver sends all three at once.
+        let (visits, latest_view, views) = tokio::try_join!(
+            async { reader.query(VISITS_BY_SELECTION, &[&agent, &investor]).await },
+            async { reader.one(LATEST_VIEW, &[&investor]).await },
+            async { reader.query(OWN_VIEWS, &[&ids, &times, &investor]).await },
+        )?;
+        Ok(ActivityDetails {
+            last_viewed_at: latest_view.get("latest"),
+            visits_by_selection: visits
+                .iter()
+                .map(|row| (row.get("selection_id"), read_visits(row)))
+                .collect(),
+            views: sum_since_sent(&views, objects),
+        })
+    }
+
+    async fn views_through_links(
+        &self,
+        agent: Uuid,
+        investor: Uuid,
+        objects: &[SentObject],
+    ) -> Result<Vec<Totals>, Fault> {
+        let (ids, times) = distinct_ids_and_times(objects);
+        let rows = self.read(VIEWS_THROUGH_LINKS, &[&ids, &times, &agent, &investor]).await?;
+        Ok(sum_since_sent(&rows, objects))
     }
 }
 

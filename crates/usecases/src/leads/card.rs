@@ -1,6 +1,7 @@
-use domain_feeds::{Lead, LeadActivity, Visits, latest_sendings};
-use domain_selections::SentSelection;
+use domain_feeds::{Lead, Visits, latest_sendings};
+use domain_selections::{SentObject, SentSelection};
 use domain_views::{Counter, Totals};
+use itertools::izip;
 use kernel::{Fault, Page, PageRequest};
 use time::OffsetDateTime;
 use uuid::Uuid;
@@ -49,28 +50,37 @@ impl Leads {
         });
 
         let all_objects = Vec::from_iter(sendings.items.iter().flat_map(|(_, objects)| objects).copied());
-        let ActivityDetails { last_viewed_at, visits_by_selection, views } =
-            self.activity.details(agent, investor, &all_objects).await?;
+        let (details, through_links) = tokio::try_join!(
+            self.activity.details(agent, investor, &all_objects),
+            self.views_through_links(agent, investor, &all_objects),
+        )?;
+        let ActivityDetails { last_viewed_at, visits_by_selection, views } = details;
         let visits = visits_by_selection.values().copied().fold(Visits::default(), Visits::plus);
-        let through_links = if self.admits_anonymous && visits.count > 0 {
-            self.activity.views_through_links(agent, investor, &all_objects).await?
-        } else {
-            vec![Totals::default(); all_objects.len()]
-        };
 
         let mut card_objects =
-            all_objects.iter().zip(views).zip(through_links).map(|((sent, totals), through_link)| {
-                CardObject {
-                    own: Counter { object: sent.object.uuid().into(), totals },
-                    through_link: self.admits_anonymous.then_some(through_link),
-                }
+            izip!(&all_objects, views, through_links).map(|(sent, totals, through_link)| CardObject {
+                own: Counter { object: sent.object.uuid().into(), totals },
+                through_link,
             });
         let selections = sendings.map(|(sending, objects)| {
             let visits = visits_by_selection.get(&sending.attachment.selection).copied().unwrap_or_default();
             card_selection(sending, visits, card_objects.by_ref().take(objects.len()).collect())
         });
-        let lead = self.current(lead.with_activity(LeadActivity { last_viewed_at, visits }), as_of);
+        let lead = self.current(lead.with_activity(last_viewed_at, visits), as_of);
         Ok(Some(LeadCard { lead, selections }))
+    }
+
+    async fn views_through_links(
+        &self,
+        agent: Uuid,
+        investor: Uuid,
+        objects: &[SentObject],
+    ) -> Result<Vec<Option<Totals>>, Fault> {
+        if !self.admits_anonymous {
+            return Ok(vec![None; objects.len()]);
+        }
+        let views = self.activity.views_through_links(agent, investor, objects).await?;
+        Ok(views.into_iter().map(Some).collect())
     }
 }
 

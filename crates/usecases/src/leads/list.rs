@@ -14,14 +14,29 @@ impl Leads {
         mut page: PageRequest,
     ) -> Result<Page<CurrentLead>, Fault> {
         let as_of = page.fix_time(self.committed_until()).await?;
-        let leads = self.crm.leads(agent, as_of).await?;
-        let investors = Vec::from_iter(leads.iter().map(|lead| lead.investor));
-        let activities = self.activity.of_leads(agent, &investors, as_of).await?;
+        let (leads, visits_by_investor) = tokio::try_join!(
+            self.leads_with_last_views(agent, as_of),
+            self.activity.visits_by_investor(agent, as_of)
+        )?;
 
-        let leads = leads.into_iter().zip(activities).map(|(lead, activity)| lead.with_activity(activity));
+        let leads = leads.map(|(lead, last_viewed_at)| {
+            let visits = visits_by_investor.get(&lead.investor).copied().unwrap_or_default();
+            lead.with_activity(last_viewed_at, visits)
+        });
         let wanted =
             leads.filter(|lead| status.is_none_or(|status| self.expiry.status(lead, as_of) == status));
         Ok(page.take_from(wanted.collect(), Lead::bookmark).map(|lead| self.current(lead, as_of)))
+    }
+
+    async fn leads_with_last_views(
+        &self,
+        agent: Uuid,
+        as_of: OffsetDateTime,
+    ) -> Result<impl Iterator<Item = (Lead, Option<OffsetDateTime>)> + use<>, Fault> {
+        let leads = self.crm.leads(agent, as_of).await?;
+        let investors = Vec::from_iter(leads.iter().map(|lead| lead.investor));
+        let last_views = self.activity.last_views(&investors, as_of).await?;
+        Ok(leads.into_iter().zip(last_views))
     }
 
     async fn committed_until(&self) -> Result<OffsetDateTime, Fault> {

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use domain_feeds::{Attachment, Lead, LeadActivity, LeadExpiry, LeadFeed, LeadStatus, Visits};
+use domain_feeds::{Attachment, Lead, LeadExpiry, LeadFeed, LeadStatus, Visits};
 use domain_selections::{Objects, SelectionStore, SentObject, SentSelection};
 use domain_views::Totals;
 use itertools::Itertools;
@@ -37,13 +37,19 @@ pub trait InvestorActivity: Send + Sync {
     /// A recent time, before which no further visit or view will be stored.
     async fn committed_until(&self) -> Result<OffsetDateTime, Fault>;
 
-    /// What was stored before `as_of`. The answer has the order of `investors`.
-    async fn of_leads(
+    /// The latest view of each investor that was stored before `as_of`, in the order of `investors`.
+    async fn last_views(
         &self,
-        agent: Uuid,
         investors: &[Uuid],
         as_of: OffsetDateTime,
-    ) -> Result<Vec<LeadActivity>, Fault>;
+    ) -> Result<Vec<Option<OffsetDateTime>>, Fault>;
+
+    /// The visits that were stored before `as_of`.
+    async fn visits_by_investor(
+        &self,
+        agent: Uuid,
+        as_of: OffsetDateTime,
+    ) -> Result<HashMap<Uuid, Visits>, Fault>;
 
     async fn details(
         &self,
