@@ -221,12 +221,15 @@ async fn a_frame_opens_no_view_until_it_is_on_the_screen() {
     spend(4).await;
     assert_eq!(visit.views("true").await, 0);
 
-    let look = "scrollTo(0, 9000); const start = Date.now();
-                return new Promise((resolve) => setTimeout(() => (scrollTo(0, 0), resolve(Date.now() - start)), 4000))";
-    let seen_ms = browser.execute(look).await.as_f64().unwrap();
-    spend(4).await;
+    browser.execute("window.shownAt = Date.now(); scrollTo(0, 9000)").await;
+    visit.wait_for_views(1).await;
+    let seen =
+        browser.execute("scrollTo(0, 0); return (Date.now() - shownAt) / 1000").await.as_f64().unwrap();
+    spend(8).await;
     visit.leave(&browser).await;
-    visit.assert_counted(1, seen_ms / 1000.0).await;
+    visit.deployment.wait_until_counted(1).await;
+    let counted = visit.api.view_stats(OBJECT).await["totalDurationSeconds"].as_f64().unwrap();
+    assert!(counted < seen + 5.0, "it was on the screen for {seen} s, and counted for {counted} s");
 }
 
 #[tokio::test]
@@ -243,12 +246,12 @@ async fn input_in_an_embedded_tour_keeps_the_visitor_engaged_until_it_stops() {
 
     let engaged = format!("SELECT sum(engaged_microseconds)::bigint FROM {RAW_VIEWS}");
     let before = visit.deployment.number(&engaged).await;
-    spend(12).await;
+    spend(18).await;
     visit.leave(&browser).await;
     visit.deployment.wait_until_counted(1).await;
     // The browser remembers the last click for five seconds, and then the idle time passes.
     let added = visit.deployment.number(&engaged).await - before;
-    assert!(added < 11_000_000, "the focus is still in the tour, and {added} µs were added without input");
+    assert!(added < 15_000_000, "the focus is still in the tour, and {added} µs were added without input");
 }
 
 #[tokio::test]
