@@ -17,6 +17,7 @@ mod instance;
 pub mod kafka;
 pub mod leads;
 mod link;
+pub mod lists;
 mod nginx;
 pub mod outbox;
 mod pgbouncer;

@@ -21,7 +21,7 @@ pub trait LeadFeed: Send + Sync {
         page: PageRequest,
     ) -> Result<Page<Attachment>, Fault>;
 
-    /// A recent time, before which no further sending will be stored.
+    /// A recent time. Every sending that was stored before it has been committed.
     async fn committed_until(&self) -> Result<OffsetDateTime, Fault>;
 
     /// The sendings of an agent to an investor that were stored before `as_of`, in any order.

@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use nix::sys::signal::Signal;
 use serde_json::json;
-use system_tests::leads::each;
+use system_tests::lists::each;
 use system_tests::views::RAW_VIEWS;
 use system_tests::{Browser, CommandOutput, Instance, binary, wait_until};
 use tokio::process::Command;

@@ -13,15 +13,7 @@ const COUNT_ADDITIONS: &str = "SELECT count(*) FROM dev_stats.selection_addition
 
 /// Reads every item of a list, in pages of two.
 async fn all_items(api: &Instance, path: &str) -> Vec<Value> {
-    let mut items = Vec::new();
-    let mut next_cursor = json!("");
-    while let Some(cursor) = next_cursor.as_str() {
-        let response = api.get(&format!("/api/internal/{path}?limit=2&cursor={cursor}")).await;
-        let mut page = response.expect_status(200);
-        items.append(page["items"].as_array_mut().unwrap());
-        next_cursor = page["nextCursor"].take();
-    }
-    items
+    api.all_items(&format!("/api/internal/{path}?limit=2")).await
 }
 
 async fn owner_actions(api: &Instance, selection: OwnedSelection) -> Vec<Value> {

@@ -1,7 +1,8 @@
 //! The card of a lead: what the client did with what was sent, and nothing else.
 
 use serde_json::{Value, json};
-use system_tests::leads::{each, joined, leads_path};
+use system_tests::leads::leads_path;
+use system_tests::lists::{each, joined};
 use system_tests::selections::{OwnedSelection, event, topic, visit};
 use system_tests::views::VIEWS_PATH;
 use system_tests::{Deployment, Instance, Request};

@@ -2,7 +2,8 @@
 
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
-use system_tests::leads::{each, joined, leads_path};
+use system_tests::leads::leads_path;
+use system_tests::lists::{each, joined};
 use system_tests::selections::{OwnedSelection, visit};
 use system_tests::views::VIEWS_PATH;
 use system_tests::{Deployment, Instance, token, wait_until};

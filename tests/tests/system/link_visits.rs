@@ -1,7 +1,7 @@
 //! The list from which a CRM learns who has opened a link.
 
 use serde_json::{Value, json};
-use system_tests::leads::{each, joined};
+use system_tests::lists::{each, joined};
 use system_tests::selections::{OwnedSelection, public_code, visit};
 use system_tests::{Deployment, token, wait_until};
 use uuid::Uuid;

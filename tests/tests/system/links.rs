@@ -126,14 +126,10 @@ async fn only_real_visits_count_and_each_counts_once() {
         .expect_status(201);
     deployment.wait_until_published().await;
     deployment.wait_until_consumed_by("actions").await;
-    let mut actions = Vec::new();
-    let mut cursor = Some(String::new());
-    while let Some(after) = cursor {
-        let path = format!("/api/internal/user-activity/users/{STRANGER}/actions?limit=1&cursor={after}");
-        let page = api.get(&path).await.expect_status(200);
-        actions.push(json!([page["items"][0]["type"], page["items"][0]["selectionName"]]));
-        cursor = page["nextCursor"].as_str().map(Into::into);
-    }
+    let pages = api.pages(&format!("/api/internal/user-activity/users/{STRANGER}/actions?limit=1")).await;
+    let actions = Vec::from_iter(
+        pages.iter().map(|page| json!([page["items"][0]["type"], page["items"][0]["selectionName"]])),
+    );
     let expected = json!([
         ["CreateSelection", "Own"],
         ["CopySelectionLink", "By the river"],

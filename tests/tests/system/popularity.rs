@@ -129,17 +129,7 @@ impl Count {
 }
 
 async fn whole_ranking(api: &Instance, window: &str) -> Vec<Value> {
-    let mut items = Vec::new();
-    let mut cursor = String::new();
-    loop {
-        let page = api
-            .get(&format!("{PATH}/ranking?window={window}&limit=7&cursor={cursor}"))
-            .await
-            .expect_status(200);
-        items.extend(page["items"].as_array().unwrap().clone());
-        let Some(next) = page["nextCursor"].as_str() else { return items };
-        cursor = next.into();
-    }
+    api.all_items(&format!("{PATH}/ranking?window={window}&limit=7")).await
 }
 
 /// The prime numbers scatter the views over 40 days, 20 objects and 97 viewers. Every tenth is sent twice.

@@ -31,12 +31,18 @@ pub(crate) use is_investor_visit;
 const INSERT: &str = "
     INSERT INTO user_activity.link_uses (id, type, occurred_at, selection_id, owner_id, recipient_id, user_id, session_id)
     VALUES ($1, $2, clock_timestamp(), $3, $4, $5, $6, $7) ON CONFLICT (id) DO NOTHING";
-const FIND: &str = "
-    SELECT id, type, occurred_at, selection_id, owner_id, recipient_id, user_id, session_id
-    FROM user_activity.link_uses WHERE id = $1";
-const INVESTOR_VISITS: &str = concat!(
-    "SELECT id, type, occurred_at, selection_id, owner_id, recipient_id, user_id, session_id FROM user_activity.link_uses
-     WHERE occurred_at >= coalesce($1::timestamptz, '-infinity') AND ($2::uuid IS NULL OR (occurred_at, id) > ($1, $2)) AND ",
+macro_rules! select_uses {
+    ($($clauses:tt)*) => {
+        concat!(
+            "SELECT id, type, occurred_at, selection_id, owner_id, recipient_id, user_id, session_id
+             FROM user_activity.link_uses ",
+            $($clauses)*
+        )
+    };
+}
+const FIND: &str = select_uses!("WHERE id = $1");
+const INVESTOR_VISITS: &str = select_uses!(
+    "WHERE occurred_at >= coalesce($1::timestamptz, '-infinity') AND ($2::uuid IS NULL OR (occurred_at, id) > ($1, $2)) AND ",
     is_investor_visit!(),
     " ORDER BY occurred_at, id LIMIT $3"
 );

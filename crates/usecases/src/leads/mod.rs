@@ -34,7 +34,7 @@ pub struct Leads {
 /// one, and its time is that of its last activity.
 #[async_trait]
 pub trait InvestorActivity: Send + Sync {
-    /// A recent time, before which no further visit or view will be stored.
+    /// A recent time. Every visit and view that was stored before it has been committed.
     async fn committed_until(&self) -> Result<OffsetDateTime, Fault>;
 
     /// The latest view of each investor that was stored before `as_of`, in the order of `investors`.
