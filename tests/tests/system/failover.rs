@@ -170,8 +170,10 @@ async fn commits_that_hang_on_the_old_primary_do_not_block_writes_to_the_new_one
     let standby = primary.start_standby().unwrap();
     require_a_synchronous_standby(&deployment).await;
 
-    // The old primary stays up, but has no standby any more.
+    // The old primary stays up, but has no standby any more. Until the address moves, it goes on answering reads.
     standby.promote().unwrap();
+    write(&api).await.expect_status(503);
+    api.get(&format!("{STATS_PATH}?ids={}", Uuid::max())).await.expect_status(200);
     link.redirect_new_connections(&standby.address());
     wait_until("a write succeeds", async || write(&api).await.status == 201).await;
 }

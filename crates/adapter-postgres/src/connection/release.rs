@@ -10,6 +10,7 @@ use super::Connector;
 use crate::Database;
 
 const ROLLBACK_TIMEOUT: Duration = Duration::from_secs(1);
+const RECONNECT_INTERVAL: Duration = Duration::from_secs(4);
 
 /// A connection with its place in the budget. Dropping it returns both.
 pub(super) struct Borrowed {
@@ -39,7 +40,12 @@ impl Borrowed {
     pub(super) async fn wait_for_commit(self, database: Database) {
         let mut current_server = database.pool.manager().current_server.subscribe();
         let is_replaced = async {
-            _ = current_server.wait_for(|server| *server != self.connection.server).await;
+            // An old primary goes on answering reads, and only a new connection can find its successor.
+            while *current_server.borrow_and_update() == self.connection.server {
+                if timeout(RECONNECT_INTERVAL, current_server.changed()).await.is_err() {
+                    database.close_idle_connections();
+                }
+            }
         };
         // The server answers in order, so an empty statement is answered after the commit.
         let has_ended = tokio::select! {
