@@ -13,10 +13,11 @@ demo *flags:
     @cargo build --locked
     @exec "{{ target }}/debug/pin-engagement" demo "$@"
 
-# Run every test, or those whose names hold FILTER, on real PostgreSQL, Apache Kafka and ClickHouse's engine
+# Run every test, or those whose names hold FILTER, on real PostgreSQL, Apache Kafka and ClickHouse
 test *filter:
     @scripts/jars kafka >/dev/null
     @scripts/python install_postgres.py >/dev/null
+    @scripts/python -m rig.clickhouse_server
     promtool test rules deploy/alerts.test.yml
     cargo test --locked --workspace --doc --quiet -- "$@"
     cargo test --locked --workspace --tests --no-fail-fast -- --test-threads=6 "$@"

@@ -1,4 +1,4 @@
-"""A temporary ClickHouse that listens on the loopback address. `clickhouse_server.py` says what is real in it."""
+"""A temporary ClickHouse that listens on the loopback address. `clickhouse_server.py` says which versions there are."""
 
 import http.client
 import json

@@ -1,88 +1,56 @@
-"""Puts ClickHouse's own engine, the package chdb-core, behind the part of its HTTP interface that the service uses.
+"""Runs a ClickHouse on the loopback address. Without arguments, it only installs it.
 
     python -m rig.clickhouse_server PORT FOLDER
 
-The SQL, the formats and the storage are real. The transport is not: it has no users, no compression and no
-replication, it ignores the settings in a URL, and it runs one statement at a time.
+`PIN_TEST_CLICKHOUSE` chooses the version. 24.8, the default, and 25.5 are whole servers, which their makers ship inside
+older releases of the package chdb. The files in `FOLDER/config.d` add to their configuration. `newest` is only an
+engine, and `clickhouse_engine.py` says what is real in it.
 """
 
-import email
-import re
+import ctypes
+import os
+import runpy
+import shutil
+import subprocess
 import sys
-import threading
-from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import parse_qsl, urlsplit
 
-from chdb import session
-
-INSERT = re.compile(r"\s*(INSERT\b.*)\bFORMAT\s+(\w+)\s*$", re.IGNORECASE | re.DOTALL)
-INSERT_FILE = Path(sys.argv[2]) / "insert.bin"
-NO_CACHE = "schema_inference_use_cache_for_file = 0"
-PARAMETER_PREFIX = "param_"
-
-engine = session.Session(sys.argv[2])
-engine_lock = threading.Lock()
+PACKAGES = {"24.8": "chdb==3.3.0", "25.5": "chdb==3.6.0"}
+# The name that C++ gives to the server's `main`.
+ENTRY_POINT = "_Z25mainEntryClickHouseServeriPPc"
 
 
-def form_fields(content_type: str, body: bytes) -> dict[str, str]:
-    """The client sends a statement with parameters as a form."""
-    form = email.message_from_bytes(f"Content-Type: {content_type}\r\n\r\n".encode() + body)
-    parts = [part for part in form.walk() if not part.is_multipart()]
-    return {str(part.get_param("name", header="Content-Disposition")): str(part.get_payload()) for part in parts}
+def install(version: str) -> Path:
+    """Returns the library that holds the server."""
+    folder = Path(sys.prefix) / f"clickhouse-{version}"
+    if not (folder / "complete").exists():
+        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--upgrade"]
+        subprocess.run([*pip, "--target", str(folder), PACKAGES[version]], check=True)
+        (folder / "complete").touch()
+    [library] = folder.glob("chdb/_chdb*.so")
+    return library
 
 
-def execute(options: dict[str, str], body: bytes) -> bytes:
-    engine.query(f"USE `{options.get('database', 'default')}`")
-    statement = options.get("query", "")
-    if insert := INSERT.match(statement):
-        # The package's own streaming insert would drop the engine's errors.
-        INSERT_FILE.write_bytes(body)
-        engine.query(f"{insert[1]} SELECT * FROM file('{INSERT_FILE}', '{insert[2]}') SETTINGS {NO_CACHE}")
-        return b""
-    parameters = {
-        name.removeprefix(PARAMETER_PREFIX): value
-        for name, value in options.items()
-        if name.startswith(PARAMETER_PREFIX)
-    }
-    result = engine.query(statement + body.decode(), options.get("default_format", "TabSeparated"), params=parameters)
-    return bytes(result.bytes())
+def serve(library: Path, port: str, folder: Path) -> int:
+    folder.mkdir(exist_ok=True)
+    shutil.copy(Path(__file__).with_name("clickhouse.xml"), folder / "config.xml")
+    os.chdir(folder)
+    # A watchdog would be a second process, which outlives a kill of this one.
+    os.environ.update(CLICKHOUSE_WATCHDOG_ENABLE="0", CLICKHOUSE_PORT=port, CLICKHOUSE_DATA=f"{folder}/data/")
+    arguments = (ctypes.c_char_p * 3)(b"clickhouse-server", b"--config-file=config.xml", None)
+    return int(ctypes.CDLL(str(library))[ENTRY_POINT](2, arguments))
 
 
-class Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def read_body(self) -> bytes:
-        if self.headers.get("Transfer-Encoding") != "chunked":
-            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        chunks = []
-        while size := int(self.rfile.readline(), 16):
-            chunks.append(self.rfile.read(size))
-            self.rfile.readline()
-        self.rfile.readline()
-        return b"".join(chunks)
-
-    def do_POST(self) -> None:
-        options = dict(parse_qsl(urlsplit(self.path).query))
-        body = self.read_body()
-        if self.headers.get_content_type() == "multipart/form-data":
-            options |= form_fields(self.headers["Content-Type"], body)
-            body = b""
-        try:
-            with engine_lock:
-                answer = execute(options, body)
-            self.send_response(HTTPStatus.OK)
-        except Exception as error:
-            answer = str(error).encode()
-            self.send_response(HTTPStatus.INTERNAL_SERVER_ERROR)
-        self.send_header("Content-Length", str(len(answer)))
-        self.end_headers()
-        self.wfile.write(answer)
-
-    def log_message(self, *_arguments: object, **_options: object) -> None:
-        """A line for each request would hide the engine's own messages."""
+def main() -> None:
+    version = os.environ.get("PIN_TEST_CLICKHOUSE", "24.8")
+    has_arguments = len(sys.argv) > 1
+    if version != "newest":
+        library = install(version)
+        if has_arguments:
+            sys.exit(serve(library, sys.argv[1], Path(sys.argv[2])))
+    elif has_arguments:
+        runpy.run_module("rig.clickhouse_engine")
 
 
-ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_forever()
+if __name__ == "__main__":
+    main()

@@ -1,15 +1,43 @@
-//! The ClickHouse of the tests. `lab/rig/clickhouse_server.py` says what is real in it.
+//! The ClickHouse of the tests. `lab/rig/clickhouse_server.py` says which versions there are.
 
+use std::fs;
 use std::net::TcpStream;
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 
 use local_services::{Sandbox, reserve_port};
 use nix::sys::signal::Signal;
-use reqwest::Url;
+use reqwest::{Certificate, Client, Url};
 use serde_json::Value;
 
-use crate::{Deployment, repository_root};
+use crate::{Deployment, create_certificate, repository_root};
+
+const PASSWORD: &str = "p@ss/wörd";
+
+/// The sandbox deletes the file when the tests end.
+static CERTIFICATE: LazyLock<(Sandbox, PathBuf)> = LazyLock::new(|| {
+    let sandbox = Sandbox::new("certificate", Signal::SIGKILL).unwrap();
+    let path = create_certificate(sandbox.folder(), "clickhouse");
+    (sandbox, path)
+});
+
+fn certificate() -> &'static str {
+    let (_, path) = &*CERTIFICATE;
+    path.to_str().unwrap()
+}
+
+/// An engine has no TLS and no users.
+fn is_only_an_engine() -> bool {
+    std::env::var("PIN_TEST_CLICKHOUSE").is_ok_and(|version| version == "newest")
+}
+
+/// The block of SQL in the manual that holds this text.
+pub fn manual_sql(text: &str) -> String {
+    let manual = fs::read_to_string(repository_root().join("docs/dev-stats.md")).unwrap();
+    let mut blocks = manual.split("```").filter_map(|block| block.strip_prefix("sql\n"));
+    blocks.find(|block| block.contains(text)).unwrap().into()
+}
 
 pub struct ClickHouseServer {
     port: u16,
@@ -19,13 +47,17 @@ pub struct ClickHouseServer {
 impl ClickHouseServer {
     pub fn start() -> Self {
         let sandbox = Sandbox::new("clickhouse", Signal::SIGKILL).unwrap();
+        fs::create_dir(sandbox.folder().join("config.d")).unwrap();
+        fs::write(sandbox.folder().join("config.d/tests.xml"), include_str!("clickhouse.xml")).unwrap();
+        fs::copy(certificate(), sandbox.folder().join("certificate.pem")).unwrap();
         let mut server = Self { port: reserve_port().unwrap(), sandbox };
         server.start_again();
         server
     }
 
     pub fn url(&self) -> String {
-        format!("http://127.0.0.1:{}", self.port)
+        let scheme = if is_only_an_engine() { "http" } else { "https" };
+        format!("{scheme}://127.0.0.1:{}/olap/", self.port)
     }
 
     pub fn kill(&mut self) {
@@ -35,58 +67,92 @@ impl ClickHouseServer {
     /// It keeps its data.
     pub fn start_again(&mut self) {
         let mut command = Command::new(repository_root().join("scripts/python"));
-        command
-            .args(["-m", "rig.clickhouse_server", &self.port.to_string()])
-            .arg(self.sandbox.folder().join("data"));
+        command.args(["-m", "rig.clickhouse_server", &self.port.to_string()]).arg(self.sandbox.folder());
+        command.env("CLICKHOUSE_REPLICA_PORT", reserve_port().unwrap().to_string());
+        command.env("SSL_CERT_FILE", certificate());
         self.sandbox.start(&mut command, || TcpStream::connect(("127.0.0.1", self.port)).is_ok()).unwrap();
     }
 }
 
-/// The URL of the server that most tests share.
+/// The URL of the server that most tests share. Its user is an administrator.
 pub fn shared_clickhouse() -> String {
     static SERVER: LazyLock<ClickHouseServer> = LazyLock::new(ClickHouseServer::start);
     std::env::var("PIN_TEST_CLICKHOUSE_URL").unwrap_or_else(|_| SERVER.url())
 }
 
-/// One deployment's database.
+/// A database, as one user sees it.
+#[derive(Clone)]
 pub struct ClickHouse {
-    pub url: Url,
+    pub server: Url,
+    pub database: String,
 }
 
 impl Deployment {
-    /// Turns dev-stats on, with a database of its own on this server.
-    pub fn use_clickhouse(&mut self, server_url: &str) -> ClickHouse {
-        let mut url = Url::parse(server_url).unwrap();
-        url.set_path(self.prefix.trim_end_matches('-'));
-        self.set("PIN_CLICKHOUSE_URL", url.as_str());
-        ClickHouse { url }
+    /// Turns dev-stats on, with a database of its own on this server. Its user has the name of the database, and only
+    /// the manual's grants. The result has the administrator's.
+    pub async fn use_clickhouse(&mut self, server_url: &str) -> ClickHouse {
+        let clickhouse = ClickHouse::create(server_url, self.prefix.trim_end_matches('-')).await;
+        self.point_at(&clickhouse).await;
+        clickhouse
+    }
+
+    pub async fn point_at(&mut self, clickhouse: &ClickHouse) {
+        let user = clickhouse.user(&clickhouse.database, "pin").await;
+        self.set("PIN_CLICKHOUSE_URL", user.server.join(&user.database).unwrap().as_str());
+        if std::env::var("PIN_TEST_CLICKHOUSE_URL").is_err() {
+            self.set("SSL_CERT_FILE", certificate());
+        }
     }
 }
 
 impl ClickHouse {
-    pub fn database(&self) -> &str {
-        self.url.path().trim_start_matches('/')
+    pub async fn create(server_url: &str, database: &str) -> Self {
+        let default = Self { server: server_url.parse().unwrap(), database: "default".into() };
+        default.sql(&format!("CREATE DATABASE {database}")).await;
+        Self { database: database.into(), ..default }
+    }
+
+    /// Creates a user with the grants that the manual gives to `grantee`.
+    pub async fn user(&self, name: &str, grantee: &str) -> Self {
+        let mut user = self.clone();
+        if !is_only_an_engine() {
+            self.sql(&format!("CREATE USER IF NOT EXISTS {name} IDENTIFIED BY '{PASSWORD}'")).await;
+            let recipient = format!("TO {grantee};");
+            for grant in manual_sql(&recipient).lines().filter(|line| line.ends_with(&recipient)) {
+                let grant = grant.replace("pin.", &format!("{}.", self.database));
+                self.sql(&grant.replace(&recipient, &format!("TO {name}"))).await;
+            }
+            user.server.set_username(name).and(user.server.set_password(Some(PASSWORD))).unwrap();
+        }
+        user
     }
 
     /// Runs a statement that must succeed, and returns its rows as arrays.
     pub async fn sql(&self, statement: &str) -> Vec<Value> {
-        let text = self.run_in(self.database(), statement).await;
+        let text = self.try_sql(statement).await.unwrap();
         text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
-    pub async fn create_database(&self) {
-        self.run_in("default", &format!("CREATE DATABASE {}", self.database())).await;
+    pub async fn number(&self, query: &str) -> u64 {
+        self.sql(query).await[0][0].as_u64().unwrap()
     }
 
-    async fn run_in(&self, database: &str, statement: &str) -> String {
-        let options = [("database", database), ("default_format", "JSONCompactEachRow")];
-        let client = reqwest::Client::builder().no_proxy().build().unwrap();
-        let request = client.post(self.url.join("/").unwrap()).query(&options).body(statement.to_owned());
+    pub async fn try_sql(&self, statement: &str) -> Result<String, String> {
+        static CLIENT: LazyLock<Client> = LazyLock::new(|| {
+            let trusted = Certificate::from_pem(&fs::read(certificate()).unwrap()).unwrap();
+            // A connection belongs to the runtime of one test.
+            Client::builder().no_proxy().tls_certs_merge([trusted]).pool_max_idle_per_host(0).build().unwrap()
+        });
+        let options = [
+            ("database", self.database.as_str()),
+            ("default_format", "JSONCompactEachRow"),
+            ("output_format_json_quote_64bit_integers", "0"),
+        ];
+        let request = CLIENT.post(self.server.clone()).query(&options).body(statement.to_owned());
         let response = request.send().await.unwrap();
-        let status = response.status();
+        let is_success = response.status().is_success();
         let text = response.text().await.unwrap();
-        assert!(status.is_success(), "{text}");
-        text
+        if is_success { Ok(text) } else { Err(text) }
     }
 
     /// The names of the tables, without the views.

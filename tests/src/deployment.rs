@@ -93,6 +93,10 @@ impl Deployment {
         self.sql(&format!("ALTER DATABASE {} {setting}", self.prefix.trim_end_matches('-'))).await;
     }
 
+    pub fn setting(&self, name: &str) -> String {
+        self.settings[name].clone()
+    }
+
     pub fn unset(&mut self, name: &str) {
         self.settings.remove(name);
     }

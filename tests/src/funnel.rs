@@ -107,7 +107,9 @@ impl FunnelModel {
                 events_by_key.entry(key).or_default().push(event);
             }
         }
-        let items = events_by_key.iter().map(|(key, events)| with(self.figures(events), "key", key));
+        let items = events_by_key.iter().map(|(key, events)| {
+            with(self.figures(events), "key", Some(key).filter(|&key| *key != Uuid::nil().to_string()))
+        });
         let all = Vec::from_iter(events_by_key.values().flatten().copied());
         json!({"items": Vec::from_iter(items), "total": self.figures(&all)})
     }

@@ -7,6 +7,7 @@
 
 mod broker;
 mod browser;
+mod certificate;
 mod clickhouse;
 mod command;
 mod deployment;
@@ -32,7 +33,8 @@ use std::time::{Duration, Instant};
 
 pub use broker::{Broker, BrokerOptions, Cluster};
 pub use browser::Browser;
-pub use clickhouse::{ClickHouse, ClickHouseServer, shared_clickhouse};
+pub use certificate::create_certificate;
+pub use clickhouse::{ClickHouse, ClickHouseServer, manual_sql, shared_clickhouse};
 pub use command::{CommandOutput, binary};
 pub use deployment::Deployment;
 pub use http::{JWT_SECRET, Request, Response, token};

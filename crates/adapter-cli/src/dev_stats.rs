@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
+use domain_dev_stats::FactSource;
 use domain_views::Limits;
 use serde_json::json;
-use usecases::consumers::{DEV_STATS, DEV_STATS_ITEMS};
-use usecases::dev_stats::AuditReport;
-use usecases::settings::CurrentLimits;
+use usecases::consumers::DEV_STATS;
+use usecases::dev_stats::{AuditMode, AuditReport};
 
 use crate::exit::{CommandResult, success_if};
 use crate::output::write_stderr_line;
 use crate::progress::ProgressReporter;
-use crate::report::{Format, print};
+use crate::report::{Format, confirm, print};
 use crate::settings::{DatabaseSettings, KafkaSettings};
 use crate::views::FileArguments;
 use crate::{Access, Installation, Wiring};
@@ -26,7 +26,7 @@ pub enum DevStats {
         #[command(flatten)]
         arguments: Arguments,
     },
-    /// Compare ClickHouse with the adjusted ledger. Exits 1 on a difference
+    /// Compare ClickHouse with the adjusted ledger and the hierarchy. Exits 1 on a difference
     Audit(Arguments),
     /// Fill ClickHouse again from the topics and the ledger. It removes nothing, and the role can keep running
     Refill {
@@ -37,6 +37,8 @@ pub enum DevStats {
     },
     /// Print the statements that create the tables and views
     Schema,
+    /// Forget a ClickHouse whose data is gone for good. Nothing waits for it any more, not even an erasure
+    Detach(Arguments),
 }
 
 #[derive(Args)]
@@ -72,7 +74,10 @@ impl DevStats {
             }
             Self::Audit(arguments) => {
                 let dev_stats = wiring.connect(Access::Read, &arguments.database, None).await?.dev_stats()?;
-                let report = dev_stats.audit(progress).await?;
+                let report = dev_stats
+                    .audit(AuditMode::Report, progress)
+                    .await?
+                    .expect("only a scheduled audit is skipped");
                 arguments.format.print(&report, audit_text)?;
                 success_if(report.examples.is_empty())
             }
@@ -80,11 +85,18 @@ impl DevStats {
                 let installation = wiring.connect(Access::Write, &arguments.database, Some(&kafka)).await?;
                 let dev_stats = installation.dev_stats()?;
                 let reader = installation.reader(DEV_STATS)?;
-                let consumers = [DEV_STATS, DEV_STATS_ITEMS]
-                    .map(|name| installation.consumer(name, &CurrentLimits::default()));
+                let consumers = installation.dev_stats_consumers()?;
                 let read = dev_stats.refill(&consumers, &*reader, progress).await?;
                 let text = format!("Read {read} records and the ledger. ClickHouse has them all.");
                 arguments.format.print(&json!({"read": read}), |_| text)
+            }
+            Self::Detach(arguments) => {
+                let installation = wiring.connect(Access::Write, &arguments.database, None).await?;
+                confirm("Forget ClickHouse? No erasure will reach what is left there.")?;
+                installation.store().detach().await?;
+                let text =
+                    "Detached. An instance with PIN_CLICKHOUSE_URL would start again from the beginning.";
+                arguments.format.print(&json!({"detached": true}), |_| text.into())
             }
             Self::Schema => print(wiring.dev_stats_schema()),
         }
@@ -92,14 +104,16 @@ impl DevStats {
 }
 
 fn audit_text(report: &AuditReport) -> String {
-    let AuditReport { ledger_views, missing, differing, not_in_ledger, examples, is_behind, .. } = report;
+    let AuditReport {
+        ledger_views, missing, differing, not_in_ledger, misplaced, examples, is_behind, ..
+    } = report;
     if examples.is_empty() {
         return format!("ClickHouse agrees with the adjusted ledger. Views compared: {ledger_views}.");
     }
     let examples = Vec::from_iter(examples.iter().map(|id| format!("  {id}"))).join("\n");
     let mut lines = vec![
         format!(
-            "Missing from ClickHouse: {missing}. Counted differently: {differing}. Not in the ledger: {not_in_ledger}."
+            "Missing from ClickHouse: {missing}. Counted differently: {differing}. Not in the ledger: {not_in_ledger}. Objects placed differently: {misplaced}."
         ),
         format!("For example:\n{examples}"),
     ];

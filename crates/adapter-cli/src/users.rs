@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
 use serde_json::{Map, json};
-use usecases::personal_data::ErasureReport;
+use usecases::personal_data::Erased;
 use uuid::Uuid;
 
 use crate::exit::CommandResult;
@@ -71,24 +71,28 @@ impl Erase {
         let Person { id, database } = self.person;
         let personal_data =
             wiring.connect(Access::Write, &database, Some(&self.kafka)).await?.personal_data()?;
-        let removed = if self.dry_run {
-            personal_data.preview_erasure(id).await?
+        let erased = if self.dry_run {
+            Erased { removed: personal_data.preview_erasure(id).await?, is_pending: false }
         } else {
             confirm(&format!("Erase {id} and delete their selections? This cannot be undone."))?;
             personal_data.erase(id).await?
         };
-        let counts =
-            Map::from_iter(removed.iter().map(|(category, &count)| (category.name().into(), count.into())));
-        self.format
-            .print(&json!({"dryRun": self.dry_run, "removed": counts}), |_| to_text(&removed, self.dry_run))
+        let counts = Map::from_iter(
+            erased.removed.iter().map(|(category, &count)| (category.name().into(), count.into())),
+        );
+        let report =
+            json!({"dryRun": self.dry_run, "removed": counts, "clickhousePending": erased.is_pending});
+        self.format.print(&report, |_| to_text(&erased, self.dry_run))
     }
 }
 
-fn to_text(removed: &ErasureReport, dry_run: bool) -> String {
+fn to_text(Erased { removed, is_pending }: &Erased, dry_run: bool) -> String {
     let mut lines =
         table::lines(removed.iter().map(|(category, count)| [category.name().into(), count.to_string()]));
     lines.push(if dry_run {
         "This was a dry run. Nothing was changed.".into()
+    } else if *is_pending {
+        "ClickHouse may still hold this person. That erasure is queued, and `status` names it until it has arrived.".into()
     } else {
         "Erased. Events in the outbox are deleted once they are sent. Kafka keeps its own copies.".into()
     });

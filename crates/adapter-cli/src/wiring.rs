@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use async_trait::async_trait;
+use domain_dev_stats::FactSource;
 use domain_popularity::PopularityStore;
 use domain_views::{AdjustmentCopies, AdjustmentLog, RecountStore};
 use messaging::consuming::{TopicConsumer, TopicReader};
@@ -50,6 +51,7 @@ pub trait Installation {
         + AdjustmentLog
         + BacklogStore
         + DeadLetters
+        + FactSource
         + PopularityStore
         + RecountStore
         + SettingStore;
@@ -61,6 +63,8 @@ pub trait Installation {
     fn status_reader(&self) -> Result<StatusReader>;
     fn personal_data(&self) -> Result<PersonalData>;
     fn dev_stats(&self) -> Result<DevStats>;
+    /// They insert into ClickHouse. Those that [`consumers`](Self::consumers) gives only queue their facts.
+    fn dev_stats_consumers(&self) -> Result<[TopicConsumer; 2]>;
 
     fn consumer(&self, name: &str, limits: &CurrentLimits) -> TopicConsumer {
         let found = self.consumers(limits).into_iter().find(|consumer| consumer.name == name);

@@ -2,14 +2,19 @@
 
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use clickhouse::Client;
 use clickhouse::error::Error;
 use kernel::Fault;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
+use crate::settings;
+
 const SERVICE: &str = "ClickHouse";
-const TIMEOUT: Duration = Duration::from_secs(60);
+/// A lane that waits longer than a minute in all is removed from its group.
+const TIMEOUT: Duration = Duration::from_secs(20);
+pub(crate) const STATEMENT_FAILED: &str = "a statement has failed";
 const BAD_URL: &str = "expected a URL such as https://user:password@host:8443/database, without parameters";
 
 /// The limits of one query of the funnel.
@@ -37,23 +42,23 @@ impl ClickHouse {
     pub fn new(url: &str, limits: QueryLimits) -> Result<Self, &'static str> {
         let url: Url = url.parse().map_err(|_| BAD_URL)?;
         let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
-        let path = url.path().trim_matches('/');
-        if !matches!(url.scheme(), "http" | "https") || url.query().is_some() || path.contains('/') {
+        if !matches!(url.scheme(), "http" | "https") || url.query().is_some() {
             return Err(BAD_URL);
         }
+        // What stands before the database is the path under which a proxy serves ClickHouse.
+        let (prefix, database) = url.path().trim_end_matches('/').rsplit_once('/').unwrap_or(("", "default"));
 
-        let mut server = Client::default().with_url(url.origin().ascii_serialization());
-        if !url.username().is_empty() {
-            server = server.with_user(decode(url.username()));
+        let address = format!("{}{prefix}/", url.origin().ascii_serialization());
+        let mut server = settings::pin(Client::default().with_url(address));
+        // The crate's own headers for a user take only ASCII.
+        if !url.username().is_empty() || url.password().is_some() {
+            let user = if url.username().is_empty() { "default".into() } else { decode(url.username()) };
+            let credentials = format!("{user}:{}", decode(url.password().unwrap_or_default()));
+            server =
+                server.with_header("Authorization", format!("Basic {}", BASE64_STANDARD.encode(credentials)));
         }
-        if let Some(password) = url.password() {
-            server = server.with_password(decode(password));
-        }
-        let database = if path.is_empty() { "default".into() } else { decode(path) };
-        // A server's profile may make an insert answer before it is stored.
-        let client = server.clone().with_database(&database).with_setting("async_insert", "0");
-        // Otherwise the server would go on with a statement that we have given up.
-        let client = client.with_setting("max_execution_time", TIMEOUT.as_secs().to_string());
+        let database = decode(database);
+        let client = server.clone().with_database(&database);
         Ok(Self { server, client, database, limits })
     }
 }
@@ -76,12 +81,17 @@ pub(crate) fn error_code(error: &Error) -> Option<u32> {
 }
 
 pub(crate) fn to_fault(error: Error) -> Fault {
-    let reason = match error_code(&error) {
-        None => return Fault::unavailable(SERVICE, error),
-        Some(60 | 81) => "its tables are missing, and the role dev-stats creates them",
-        Some(192..=194 | 516) => "it refuses the user or the password",
-        Some(164 | 497) => "the user lacks a grant",
-        Some(_) => "a statement has failed",
+    let reason = match (&error, error_code(&error)) {
+        // An answer without a code is a proxy's. The codes are those of a server that is overloaded or lacks its replicas.
+        (Error::Network(_) | Error::TimedOut | Error::BadResponse(_), None)
+        | (_, Some(202 | 209 | 210 | 242 | 252 | 285 | 286 | 319 | 999)) => {
+            return Fault::unavailable(SERVICE, error);
+        }
+        (_, Some(60 | 81)) => "its tables are missing, and the role dev-stats creates them",
+        (_, Some(192..=194 | 516)) => "it refuses the user or the password",
+        (_, Some(164 | 497)) => "the user lacks a grant",
+        (_, Some(452)) => "the user's profile forbids a setting that we need",
+        _ => STATEMENT_FAILED,
     };
     Fault::failed(SERVICE, reason, error)
 }

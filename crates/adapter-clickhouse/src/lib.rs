@@ -3,8 +3,10 @@
 mod connection;
 mod erasure;
 mod funnel;
+mod pages;
 mod rows;
 mod schema;
+mod settings;
 mod store;
 
 pub use connection::{ClickHouse, QueryLimits};

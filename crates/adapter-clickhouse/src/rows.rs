@@ -1,10 +1,13 @@
 //! The rows of the tables, and their conversion from and to the domain's types.
 
+use std::borrow::Cow;
+
 use clickhouse::Row;
 use clickhouse::serde::time::datetime64::micros;
 use clickhouse::serde::uuid as id;
 use domain_dev_stats::{
-    CountedView, ItemFact, LedgerView, Placement, Standing, StoredView, ViewFact, ViewValues,
+    CountedView, ImportedPlacement, ItemFact, LedgerView, Placement, StoredView, ViewFact, ViewStatus,
+    ViewValues,
 };
 use serde::{Deserialize, Serialize};
 use time::{Duration, OffsetDateTime};
@@ -48,8 +51,8 @@ impl From<ViewRow> for ViewFact {
         let values = values(row.property_object_id, row.last_activity_at, row.duration_microseconds);
         Self {
             view: CountedView { id: row.id, values },
-            viewer: Some(row.viewer_id).filter(|id| !id.is_nil()),
-            session: Some(row.session_id).filter(|id| !id.is_nil()),
+            viewer: unless_nil(row.viewer_id),
+            session: unless_nil(row.session_id),
             precedence: row.precedence,
             known_erasure: Some(row.known_erasure_at).filter(|&time| time != OffsetDateTime::UNIX_EPOCH),
         }
@@ -57,7 +60,7 @@ impl From<ViewRow> for ViewFact {
 }
 
 #[derive(Row, Serialize, Deserialize)]
-pub(crate) struct StandingRow<'a> {
+pub(crate) struct StatusRow {
     #[serde(with = "id")]
     property_object_id: Uuid,
     #[serde(with = "micros")]
@@ -65,52 +68,52 @@ pub(crate) struct StandingRow<'a> {
     #[serde(with = "id")]
     id: Uuid,
     duration_microseconds: i64,
-    standing: &'a str,
+    standing: Cow<'static, str>,
     #[serde(with = "id")]
     amended_object_id: Uuid,
     #[serde(with = "micros")]
     amended_at: OffsetDateTime,
     amended_microseconds: i64,
-    /// `stored_views.sql` gives zero if the view has a fact.
+    /// `stored_views.sql` gives zero for a fact.
     version: i64,
 }
 
-impl StandingRow<'_> {
-    pub(crate) fn new(&LedgerView { counted, standing }: &LedgerView, version: i64) -> Self {
-        let (standing, amended) = match standing {
-            Standing::Counted => ("counted", counted.values),
-            Standing::Void => ("void", counted.values),
-            Standing::Amended(values) => ("amended", values),
-            Standing::Replaced => ("replaced", counted.values),
-            Standing::Lost => ("lost", counted.values),
+impl StatusRow {
+    pub(crate) fn new(&LedgerView { counted, status }: &LedgerView, read_at: OffsetDateTime) -> Self {
+        let (name, amended) = match status {
+            ViewStatus::Counted => ("counted", counted.values),
+            ViewStatus::Void => ("void", counted.values),
+            ViewStatus::Amended(values) => ("amended", values),
+            ViewStatus::Replaced => ("replaced", counted.values),
+            ViewStatus::Lost => ("lost", counted.values),
         };
         Self {
             property_object_id: counted.values.object,
             last_activity_at: counted.values.last_activity_at,
             id: counted.id,
             duration_microseconds: microseconds(counted.values),
-            standing,
+            standing: name.into(),
             amended_object_id: amended.object,
             amended_at: amended.last_activity_at,
             amended_microseconds: microseconds(amended),
-            version,
+            version: unix_microseconds(read_at),
         }
     }
 }
 
-impl From<StandingRow<'_>> for StoredView {
-    fn from(row: StandingRow<'_>) -> Self {
-        let standing = match row.standing {
-            "counted" => Standing::Counted,
-            "void" => Standing::Void,
+impl From<StatusRow> for StoredView {
+    fn from(row: StatusRow) -> Self {
+        let status = match &*row.standing {
+            "counted" => ViewStatus::Counted,
+            "void" => ViewStatus::Void,
             "amended" => {
-                Standing::Amended(values(row.amended_object_id, row.amended_at, row.amended_microseconds))
+                ViewStatus::Amended(values(row.amended_object_id, row.amended_at, row.amended_microseconds))
             }
-            "lost" => Standing::Lost,
-            _ => Standing::Replaced,
+            "lost" => ViewStatus::Lost,
+            _ => ViewStatus::Replaced,
         };
         let values = values(row.property_object_id, row.last_activity_at, row.duration_microseconds);
-        Self { counted: CountedView { id: row.id, values }, has_fact: row.version == 0, standing }
+        Self { counted: CountedView { id: row.id, values }, has_fact: row.version == 0, status }
     }
 }
 
@@ -132,7 +135,7 @@ impl From<&ItemFact> for ItemRow {
     }
 }
 
-#[derive(Row, Serialize)]
+#[derive(Row, Serialize, Deserialize)]
 pub(crate) struct PlacementRow {
     #[serde(with = "id")]
     property_object_id: Uuid,
@@ -146,8 +149,8 @@ pub(crate) struct PlacementRow {
     imported_at: OffsetDateTime,
 }
 
-impl From<&(Placement, OffsetDateTime)> for PlacementRow {
-    fn from(&(placement, imported_at): &(Placement, OffsetDateTime)) -> Self {
+impl From<&ImportedPlacement> for PlacementRow {
+    fn from(&ImportedPlacement { placement, imported_at }: &ImportedPlacement) -> Self {
         let Placement { object, project, building, layout } = placement;
         Self {
             property_object_id: object,
@@ -157,6 +160,26 @@ impl From<&(Placement, OffsetDateTime)> for PlacementRow {
             imported_at,
         }
     }
+}
+
+impl From<PlacementRow> for ImportedPlacement {
+    fn from(row: PlacementRow) -> Self {
+        let placement = Placement {
+            object: row.property_object_id,
+            project: row.project_id,
+            building: row.building_id,
+            layout: row.layout_id,
+        };
+        Self { placement, imported_at: row.imported_at }
+    }
+}
+
+pub(crate) fn unless_nil(id: Uuid) -> Option<Uuid> {
+    (!id.is_nil()).then_some(id)
+}
+
+pub(crate) fn unix_microseconds(time: OffsetDateTime) -> i64 {
+    (time - OffsetDateTime::UNIX_EPOCH).whole_microseconds() as i64
 }
 
 fn values(object: Uuid, last_activity_at: OffsetDateTime, microseconds: i64) -> ViewValues {

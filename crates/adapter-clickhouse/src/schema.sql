@@ -37,7 +37,9 @@ CREATE TABLE IF NOT EXISTS view_standings (
     amended_at            DateTime64(6, 'UTC'),
     amended_microseconds  Int64,
     -- When the ledger was read, in microseconds. So a standing outlives its fact and every earlier standing.
-    version               Int64
+    version               Int64,
+    -- A funnel looks for amendments among all objects, because one may have moved a view into its project.
+    INDEX amendments standing TYPE set(0) GRANULARITY 1
 )
 ENGINE = ReplacingMergeTree(version)
 ORDER BY (property_object_id, last_activity_at, id, duration_microseconds)
@@ -57,6 +59,7 @@ SETTINGS index_granularity = 256, min_compress_block_size = 4096, fsync_after_in
 
 CREATE TABLE IF NOT EXISTS placements (
     property_object_id UUID,
+    -- All zeros stand for none.
     project_id         UUID,
     building_id        UUID,
     layout_id          UUID,
@@ -66,14 +69,15 @@ ENGINE = ReplacingMergeTree(imported_at)
 ORDER BY property_object_id
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
 
-CREATE VIEW IF NOT EXISTS hierarchy AS
-SELECT property_object_id, project_id, building_id, layout_id FROM placements FINAL;
+-- The views read with the rights of the user who has created them, so an analyst needs no grant on a table.
+CREATE VIEW IF NOT EXISTS hierarchy DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
+SELECT property_object_id, project_id, nullIf(building_id, {none}) AS building_id, nullIf(layout_id, {none}) AS layout_id
+FROM placements FINAL WHERE notEmpty(project_id);
 
-CREATE VIEW IF NOT EXISTS selection_items AS
+CREATE VIEW IF NOT EXISTS selection_items DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT selection_item_id, property_object_id, added_at FROM item_facts FINAL WHERE added_at > now64(6) - {retention};
 
-CREATE VIEW IF NOT EXISTS views AS
+CREATE VIEW IF NOT EXISTS views DEFINER = CURRENT_USER SQL SECURITY DEFINER AS
 SELECT id, property_object_id, last_activity_at, duration_microseconds / 1e6 AS duration_seconds,
-    nullIf(viewer_id, toUUID('00000000-0000-0000-0000-000000000000')) AS viewer_id,
-    nullIf(session_id, toUUID('00000000-0000-0000-0000-000000000000')) AS session_id
+    nullIf(viewer_id, {none}) AS viewer_id, nullIf(session_id, {none}) AS session_id
 FROM ({counting_views})

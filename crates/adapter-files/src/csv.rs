@@ -64,7 +64,7 @@ impl CsvReader {
             return Err(format!("it has {} cells, and the header has {}", cells.len(), self.header.len()));
         }
 
-        let text_at = |&index: &usize| cells.get(index).map(|cell| cell_text(cell)).unwrap_or_default();
+        let text_at = |&index: &usize| cells.get(index).map(|cell| cell_text(cell));
         Ok(Some(self.columns.iter().map(text_at).collect()))
     }
 

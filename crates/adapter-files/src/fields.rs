@@ -3,8 +3,8 @@
 /// The names of the fields of one kind of row. The first field is an id.
 pub(crate) type FieldNames = &'static [&'static str];
 
-/// The unparsed text of each field of one row, in the order of its [`FieldNames`].
-pub(crate) type RawRow = Vec<String>;
+/// The unparsed text of each field of one row, in the order of its [`FieldNames`]. A short row lacks some.
+pub(crate) type RawRow = Vec<Option<String>>;
 
 /// Keeps only letters and digits, in lower case. So `property_object_id` equals `PropertyObjectId`.
 pub(crate) fn normalize_name(name: &[u8]) -> impl Iterator<Item = u8> {

@@ -28,7 +28,7 @@ pub(crate) fn parse_row(line: &[u8], fields: FieldNames) -> Result<Option<RawRow
     let (names, values): (Vec<_>, Vec<_>) = object.iter().unzip();
 
     let columns = find_columns(fields, &names).map_err(|errors| errors.join(", "))?;
-    Ok(Some(columns.into_iter().map(|index| value_text(values[index])).collect()))
+    Ok(Some(columns.into_iter().map(|index| Some(value_text(values[index]))).collect()))
 }
 
 /// A string loses its quotes and null becomes empty. Any other value, such as a number, stays as written.

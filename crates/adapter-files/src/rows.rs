@@ -6,6 +6,7 @@ use domain_dev_stats::Placement;
 use domain_views::{OpeningTotal, ReportedView, View, ViewId};
 use time::{Duration, OffsetDateTime};
 use usecases::files::ReadOptions;
+use uuid::Uuid;
 
 use crate::fields::{FieldNames, RawRow};
 use crate::values::{parse_count, parse_seconds, parse_time};
@@ -63,9 +64,9 @@ impl Row for Placement {
     fn parse(mut cells: Cells<'_>) -> Result<Self, String> {
         Ok(Self {
             object: cells.next(scalar::id)?,
-            project: cells.next(scalar::id)?,
-            building: cells.next(scalar::id)?,
-            layout: cells.next(scalar::id)?,
+            project: cells.next_id_or_none()?,
+            building: cells.next_id_or_none()?,
+            layout: cells.next_id_or_none()?,
         })
     }
 }
@@ -82,12 +83,26 @@ impl Cells<'_> {
     /// The error names the field.
     fn next<T>(&mut self, parse: impl FnOnce(&str) -> ParseResult<T>) -> Result<T, String> {
         let name = self.names.next().expect("a row reads only its own fields");
-        let text = self.texts.next().unwrap_or_default();
+        let text = self.texts.next().flatten().unwrap_or_default();
         let text = text.trim();
         if text.is_empty() {
             return Err(format!("{name} is missing"));
         }
         parse(text).map_err(|reason| Malformed::field(name, text, reason).to_string())
+    }
+
+    /// The all-zero id stands for none. A cell that the row lacks is still an error, because the file may be cut off.
+    fn next_id_or_none(&mut self) -> Result<Uuid, String> {
+        let says_none = |text: &str| {
+            let is_null = text.is_empty() || text == "\\N" || text.eq_ignore_ascii_case("null");
+            is_null || Uuid::try_parse(text) == Ok(Uuid::nil())
+        };
+        if matches!(self.texts.as_slice(), [Some(text), ..] if says_none(text.trim())) {
+            self.names.next();
+            self.texts.next();
+            return Ok(Uuid::nil());
+        }
+        self.next(scalar::id)
     }
 
     fn next_time(&mut self) -> Result<OffsetDateTime, String> {

@@ -10,10 +10,9 @@ use messaging::status::{BacklogStore, DatabaseState, LetterCount, OutboxStatus, 
 use tokio_postgres::Row;
 use usecases::settings::SettingStore;
 
+use crate::Database;
 use crate::connection::Workload;
 use crate::inbox::{SELECT_CHECKPOINTS, read_checkpoint, read_partition};
-use crate::ledger_queue::{IdQueue, QUEUES};
-use crate::{Database, dev_stats};
 
 /// A user sees what its own connections are waiting for.
 const DATABASE_STATE: &str = "
@@ -21,8 +20,11 @@ const DATABASE_STATE: &str = "
     FROM pg_stat_activity
     WHERE datname = current_database() AND wait_event = 'SyncRep' AND query_start < now() - interval '2s'";
 const RECENTLY_POLLED: &str = " WHERE attended_at > now() - make_interval(secs => $1)";
-const RESTORED_MARKERS: &str = "
-    SELECT 'decisions' AS consumer, count(*), min(restored_at) AS since FROM engagement.erasures WHERE restored_at IS NOT NULL";
+const QUEUES: &str = "
+    SELECT consumer, sum(size) AS count, min(queued_at) AS since FROM engagement.changes
+    WHERE queued_at <= clock_timestamp() GROUP BY consumer
+    UNION ALL
+    SELECT 'decisions', count(*), min(restored_at) FROM engagement.erasures WHERE restored_at IS NOT NULL HAVING count(*) > 0";
 
 const OUTBOX_BY_TOPIC: &str = "
     SELECT topic, min(created_at) AS oldest, count(*) AS depth, count(refusal) AS refused
@@ -72,19 +74,7 @@ impl BacklogStore for Database {
         let read_queue = |row: &Row| {
             (row.get("consumer"), QueuedWork { count: row.get("count"), since: row.get("since") })
         };
-        let mut queues = format!("{RESTORED_MARKERS} UNION ALL {}", dev_stats::WAITING_WORK);
-        for IdQueue { consumer, table, array } in QUEUES {
-            queues += &format!(
-                " UNION ALL SELECT '{consumer}', sum(cardinality({array})), min(queued_at) FROM {table}"
-            );
-        }
-        let sums = "consumer, sum(count)::bigint AS count, min(since) AS since";
-        Ok(self
-            .read(&format!("SELECT {sums} FROM ({queues}) queues WHERE count > 0 GROUP BY consumer"), &[])
-            .await?
-            .iter()
-            .map(read_queue)
-            .collect())
+        Ok(self.read(QUEUES, &[]).await?.iter().map(read_queue).collect())
     }
 
     async fn outbox(&self) -> Result<OutboxStatus, Fault> {

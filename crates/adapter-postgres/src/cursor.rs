@@ -1,3 +1,5 @@
+use std::ops::Deref;
+
 use kernel::Fault;
 use tokio_postgres::Row;
 
@@ -8,20 +10,16 @@ const ROWS_PER_FETCH: usize = 20_000;
 
 /// Reads the result of a query in pages. The query must be ordered by its first column, which is an id.
 /// Rows with the same id are on the same page.
-pub(crate) struct Cursor<'a> {
-    connection: &'a Connection,
+pub(crate) struct Cursor<Holder> {
+    connection: Holder,
     name: &'static str,
     /// The last rows of the previous fetch. More rows with their id may follow.
     held_back: Vec<Row>,
 }
 
-impl<'a> Cursor<'a> {
+impl<Holder: Deref<Target = Connection>> Cursor<Holder> {
     /// The statement that fetches is prepared once, so every cursor with this name must have the same columns.
-    pub(crate) async fn open(
-        connection: &'a Connection,
-        name: &'static str,
-        query: &str,
-    ) -> Result<Self, Fault> {
+    pub(crate) async fn open(connection: Holder, name: &'static str, query: &str) -> Result<Self, Fault> {
         connection.script(&format!("DECLARE {name} NO SCROLL CURSOR FOR {query}")).await?;
         Ok(Self { connection, name, held_back: Vec::new() })
     }

@@ -48,9 +48,8 @@ impl Database {
     ) -> Result<Self, TooFewConnections> {
         let PoolSettings { connections, has_transaction_pooler, usage } = settings;
         let connector = Connector::new(address, has_transaction_pooler, usage);
-        let pool = Pool::builder(connector).max_size(connections).build();
         Ok(Self {
-            pool: pool.expect("only a pool with timeouts can fail to build"),
+            pool: new_pool(connector, connections),
             budget: Budget::new(connections, usage)?.into(),
             has_transaction_pooler,
             usage,
@@ -61,6 +60,13 @@ impl Database {
             relay_noted_at: Arc::default(),
             tracking_calls: Arc::default(),
         })
+    }
+
+    /// For a transaction that lasts so long that it must not take a connection from the others.
+    pub(crate) fn with_own_pool(&self) -> Self {
+        let connector =
+            Connector::new(self.pool.manager().address.clone(), self.has_transaction_pooler, self.usage);
+        Self { pool: new_pool(connector, 1), ..self.clone() }
     }
 
     pub fn prefix(&self) -> &TopicPrefix {
@@ -78,4 +84,11 @@ impl Database {
     pub(crate) fn parameter_types(&self) -> MutexGuard<'_, TypesBySql> {
         self.parameter_types.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn new_pool(connector: Connector, connections: usize) -> Pool<Connector> {
+    Pool::builder(connector)
+        .max_size(connections)
+        .build()
+        .expect("only a pool with timeouts can fail to build")
 }

@@ -4,6 +4,7 @@
 //! are `Edit`, `AdjustmentRun`, `RecountRun` and `PersonalRows`, which hold one until they are committed or dropped.
 
 mod backlog;
+mod changes;
 mod columns;
 mod committed_until;
 mod connection;
@@ -19,7 +20,6 @@ mod inbox;
 mod index;
 mod index_builder;
 mod interval;
-mod ledger_queue;
 mod migrate;
 mod outbox;
 mod personal_data;
@@ -31,6 +31,7 @@ mod tracking;
 
 pub use connection::{BadUrl, ConnectionConfig, TooFewConnections, Usage};
 pub use database::{Database, PoolSettings};
+pub use dev_stats::FactInbox;
 pub use index_builder::IndexBuilder;
 pub use migrate::MigrationError;
 pub use recount::CorrectionWriter;

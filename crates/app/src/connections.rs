@@ -7,7 +7,7 @@ use adapter_cli::settings::{DatabaseSettings, KafkaSettings, PoolerMode};
 use adapter_cli::{Access, Installation, Wiring};
 use adapter_clickhouse::{ClickHouse, QueryLimits};
 use adapter_kafka::Kafka;
-use adapter_postgres::{ConnectionConfig, Database, PoolSettings, Usage};
+use adapter_postgres::{ConnectionConfig, Database, FactInbox, PoolSettings, Usage};
 use anyhow::Result;
 use async_trait::async_trait;
 use contracts::{Contract, DecisionCopy};
@@ -149,6 +149,12 @@ impl Connections {
         consumers
     }
 
+    /// It also works without the address of ClickHouse, as far as it can.
+    fn dev_stats_if_any(&self) -> DevStats {
+        let store = self.clickhouse.clone().map(|store| Arc::new(store) as _);
+        DevStats { source: Arc::new(self.database.clone()), store, clock: Arc::new(SystemClock) }
+    }
+
     fn uncommitted_reader(&self) -> Result<Arc<dyn TopicReader>> {
         Ok(self.kafka()?.uncommitted_reader(&self.database.prefix().group(VIEWS))?)
     }
@@ -175,6 +181,7 @@ impl Installation for Connections {
                 follows,
                 may_join_late,
                 max_batch,
+                is_paced: role == DEV_STATS,
                 handler,
                 progress,
             }
@@ -191,7 +198,7 @@ impl Installation for Connections {
         let admin = Arc::new(self.kafka()?.cluster()?);
         let topics = catalogue::topics(self.database.prefix());
         let permanent_topic = self.database.prefix().topic(DecisionCopy::TOPIC);
-        let mut checks: Vec<Box<dyn Check>> = vec![
+        let checks: Vec<Box<dyn Check>> = vec![
             Box::new(OverdueWork {
                 settings: store.clone(),
                 views: store.clone(),
@@ -200,8 +207,8 @@ impl Installation for Connections {
             Box::new(ProofCheck(store.clone())),
             Box::new(LostAdjustments(store.clone())),
             Box::new(TopicSafety { admin, topics, permanent_topic }),
+            Box::new(self.dev_stats_if_any()),
         ];
-        checks.extend(self.dev_stats().map(|dev_stats| Box::new(dev_stats) as _));
         let consumers = self.expected_consumers();
         Ok(StatusReader::new(consumers, checks, store, self.uncommitted_reader()?, Arc::new(SystemClock)))
     }
@@ -209,22 +216,31 @@ impl Installation for Connections {
     fn personal_data(&self) -> Result<PersonalData> {
         let reader = self.kafka.as_ref().map(|_| self.uncommitted_reader()).transpose()?;
         let topics = reader.map(|reader| PersonalTopics::new(reader, self.database.prefix()));
-        let dev_stats = self.dev_stats().ok();
         Ok(PersonalData {
             store: Arc::new(self.database.clone()),
             clock: Arc::new(SystemClock),
             topics,
-            dev_stats,
+            dev_stats: Some(self.dev_stats_if_any()),
         })
     }
 
     fn dev_stats(&self) -> Result<DevStats> {
-        let store =
-            self.clickhouse.clone().ok_or_else(|| usage_error("PIN_CLICKHOUSE_URL", "it is not set"))?;
-        Ok(DevStats {
-            source: Arc::new(self.database.clone()),
-            store: Arc::new(store),
-            clock: Arc::new(SystemClock),
-        })
+        let dev_stats = self.dev_stats_if_any();
+        dev_stats
+            .store
+            .is_some()
+            .then_some(dev_stats)
+            .ok_or_else(|| usage_error("PIN_CLICKHOUSE_URL", "it is not set"))
+    }
+
+    fn dev_stats_consumers(&self) -> Result<[TopicConsumer; 2]> {
+        let inbox = FactInbox { database: self.database.clone(), store: self.dev_stats()?.store()?.clone() };
+        let with =
+            |name, handler| TopicConsumer { handler, ..self.consumer(name, &CurrentLimits::default()) };
+        let clock = Arc::new(SystemClock);
+        Ok([
+            with(DEV_STATS, handler(ViewEventDecoder(ViewerDecoder(clock.clone())), inbox.clone())),
+            with(DEV_STATS_ITEMS, handler(ItemDecoder(clock), inbox)),
+        ])
     }
 }

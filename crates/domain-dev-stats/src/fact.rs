@@ -25,8 +25,8 @@ pub struct CountedView {
 }
 
 /// How a fact counts today.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ViewStatus {
     Counted,
     Void,
     /// It counts with these values.
@@ -37,10 +37,10 @@ pub enum Standing {
     Lost,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LedgerView {
     pub counted: CountedView,
-    pub standing: Standing,
+    pub status: ViewStatus,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,13 +92,20 @@ pub struct ItemFact {
     pub added_at: OffsetDateTime,
 }
 
-/// Where an object belongs. Its latest placement holds for all of its history.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Where an object belongs. The all-zero id stands for none, and an object without a project is in no funnel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Placement {
     pub object: Uuid,
     pub project: Uuid,
     pub building: Uuid,
     pub layout: Uuid,
+}
+
+/// An object's latest placement holds for all of its history.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ImportedPlacement {
+    pub placement: Placement,
+    pub imported_at: OffsetDateTime,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

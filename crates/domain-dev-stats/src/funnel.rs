@@ -77,7 +77,8 @@ impl FunnelQuery {
 pub enum Key {
     /// The first day of a [`Period`].
     Period(Date),
-    Id(Uuid),
+    /// It is `None` for the objects without a building or a layout.
+    Id(Option<Uuid>),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -90,7 +91,7 @@ pub struct Figures {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Funnel {
+pub struct ProjectFunnel {
     /// Those that have a view or a selection, in the order of their keys.
     pub items: Vec<(Key, Figures)>,
     /// A viewer of several items is one viewer here.

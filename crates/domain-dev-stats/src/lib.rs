@@ -1,20 +1,22 @@
 //! A developer's funnel by project, building and layout, over three years.
 //!
 //! A [`ViewFact`] is a row of the ledger with its viewer. It never changes, so storing it twice does no harm. What
-//! happens to the view later is a [`Standing`], which is stored beside it. So a void or an amendment needs no
+//! happens to the view later is a [`ViewStatus`], which is stored beside it. So a void or an amendment needs no
 //! knowledge of the viewer, and the ledger can be rebuilt from the facts.
 
 mod comparison;
 mod fact;
 mod funnel;
 mod ports;
+mod shipment;
 
-pub use comparison::{Difference, StoredView, compare};
+pub use comparison::{
+    Difference, StoredView, compare_placements, compare_views, is_audit_overdue, time_until_next_audit,
+};
 pub use fact::{
-    CountedView, Erasure, ItemFact, LedgerView, Placement, RETENTION, Standing, ViewFact, ViewValues,
-    is_expired,
+    CountedView, Erasure, ImportedPlacement, ItemFact, LedgerView, Placement, RETENTION, ViewFact,
+    ViewStatus, ViewValues, is_expired,
 };
-pub use funnel::{BackwardsRange, Figures, Funnel, FunnelQuery, Grouping, Key, Period};
-pub use ports::{
-    FactSource, FactStore, FunnelError, LedgerRead, Receipt, Shipment, SyncPosition, ViewStream,
-};
+pub use funnel::{BackwardsRange, Figures, FunnelQuery, Grouping, Key, Period, ProjectFunnel};
+pub use ports::{Attachment, FactSource, FactStore, FunnelError, Pages, Receipt, Schema, Snapshot};
+pub use shipment::Shipment;

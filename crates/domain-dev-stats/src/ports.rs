@@ -4,141 +4,139 @@ use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
 
 use crate::{
-    CountedView, Erasure, Funnel, FunnelQuery, ItemFact, LedgerView, Placement, StoredView, ViewFact,
+    CountedView, Difference, Erasure, FunnelQuery, ImportedPlacement, LedgerView, Placement, ProjectFunnel,
+    Shipment, StoredView, ViewFact,
 };
 
-/// Views as the adjusted ledger had them at one moment.
-#[derive(Clone, Debug, Default)]
-pub struct LedgerRead {
-    pub views: Vec<LedgerView>,
-    /// A later read has a higher one. Of two standings of a fact, the one with the higher version holds.
-    pub version: i64,
+/// What the database knows about its [`FactStore`].
+#[derive(Clone, Copy, Debug)]
+pub struct Attachment {
+    pub is_replicated: bool,
+    /// The next audit must add what the store lacks.
+    pub must_fill: bool,
+    /// The next audit's time has come, or the store must be filled, or the database may have been restored.
+    pub is_audit_due: bool,
+    pub next_audit_at: OffsetDateTime,
+    /// How many the latest audit has found, and not mended.
+    pub differences: i64,
+    pub waiting_erasures: i64,
 }
 
-/// Storing it again changes nothing, and neither does the order of two shipments.
+/// Names what was read from the queue, so that it can be removed once it is stored.
 #[derive(Debug, Default)]
-pub struct Shipment {
-    pub views: Vec<ViewFact>,
-    pub standings: LedgerRead,
-    pub items: Vec<ItemFact>,
-    /// Each comes with the time of its import.
-    pub placements: Vec<(Placement, OffsetDateTime)>,
+pub struct Receipt {
+    pub changes: Vec<i64>,
+    pub facts: Vec<i64>,
+    /// Whether a limit has cut the read short.
+    pub is_full: bool,
 }
 
-/// Lets the source forget a shipment, once that is stored.
 #[async_trait]
-pub trait Receipt: Send {
-    /// Whether a limit has cut the shipment short.
-    fn is_full(&self) -> bool;
-
-    async fn confirm(self: Box<Self>) -> Result<(), Fault>;
+pub trait Pages<T>: Send {
+    /// The next page. It is empty at the end.
+    async fn next(&mut self) -> Result<Vec<T>, Fault>;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SyncPosition {
-    pub requested_at: OffsetDateTime,
-    /// The views up to this one have been compared.
-    pub after: Option<Uuid>,
+/// The ledger and the hierarchy at one moment, in the order of their ids.
+pub struct Snapshot {
+    pub views: Box<dyn Pages<LedgerView>>,
+    pub placements: Box<dyn Pages<ImportedPlacement>>,
+    /// Whether some of it has yet to be sent to the store.
+    pub is_behind: bool,
+    /// The requests to fill the store.
+    pub fills: Receipt,
 }
 
-/// The database, in which facts wait for their shipment. No method waits for the [`FactStore`].
+/// The database, with its queue of changes. No method waits for the [`FactStore`].
 #[async_trait]
 pub trait FactSource: Send + Sync {
-    /// It is `true` before the first [`start_over`](Self::start_over), and after a request for another.
-    async fn must_start_over(&self) -> Result<bool, Fault>;
+    /// It is `None` until [`attach`](Self::attach) is called. Nothing is queued until then.
+    async fn attachment(&self) -> Result<Option<Attachment>, Fault>;
 
-    /// Nothing is kept for shipping until it is first called.
-    async fn request_start_over(&self) -> Result<(), Fault>;
+    /// Makes the consumers read their topics again, queues the hierarchy and the erasures, and requests a fill.
+    async fn attach(&self, is_replicated: bool) -> Result<(), Fault>;
 
-    /// Calls [`ship_again`](Self::ship_again), and makes the consumers read their topics again.
-    async fn start_over(&self) -> Result<(), Fault>;
+    /// Forgets the store, and all that waits for it.
+    async fn detach(&self) -> Result<(), Fault>;
 
-    /// Makes the hierarchy and the erasures wait for another shipment, and requests a sync.
-    async fn ship_again(&self) -> Result<(), Fault>;
+    /// About `limit` changed views and placements at most, as they are now.
+    async fn next_shipment(&self, limit: usize) -> Result<(Shipment, Receipt), Fault>;
 
-    /// Whether anything waits for a shipment, an erasure or a sync.
-    async fn has_work(&self) -> Result<bool, Fault>;
+    async fn confirm(&self, receipt: &Receipt) -> Result<(), Fault>;
 
-    /// Whether the consumer has yet to read a view that has been counted.
-    async fn has_unread_views(&self) -> Result<bool, Fault>;
+    async fn queue_all_erasures(&self) -> Result<(), Fault>;
 
-    /// How many facts wait. A small batch counts as a hundred, because it costs about as much.
-    async fn staged_count(&self) -> Result<usize, Fault>;
+    async fn next_erasures(&self, limit: usize) -> Result<(Vec<Erasure>, Receipt), Fault>;
 
-    /// Returns `false` if it is too early. Otherwise nobody gets a turn for `duration`.
-    async fn take_turn(&self, duration: Duration) -> Result<bool, Fault>;
+    /// Those with an `unfinished` hash stay in the queue. The others come back a few times in the next hour, because an
+    /// insert that was under way may still bring the person back.
+    async fn confirm_erasures(&self, receipt: &Receipt, unfinished: &[Uuid]) -> Result<(), Fault>;
 
-    async fn end_turn(&self, pause: Duration) -> Result<(), Fault>;
+    async fn is_erasure_waiting(&self, person_hash: Uuid) -> Result<bool, Fault>;
 
-    /// The oldest things that wait, with about `limit` of each kind at most.
-    async fn next_shipment(&self, limit: usize) -> Result<(Shipment, Box<dyn Receipt>), Fault>;
+    /// It waits up to `patience` until all of the snapshot has been sent. With `only_if_due`, it is `None` unless an audit
+    /// is due, and no other is running.
+    async fn snapshot(&self, patience: Duration, only_if_due: bool) -> Result<Option<Snapshot>, Fault>;
 
-    /// Some of the erasures that are not confirmed, and those that were confirmed after `since`.
-    async fn erasures(&self, since: Option<OffsetDateTime>) -> Result<Vec<Erasure>, Fault>;
+    /// Those of the views that the ledger holds now, in the order of their ids.
+    async fn ledger_views(&self, ids: &[Uuid]) -> Result<Vec<LedgerView>, Fault>;
 
-    async fn confirm_erasures(&self, erasures: &[Erasure]) -> Result<(), Fault>;
+    async fn placements(&self, objects: &[Uuid]) -> Result<Vec<ImportedPlacement>, Fault>;
 
-    /// It is `None` unless a sync is requested.
-    async fn sync_position(&self) -> Result<Option<SyncPosition>, Fault>;
+    /// Queues what makes the differences go away.
+    async fn mend(&self, differences: &[Difference]) -> Result<(), Fault>;
 
-    /// `until` is `None` at the end. It changes nothing if another sync has been requested since.
-    async fn advance_sync(&self, from: SyncPosition, until: Option<Uuid>) -> Result<(), Fault>;
+    async fn record_audit(&self, differences: usize, time_until_next: Duration) -> Result<(), Fault>;
 
-    /// In the order of their ids.
-    async fn ledger_after(&self, after: Option<Uuid>, limit: usize) -> Result<LedgerRead, Fault>;
-
-    /// Those of the views that the ledger holds.
-    async fn ledger_views(&self, ids: &[Uuid]) -> Result<LedgerRead, Fault>;
-
-    /// Stores all of them or none. Each object is among them once.
+    /// Stores and queues all of them or none. Each object is among them once.
     async fn import_placements(&self, placements: &[Placement]) -> Result<(), Fault>;
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum FunnelError {
     #[error("the query needs over {0} s; ask for fewer days, or raise PIN_DEV_STATS_QUERY_SECONDS")]
-    TooSlow(u32),
+    TooSlow(u64),
     #[error("the query needs over {0} MB; ask for fewer days, or raise PIN_DEV_STATS_QUERY_MEGABYTES")]
-    TooLarge(u32),
+    TooLarge(u64),
+    /// The store works, and has refused or misread the query.
+    #[error(transparent)]
+    Query(Fault),
     #[error(transparent)]
     Store(#[from] Fault),
+}
+
+/// What the host that has answered has of our tables and views.
+#[derive(Clone, Copy, Debug)]
+pub struct Schema {
+    pub has_tables: bool,
+    pub has_views: bool,
+    pub is_replicated: bool,
 }
 
 /// The analytics store. No error of its is a data error.
 #[async_trait]
 pub trait FactStore: Send + Sync {
-    async fn has_tables(&self) -> Result<bool, Fault>;
+    async fn schema(&self) -> Result<Schema, Fault>;
 
-    /// Creates those that are missing.
-    async fn create_tables(&self) -> Result<(), Fault>;
+    /// Creates what is missing, without replicas.
+    async fn create_schema(&self) -> Result<(), Fault>;
 
     /// After an error, any part of it may be stored, now or later.
-    async fn insert(&self, shipment: &Shipment) -> Result<(), Fault>;
+    async fn insert(&self, shipment: Shipment) -> Result<(), Fault>;
 
-    /// Begins to take these people out of their views. Returns those of whom no view was left to do.
-    async fn erase(&self, erasures: &[Erasure]) -> Result<Vec<Erasure>, Fault>;
+    /// Begins to take these people out of their views. Returns the hashes of those who are still in one.
+    async fn erase(&self, erasures: &[Erasure]) -> Result<Vec<Uuid>, Fault>;
 
     async fn views_of(&self, person_hash: Uuid) -> Result<Vec<ViewFact>, Fault>;
 
-    /// Of the facts whose id is after `after` and not after `until`, the id of the one at this position.
-    async fn id_at(
-        &self,
-        after: Option<Uuid>,
-        until: Option<Uuid>,
-        position: usize,
-    ) -> Result<Option<Uuid>, Fault>;
+    /// In the order of their ids. A fact may come several times in a row, and the last has its latest status.
+    async fn stored_views(&self) -> Result<Box<dyn Pages<StoredView>>, Fault>;
 
-    /// All in such a range, in the order of their ids.
-    async fn stored_views(&self, after: Option<Uuid>, until: Option<Uuid>) -> Result<Vec<StoredView>, Fault>;
+    /// In the order of their objects.
+    async fn placements(&self) -> Result<Box<dyn Pages<ImportedPlacement>>, Fault>;
 
-    /// Every view as it was counted, whatever its standing is, unless it was replaced.
-    fn counted_views(&self) -> Result<Box<dyn ViewStream>, Fault>;
+    /// Every view as it was counted, whatever its status is, unless it was replaced.
+    async fn counted_views(&self) -> Result<Box<dyn Pages<CountedView>>, Fault>;
 
-    async fn funnel(&self, query: &FunnelQuery) -> Result<Funnel, FunnelError>;
-}
-
-#[async_trait]
-pub trait ViewStream: Send {
-    /// The next batch. It is empty at the end.
-    async fn next(&mut self) -> Result<Vec<CountedView>, Fault>;
+    async fn funnel(&self, query: &FunnelQuery) -> Result<ProjectFunnel, FunnelError>;
 }

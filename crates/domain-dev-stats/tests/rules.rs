@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use domain_dev_stats::{
-    CountedView, Difference, FunnelQuery, Grouping, LedgerView, RETENTION, Standing, StoredView, ViewFact,
+    CountedView, Difference, FunnelQuery, Grouping, LedgerView, RETENTION, StoredView, ViewFact, ViewStatus,
     ViewValues, compare,
 };
 use proptest::prelude::*;
@@ -24,33 +24,37 @@ fn view(id: u128, object: u128) -> CountedView {
 }
 
 /// The values with which a fact counts.
-fn counting(counted: CountedView, standing: Standing) -> Option<(Uuid, ViewValues)> {
-    match standing {
-        Standing::Counted => Some((counted.id, counted.values)),
-        Standing::Amended(values) => Some((counted.id, values)),
-        Standing::Void | Standing::Replaced | Standing::Lost => None,
+fn counting(counted: CountedView, status: ViewStatus) -> Option<(Uuid, ViewValues)> {
+    match status {
+        ViewStatus::Counted => Some((counted.id, counted.values)),
+        ViewStatus::Amended(values) => Some((counted.id, values)),
+        ViewStatus::Void | ViewStatus::Replaced | ViewStatus::Lost => None,
     }
 }
 
 #[test]
 fn writing_the_differences_makes_any_store_count_what_the_ledger_counts() {
-    let standings =
-        [Standing::Counted, Standing::Void, Standing::Amended(values(9)), Standing::Replaced, Standing::Lost];
+    let statuses = [
+        ViewStatus::Counted,
+        ViewStatus::Void,
+        ViewStatus::Amended(values(9)),
+        ViewStatus::Replaced,
+        ViewStatus::Lost,
+    ];
     let ledger = prop::collection::btree_map(0..6_u128, (0..2_u128, 0..3_usize), 0..6);
     let stored = prop::collection::btree_map((0..6_u128, 0..2_u128), (any::<bool>(), 0..5_usize), 0..12);
     check(500, (ledger, stored), |(ledger, stored)| {
-        let ledger = Vec::from_iter(ledger.into_iter().map(|(id, (object, standing))| LedgerView {
+        let ledger = Vec::from_iter(ledger.into_iter().map(|(id, (object, status))| LedgerView {
             counted: view(id, object),
-            standing: standings[standing],
+            status: statuses[status],
         }));
         let key = |view: CountedView| (view.id, view.values.object);
-        let mut stored =
-            BTreeMap::from_iter(stored.into_iter().map(|((id, object), (has_fact, standing))| {
-                (
-                    key(view(id, object)),
-                    StoredView { counted: view(id, object), has_fact, standing: standings[standing] },
-                )
-            }));
+        let mut stored = BTreeMap::from_iter(stored.into_iter().map(|((id, object), (has_fact, status))| {
+            (
+                key(view(id, object)),
+                StoredView { counted: view(id, object), has_fact, status: statuses[status] },
+            )
+        }));
 
         for difference in compare(&ledger, &Vec::from_iter(stored.values().copied()), NOW) {
             let (Difference::MissingFact(counted) | Difference::WrongStanding(LedgerView { counted, .. })) =
@@ -58,19 +62,17 @@ fn writing_the_differences_makes_any_store_count_what_the_ledger_counts() {
             let row = stored.entry(key(counted)).or_insert(StoredView {
                 counted,
                 has_fact: false,
-                standing: Standing::Counted,
+                status: ViewStatus::Counted,
             });
             match difference {
                 Difference::MissingFact(_) => row.has_fact = true,
-                Difference::WrongStanding(view) => row.standing = view.standing,
+                Difference::WrongStanding(view) => row.status = view.status,
             }
         }
         let stored = Vec::from_iter(stored.into_values());
-        let in_store = stored
-            .iter()
-            .filter(|view| view.has_fact)
-            .filter_map(|view| counting(view.counted, view.standing));
-        let in_ledger = ledger.iter().filter_map(|view| counting(view.counted, view.standing));
+        let in_store =
+            stored.iter().filter(|view| view.has_fact).filter_map(|view| counting(view.counted, view.status));
+        let in_ledger = ledger.iter().filter_map(|view| counting(view.counted, view.status));
         prop_assert_eq!(Vec::from_iter(in_store), Vec::from_iter(in_ledger));
         prop_assert_eq!(compare(&ledger, &stored, NOW), []);
         Ok(())
@@ -81,8 +83,8 @@ fn writing_the_differences_makes_any_store_count_what_the_ledger_counts() {
 fn an_expired_view_makes_no_difference_unless_it_was_amended_into_the_three_years() {
     let counted =
         CountedView { values: ViewValues { last_activity_at: NOW - RETENTION, ..values(1) }, ..view(1, 1) };
-    assert_eq!(compare(&[LedgerView { counted, standing: Standing::Void }], &[], NOW), []);
-    let amended = LedgerView { counted, standing: Standing::Amended(values(1)) };
+    assert_eq!(compare(&[LedgerView { counted, status: ViewStatus::Void }], &[], NOW), []);
+    let amended = LedgerView { counted, status: ViewStatus::Amended(values(1)) };
     assert_eq!(compare(&[amended], &[], NOW), [Difference::WrongStanding(amended)]);
 }
 

@@ -30,9 +30,6 @@ pub trait PersonalDataStore: Send + Sync {
     /// Begins to read, in one snapshot. Only one caller reads at a time, and the others wait here.
     async fn read(&self, person: Uuid) -> Result<Box<dyn PersonalRows>, Fault>;
 
-    /// Whether the installation keeps views in ClickHouse.
-    async fn uses_dev_stats(&self) -> Result<bool, Fault>;
-
     /// Erases some rows of a category, in one transaction. It raises the person's marker to the time of every event
     /// of ours that names them and belongs to those rows.
     async fn erase_some(

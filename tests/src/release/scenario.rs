@@ -74,9 +74,9 @@ pub async fn run() -> Outcome {
     let ranked = "SELECT count(*) FROM popularity.ranking_entries";
     wait_until("an object is ranked", async || deployment.number(ranked).await > 0).await;
     assert_eq!(service.stop(Signal::SIGTERM).await, Some(0));
-    let clickhouse = leave_queued_views_and_staged_facts(&mut deployment, &mut surface).await;
+    let clickhouse = leave_work_for_clickhouse(&mut deployment, &mut surface).await;
     // The role `popularity` takes a queued session within a second, so no scenario can leave one behind by itself.
-    deployment.sql("INSERT INTO popularity.queued_sessions (session_ids) SELECT array_agg(session_id) FROM popularity.sign_ins").await;
+    deployment.sql("INSERT INTO engagement.changes (consumer, subject, ids) SELECT 'popularity', 'sessions', array_agg(session_id) FROM popularity.sign_ins").await;
     // Only a command that is killed leaves a correction behind. This one changes nothing.
     deployment.sql("INSERT INTO user_activity.pending_corrections VALUES (gen_random_uuid(), 0, 0, NULL, 0, 0, NULL)").await;
 
@@ -178,13 +178,10 @@ async fn wait_until_settled(deployment: &Deployment) {
     deployment.wait_until_consumed().await;
 }
 
-/// Fills ClickHouse, which then refuses everything. So a void and its undoing, a new view, a new item and a new
+/// Fills ClickHouse, which then refuses everything. So a void and its undoing, two new views, a new item and a new
 /// placement are left waiting for it. Popularity is not running, so it has yet to follow them too.
-async fn leave_queued_views_and_staged_facts(
-    deployment: &mut Deployment,
-    surface: &mut Surface,
-) -> ClickHouse {
-    let clickhouse = deployment.use_clickhouse(&shared_clickhouse());
+async fn leave_work_for_clickhouse(deployment: &mut Deployment, surface: &mut Surface) -> ClickHouse {
+    let clickhouse = deployment.use_clickhouse(&shared_clickhouse()).await;
     reports::add_dev_stats(surface, deployment).await;
     deployment.catch_up("dev-stats").await;
     for table in clickhouse.tables().await {
@@ -205,10 +202,11 @@ async fn leave_queued_views_and_staged_facts(
     let hierarchy = views::file(["propertyObjectId,projectId,buildingId,layoutId", &placement]);
     deployment.report(&format!("dev-stats import-hierarchy {}", hierarchy.path().display())).await;
 
-    let mut service = deployment.start("views,dev-stats").await;
-    let staged = "SELECT count(*) FROM dev_stats.staged_views, dev_stats.staged_items";
-    wait_until("facts are staged", async || deployment.number(staged).await > 0).await;
-    service.stop(Signal::SIGTERM).await;
+    // Only a retried letter leaves a fact in the database.
+    let too_long = views::view_by(Uuid::from_u128(0xa6), OBJECTS[0], time::Duration::ZERO);
+    deployment.send_views(&[views::with(too_long, "DurationSeconds", 86_401.0)]).await;
+    deployment.catch_up("views").await;
+    deployment.run("dlq retry --code VIEW_DURATION_TOO_LONG --view-max-duration-seconds 86401").await;
     deployment.unset("PIN_CLICKHOUSE_URL");
     clickhouse
 }

@@ -53,7 +53,6 @@ impl Release {
     }
 
     pub async fn restore_clickhouse(&self, clickhouse: &ClickHouse) {
-        clickhouse.create_database().await;
         for statement in self.read(CLICKHOUSE_FILE).split(END_OF_STATEMENT) {
             clickhouse.sql(statement.trim_start()).await;
         }

@@ -34,7 +34,7 @@ async fn the_data_of_a_release_gives_the_same_answers_and_its_unfinished_work_is
         release.restore(&deployment).await;
         let mut roles = "views,actions,crm,funnel,popularity".to_owned();
         if release.has_clickhouse() {
-            release.restore_clickhouse(&deployment.use_clickhouse(&shared_clickhouse())).await;
+            release.restore_clickhouse(&deployment.use_clickhouse(&shared_clickhouse()).await).await;
             roles += ",dev-stats";
         }
         let api = deployment.serve("api").await;
@@ -84,7 +84,7 @@ async fn the_clickhouse_of_a_release_opens_and_gets_what_was_waiting_for_it() {
     assert!(!releases.is_empty());
     for release in releases {
         let mut deployment = Deployment::new().await;
-        let clickhouse = deployment.use_clickhouse(&shared_clickhouse());
+        let clickhouse = deployment.use_clickhouse(&shared_clickhouse()).await;
         release.restore(&deployment).await;
         release.restore_clickhouse(&clickhouse).await;
         let viewers = deployment.connect().await.query(waiting_viewers, &[]).await.unwrap();

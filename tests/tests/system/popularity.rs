@@ -244,7 +244,7 @@ async fn an_old_installation_is_filled_from_the_topic_and_its_zone_changes_only_
     let changed = deployment.run(&format!("popularity set-time-zone -- {}", zone_name(zone))).await;
     assert_eq!(changed.status, 0, "{changed:?}");
     wait_until("the views have moved", async || {
-        deployment.number("SELECT count(*) FROM popularity.queued_views").await == 0
+        deployment.number("SELECT count(*) FROM engagement.changes").await == 0
     })
     .await;
     Count::of(&events, zone).assert_windows_and_days(&api).await;

@@ -84,7 +84,9 @@ impl Store {
     /// Changes the adjusted ledger as a command would, and lets popularity follow.
     async fn change_ledger(&self, sql: &str, view: View) {
         let view = view.id();
-        let queue = format!("INSERT INTO popularity.queued_views (view_ids) VALUES ('{{{view}}}')");
+        let queue = format!(
+            "INSERT INTO engagement.changes (consumer, subject, ids) VALUES ('popularity', 'views', '{{{view}}}')"
+        );
         self.deployment.sql(&format!("{sql}; {queue}")).await;
         while self.database.follow_queue(MIDNIGHT, BATCH).await.unwrap() {}
     }

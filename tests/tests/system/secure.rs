@@ -1,32 +1,19 @@
 //! PostgreSQL and Kafka over TLS and SCRAM, with no more privileges than the manual asks for.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 
 use local_services::{Postgres, reserve_port};
 use serde_json::{Value, json};
 use system_tests::identity::{IdentityProvider, SigningKey};
 use system_tests::selections::topic;
 use system_tests::views::VIEWS_PATH;
-use system_tests::{Broker, BrokerOptions, Deployment, shared_kafka, start_postgres_18, wait_until};
+use system_tests::{
+    Broker, BrokerOptions, Deployment, create_certificate, shared_kafka, start_postgres_18, wait_until,
+};
 use tempfile::NamedTempFile;
 use uuid::Uuid;
 
 const PASSWORD: &str = "right-hunter2";
-
-/// Creates a self-signed certificate for 127.0.0.1, in one file with its key.
-fn create_certificate(folder: &Path, name: &str) -> PathBuf {
-    let mut openssl = Command::new("openssl");
-    openssl.args(["req", "-x509", "-newkey", "rsa:2048", "-nodes"]);
-    openssl.args(["-addext", "subjectAltName=IP:127.0.0.1", "-subj", &format!("/CN={name}")]);
-    openssl.args(["-keyout", "-", "-out", "-"]);
-    let output = openssl.output().unwrap();
-    assert!(output.status.success(), "{output:?}");
-
-    let path = folder.join(name);
-    std::fs::write(&path, output.stdout).unwrap();
-    path
-}
 
 /// Turns on TLS, and accepts the user `pin` only over it.
 fn secure(mut postgres: Postgres, certificate: &Path) -> Postgres {

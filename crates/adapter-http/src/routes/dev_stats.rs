@@ -42,8 +42,9 @@ impl From<Figures> for FunnelFigures {
 
 #[derive(Object)]
 struct FunnelItem {
-    /// A day such as `2026-03-01`, a month such as `2026-03`, or an id.
-    key: String,
+    /// A day such as `2026-03-01`, a month such as `2026-03`, or an id. It is null for the objects without a building or a layout.
+    #[oai(nullable)]
+    key: Option<String>,
     #[oai(flatten)]
     figures: FunnelFigures,
 }
@@ -60,6 +61,10 @@ impl From<FunnelError> for Problem {
     fn from(error: FunnelError) -> Self {
         match error {
             FunnelError::Store(fault) => fault.into(),
+            FunnelError::Query(fault) => {
+                tracing::error!(error = kernel::explain(&fault), "the query of a funnel failed");
+                Self::internal()
+            }
             FunnelError::TooSlow(_) | FunnelError::TooLarge(_) => {
                 Self::new(StatusCode::UNPROCESSABLE_ENTITY, "QUERY_TOO_LARGE", error)
             }
@@ -78,13 +83,13 @@ fn parse_grouping(text: Option<String>) -> ApiResult<Grouping> {
     }
 }
 
-fn key_text(key: Key, grouping: Grouping) -> String {
+fn key_text(key: Key, grouping: Grouping) -> Option<String> {
     match key {
         Key::Period(day) if grouping == Grouping::Month => {
-            format!("{}-{:02}", day.year(), u8::from(day.month()))
+            Some(format!("{}-{:02}", day.year(), u8::from(day.month())))
         }
-        Key::Period(day) => day.to_string(),
-        Key::Id(id) => id.to_string(),
+        Key::Period(day) => Some(day.to_string()),
+        Key::Id(id) => id.map(|id| id.to_string()),
     }
 }
 
@@ -117,7 +122,7 @@ impl Routes {
         let query = FunnelQuery::new(project, from, to, grouping, &zone, dev_stats.clock.now())
             .map_err(Problem::invalid)?;
 
-        let funnel = dev_stats.store.funnel(&query).await?;
+        let funnel = dev_stats.store()?.funnel(&query).await?;
         let item = |(key, figures): (Key, Figures)| FunnelItem {
             key: key_text(key, grouping),
             figures: figures.into(),

@@ -35,9 +35,12 @@ struct PersonalDataDocument {
 }
 
 #[derive(Object)]
+#[oai(rename_all = "camelCase")]
 struct Erasure {
     /// How many rows this call has removed or emptied, for each kind of data.
     removed: BTreeMap<String, u64>,
+    /// Whether ClickHouse may still hold the person. The erasure then reaches it later, without another request.
+    clickhouse_pending: bool,
 }
 
 pub(crate) struct Routes;
@@ -75,8 +78,9 @@ impl Routes {
             )
             .into());
         };
-        let removed = report?.into_iter().map(|(category, count)| (category.name().into(), count));
-        Ok(Json(Erasure { removed: removed.collect() }))
+        let erased = report?;
+        let removed = erased.removed.into_iter().map(|(category, count)| (category.name().into(), count));
+        Ok(Json(Erasure { removed: removed.collect(), clickhouse_pending: erased.is_pending }))
     }
 }
 

@@ -44,7 +44,7 @@ pub(crate) struct PooledClient {
 }
 
 pub(crate) struct Connector {
-    address: ConnectionConfig,
+    pub(crate) address: ConnectionConfig,
     has_transaction_pooler: bool,
     accepts_standby: bool,
     /// The index of the host that worked last, or of the one after the host that failed last.

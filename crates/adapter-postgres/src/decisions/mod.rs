@@ -11,10 +11,10 @@ use time::OffsetDateTime;
 use tokio_postgres::Row;
 
 use crate::Database;
+use crate::changes::queue_views;
 use crate::columns::column;
 use crate::connection::{Connection, Parameters, Workload};
 use crate::inbox::Apply;
-use crate::ledger_queue::queue_adjusted_views;
 use crate::personal_data::restore_markers;
 
 const MUST_COPY: &str = "
@@ -107,8 +107,8 @@ impl AdjustmentCopies for Database {
         }
         for id in column(&restored, |row| row.get::<_, i64>("id")) {
             let views =
-                format!("SELECT view_id AS id FROM user_activity.adjusted_views WHERE adjustment_id = {id}");
-            queue_adjusted_views(&transaction, &views).await?;
+                format!("SELECT view_id FROM user_activity.adjusted_views WHERE adjustment_id = {id}");
+            queue_views(&transaction, &views).await?;
             tracing::warn!(id, "stored an adjustment or its undoing again that the database had lost");
         }
         transaction.script(DELETE_RESTORED).await?;

@@ -28,20 +28,10 @@ pub(crate) trait Apply: Sized + Send + Sync {
 #[async_trait]
 impl<Event: Apply> Inbox<Event> for Database {
     async fn commit(&self, batch: Batch<'_, Event>) -> Result<Committed, Fault> {
-        let mut transaction =
-            self.transaction_with(Workload::Step, &[KEEP_PLANS, USE_INDEXES].concat()).await?;
-        let to_search = batch.ranges.iter().filter(|_| batch.may_have_discarded);
-        let to_search = to_search.map(|range| (range.partition.clone(), range.from..range.next)).collect();
-        let (behind, discarded) = tokio::try_join!(
-            advance_offsets(&transaction, batch.consumer, batch.ranges),
-            progress::letters_in(&transaction, batch.consumer, &to_search, &[LetterState::Discarded]),
-        )?;
-        if !behind.is_empty() {
-            return Ok(Committed::Behind(behind));
-        }
-        if !discarded.is_empty() {
-            return Ok(Committed::HasDiscarded(discarded));
-        }
+        let mut transaction = match begin_batch(self, &batch).await? {
+            Ok(transaction) => transaction,
+            Err(refusal) => return Ok(refusal),
+        };
         let new = if batch.events.is_empty() { 0 } else { Event::apply(&transaction, batch.events).await? };
         if !batch.letters.is_empty() {
             dead_letters::record(&transaction, batch.consumer, batch.letters).await?;
@@ -49,6 +39,24 @@ impl<Event: Apply> Inbox<Event> for Database {
         transaction.commit().await?;
         Ok(Committed::Applied { new })
     }
+}
+
+/// Begins a batch's transaction and moves its offsets, or says why the batch must not be applied.
+pub(crate) async fn begin_batch<Event>(
+    database: &Database,
+    batch: &Batch<'_, Event>,
+) -> Result<Result<Connection, Committed>, Fault> {
+    let transaction = database.transaction_with(Workload::Step, &[KEEP_PLANS, USE_INDEXES].concat()).await?;
+    let to_search = batch.ranges.iter().filter(|_| batch.may_have_discarded);
+    let to_search = to_search.map(|range| (range.partition.clone(), range.from..range.next)).collect();
+    let (behind, discarded) = tokio::try_join!(
+        advance_offsets(&transaction, batch.consumer, batch.ranges),
+        progress::letters_in(&transaction, batch.consumer, &to_search, &[LetterState::Discarded]),
+    )?;
+    if !behind.is_empty() {
+        return Ok(Err(Committed::Behind(behind)));
+    }
+    Ok(if discarded.is_empty() { Ok(transaction) } else { Err(Committed::HasDiscarded(discarded)) })
 }
 
 /// Stores the new offsets. Returns the old offsets that were lower than the start of their range.

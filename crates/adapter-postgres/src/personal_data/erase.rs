@@ -4,12 +4,14 @@ use domain_personal_data::{DataCategory, ErasedRows, ErasureTime, Treatment};
 use kernel::Fault;
 use time::OffsetDateTime;
 use tokio_postgres::Row;
+use usecases::personal_data::person_hash;
 use usecases::selections::event_message;
 use usecases::tracking::ended_message;
 use uuid::Uuid;
 
 use super::rows::{self, ANONYMIZE_SNAPSHOT, Rows};
 use super::{letters, markers};
+use crate::changes::ERASURES;
 use crate::columns::column;
 use crate::connection::Connection;
 use crate::{dev_stats, popularity, selections, tracking};
@@ -41,7 +43,7 @@ pub(super) async fn some_rows(
         Treatment::Uncount => {
             popularity::erase_viewer(step.transaction, person, ROWS_PER_STEP, time.at).await?
         }
-        Treatment::ForgetViewer => dev_stats::forget_staged_viewer(step.transaction, person).await?,
+        Treatment::ForgetViewer => step.forget_viewer().await?,
         Treatment::EmptyLetter => unreachable!("no condition finds dead letters"),
     };
     // Each step selects its rows `FOR UPDATE`, which passes over those that another transaction has just deleted.
@@ -87,6 +89,15 @@ impl Step<'_> {
             .await?;
         self.cover(changed.iter().filter_map(|row| row.get::<_, Option<OffsetDateTime>>(0))).await?;
         Ok(changed.len() as u64)
+    }
+
+    /// ClickHouse is told after the last queued fact has lost the person.
+    async fn forget_viewer(&self) -> Result<u64, Fault> {
+        let count = self.change_rows(dev_stats::FORGET_VIEWER).await?;
+        if count == 0 {
+            ERASURES.add_ids(self.transaction, &[person_hash(self.person)]).await?;
+        }
+        Ok(count)
     }
 
     async fn delete_selections(&mut self) -> Result<u64, Fault> {

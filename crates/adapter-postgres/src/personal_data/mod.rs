@@ -14,9 +14,7 @@ use domain_personal_data::{
     DataCategory, ErasedRows, ErasureTime, PersonalDataStore, PersonalRows, TopicEnds,
 };
 use kernel::Fault;
-use messaging::status::BacklogStore;
 use time::OffsetDateTime;
-use usecases::consumers::DEV_STATS;
 use uuid::Uuid;
 
 pub(crate) use self::letters::letters_of_the_erased;
@@ -37,10 +35,6 @@ const REMOVE_FROM_NOTES: &str = "
 impl PersonalDataStore for Database {
     async fn read(&self, person: Uuid) -> Result<Box<dyn PersonalRows>, Fault> {
         Ok(Box::new(export::Export::begin(self, person).await?))
-    }
-
-    async fn uses_dev_stats(&self) -> Result<bool, Fault> {
-        Ok(self.has_dev_stats_started().await? && !self.disabled_roles().await?.contains(DEV_STATS))
     }
 
     async fn erase_some(

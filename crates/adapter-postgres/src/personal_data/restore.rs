@@ -13,6 +13,7 @@ use uuid::Uuid;
 use super::markers::{EXCLUSIVE_LOCK, read_marker, to_json};
 use super::{letters, rows};
 use crate::Database;
+use crate::changes::ERASURES;
 use crate::columns::column;
 use crate::connection::{Connection, Parameters, Workload};
 
@@ -40,7 +41,8 @@ const RESTORE: &str = "
     ON CONFLICT (person_hash) DO UPDATE SET
         erased_at = excluded.erased_at, topic_ends = excluded.topic_ends, copied_erased_at = excluded.erased_at,
         restored_at = now(), letters_checked_until = 0
-    WHERE marker.erased_at < excluded.erased_at";
+    WHERE marker.erased_at < excluded.erased_at
+    RETURNING person_hash";
 
 const UNFINISHED: &str = "
     SELECT person_hash, erased_at, topic_ends::text, restored_at IS NOT NULL AS is_restored FROM engagement.erasures
@@ -71,7 +73,9 @@ pub(crate) async fn restore_markers(
         &column(&copies, |copy| copy.erased_at),
         &column(&copies, |copy| copy.topic_ends.as_ref().map(to_json)),
     ];
-    transaction.execute(RESTORE, columns).await
+    let hashes = column(&transaction.query(RESTORE, columns).await?, |row| row.get("person_hash"));
+    ERASURES.add_ids(transaction, &hashes).await?;
+    Ok(hashes.len() as u64)
 }
 
 pub(super) async fn copy_marker(transaction: &Connection, person: Uuid) -> Result<(), Fault> {

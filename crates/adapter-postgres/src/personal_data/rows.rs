@@ -172,12 +172,12 @@ pub(super) fn of(category: DataCategory) -> Option<Rows> {
             ..PLAIN
         },
         DataCategory::DevStatsViews => Rows {
-            table: "dev_stats.staged_views, unnest(view_ids, property_object_ids, last_activity_times, duration_microseconds,
-                        viewer_ids, session_ids) AS fact (view_id, object, at, microseconds, viewer_id, session_id)",
+            table: "dev_stats.queued_facts",
+            key: "row_id",
             people: &["viewer_id"],
-            condition: "$1 = ANY (viewer_ids) AND viewer_id = $1",
-            json: "'id', view_id, 'propertyObjectId', object, 'sessionId', session_id, 'lastActivityAt', at,
-                   'durationSeconds', microseconds / 1e6::float8",
+            condition: "viewer_id = $1",
+            json: "'id', id, 'propertyObjectId', property_object_id, 'sessionId', session_id, 'lastActivityAt', occurred_at,
+                   'durationSeconds', duration_microseconds / 1e6::float8",
             ..PLAIN
         },
         DataCategory::DeadLetters => return None,

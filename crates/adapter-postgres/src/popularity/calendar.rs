@@ -9,11 +9,11 @@ use tokio_postgres::Row;
 
 use super::{figures, views};
 use crate::Database;
+use crate::changes::POPULARITY_VIEWS;
 use crate::columns::group_by_id;
 use crate::connection::{Connection, Workload};
 use crate::cursor::Cursor;
 use crate::errors::SERVICE;
-use crate::ledger_queue::POPULARITY_VIEWS;
 
 pub(super) const TIME_ZONE: &str = "SELECT time_zone FROM popularity.state";
 const ADOPT: &str =

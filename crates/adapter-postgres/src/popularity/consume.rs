@@ -11,6 +11,7 @@ use crate::columns::column;
 use crate::connection::Connection;
 use crate::inbox::Apply;
 use crate::personal_data::Markers;
+use crate::recount::adjusted_views;
 
 #[async_trait]
 impl Apply for ViewerOfView {
@@ -19,7 +20,7 @@ impl Apply for ViewerOfView {
         // A `dlq retry` may come before the role has ever run. The role will then find the record on the topic.
         let Some(calendar) = calendar::stored(transaction).await? else { return Ok(0) };
         let markers = Markers::of(transaction, events.iter().filter_map(|event| event.viewer.id())).await?;
-        let ledger = views::from_ledger(transaction, &column(events, |event| event.view.id().uuid())).await?;
+        let ledger = adjusted_views(transaction, &column(events, |event| event.view.id().uuid())).await?;
 
         let DatedViews { views: mut unstored, after_erasure, sign_ins } =
             date_views(events, &ledger, &markers.0, &calendar);

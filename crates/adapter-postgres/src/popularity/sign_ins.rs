@@ -8,11 +8,12 @@ use kernel::Fault;
 use uuid::Uuid;
 
 use super::views;
+use crate::changes::POPULARITY_SESSIONS;
 use crate::columns::column;
 use crate::connection::{Connection, Parameters};
 
 const STORE: &str = "
-    WITH changed AS (
+    WITH signed_in AS (
         INSERT INTO popularity.sign_ins AS stored
         SELECT session_id, user_id, min(viewed_at), max(day)
         FROM unnest($1::uuid[], $2::uuid[], $3::timestamptz[], $4::date[]) AS new (session_id, user_id, viewed_at, day)
@@ -22,8 +23,7 @@ const STORE: &str = "
             latest_day = greatest(stored.latest_day, excluded.latest_day)
         WHERE excluded.first_view_at < stored.first_view_at OR excluded.latest_day > stored.latest_day
         RETURNING session_id
-    )
-    INSERT INTO popularity.queued_sessions (session_ids) SELECT array_agg(session_id) FROM changed HAVING count(*) > 0";
+    )";
 const FIND: &str =
     "SELECT session_id, user_id, first_view_at FROM popularity.sign_ins WHERE session_id = ANY($1)";
 const DELETE_OWN: &str = "
@@ -48,7 +48,8 @@ pub(super) async fn store(
         &column(sign_ins, |sign_in| sign_in.viewed_at),
         &column(sign_ins, |sign_in| calendar.day_of(sign_in.viewed_at).date()),
     ];
-    transaction.execute(STORE, columns).await.map(drop)
+    let queue = POPULARITY_SESSIONS.insert("TABLE signed_in");
+    transaction.execute(&format!("{STORE} {queue}"), columns).await.map(drop)
 }
 
 pub(super) async fn find(transaction: &Connection, sessions: &[Uuid]) -> Result<Vec<SignIn>, Fault> {

@@ -1,17 +1,15 @@
-//! The rows of `popularity.views`, and their source in the adjusted ledger.
+//! The rows of `popularity.views`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use domain_popularity::{CountedDay, DatedView, ViewChange, Viewer};
-use domain_views::AdjustedView;
 use kernel::Fault;
 use time::{Date, Duration};
 use tokio_postgres::Row;
 use uuid::Uuid;
 
-use crate::columns::{column, group_by_id};
+use crate::columns::column;
 use crate::connection::{Connection, Parameters};
-use crate::recount::{ADJUSTED_VIEWS_BY_ID, read_adjusted_view};
 
 /// The consumer's batches share this lock, because each adds views, or locks the few rows that it changes.
 pub(super) const SHARED_LOCK: &str =
@@ -51,15 +49,6 @@ const UPSERT: &str = insert_views!(
 );
 
 pub(super) type Views = BTreeMap<Uuid, DatedView>;
-
-/// Those of the views that the ledger holds.
-pub(super) async fn from_ledger(
-    transaction: &Connection,
-    ids: &[Uuid],
-) -> Result<HashMap<Uuid, AdjustedView>, Fault> {
-    let rows = transaction.query(ADJUSTED_VIEWS_BY_ID, &[&ids]).await?;
-    Ok(group_by_id(&rows).map(read_adjusted_view).map(|view| (view.counted.id.uuid(), view)).collect())
-}
 
 /// `clauses` follow `WHERE`, and must lock the rows.
 pub(super) async fn select(

@@ -1,9 +1,13 @@
 //! Reads a view of the ledger together with its live adjustments.
 
 use domain_views::{AdjustedView, ReportedView, ViewAdjustment, adjusted_view};
+use kernel::Fault;
 use time::{Duration, OffsetDateTime};
 use tokio_postgres::Row;
 use uuid::Uuid;
+
+use crate::columns::group_by_id;
+use crate::connection::Connection;
 
 /// The clauses must join the tables `ledger` and `adjusted`, and keep the rows of a view together.
 macro_rules! select_adjusted_views {
@@ -17,7 +21,7 @@ macro_rules! select_adjusted_views {
 }
 pub(crate) use select_adjusted_views;
 
-pub(crate) const ADJUSTED_VIEWS_BY_ID: &str = select_adjusted_views!(
+const ADJUSTED_VIEWS_BY_ID: &str = select_adjusted_views!(
     "FROM user_activity.property_object_view_ledger ledger
      LEFT JOIN user_activity.live_adjusted_views adjusted ON view_id = ledger.id AND view_id = ANY($1)
      WHERE ledger.id = ANY($1) ORDER BY ledger.id"
@@ -27,6 +31,14 @@ pub(crate) const ADJUSTED_VIEWS_BY_ID: &str = select_adjusted_views!(
 const LEDGER_VALUES: usize = 1;
 const MADE_AT: usize = 4;
 const AMENDED_VALUES: usize = 5;
+
+/// Those of the views that the ledger holds, in the order of their ids.
+pub(crate) async fn adjusted_views(
+    connection: &Connection,
+    ids: &[Uuid],
+) -> Result<Vec<AdjustedView>, Fault> {
+    Ok(group_by_id(&connection.query(ADJUSTED_VIEWS_BY_ID, &[&ids]).await?).map(read_adjusted_view).collect())
+}
 
 /// `rows` are those of one view.
 pub(crate) fn read_adjusted_view(rows: &[Row]) -> AdjustedView {

@@ -23,7 +23,7 @@ use tokio_postgres::binary_copy::BinaryCopyInWriter;
 use tokio_postgres::types::Type;
 use uuid::Uuid;
 
-pub(crate) use self::adjusted_view::{ADJUSTED_VIEWS_BY_ID, read_adjusted_view, select_adjusted_views};
+pub(crate) use self::adjusted_view::{adjusted_views, read_adjusted_view, select_adjusted_views};
 pub use self::pending::CorrectionWriter;
 use crate::Database;
 use crate::connection::{Connection, Parameters, Workload};

@@ -8,14 +8,14 @@ use adapter_postgres::CorrectionWriter;
 use anyhow::Result;
 use futures_util::FutureExt;
 use messaging::batch_size::BatchJob;
-use messaging::clock::SystemClock;
+use messaging::clock::{SystemClock, Timer};
 use messaging::consuming::{CatchUp, Lane, TopicConsumer};
 use messaging::publishing::Relay;
 use messaging::supervisor::Supervisor;
 use tokio_util::sync::CancellationToken;
-use usecases::consumers::{DECISIONS, DEV_STATS, DEV_STATS_ITEMS, POPULARITY, VIEWS};
+use usecases::consumers::{DECISIONS, DEV_STATS, POPULARITY, VIEWS};
 use usecases::decisions::AdjustmentKeeper;
-use usecases::dev_stats::Shipper;
+use usecases::dev_stats::{Auditor, ChangeFollower, ErasureFollower};
 use usecases::links::LinkUseCleaner;
 use usecases::personal_data::MarkerKeeper;
 use usecases::popularity::{QueueFollower, Ranker, TimeZoneCheck, ViewerCleaner};
@@ -38,7 +38,7 @@ impl Service {
             Role::Relay => self.start_relay(&with_topics, supervisor),
             Role::Jobs => self.start_jobs(&[&enabled], supervisor),
             Role::Consumer(POPULARITY) => self.start_popularity(&enabled, &latches.topics, supervisor),
-            Role::Consumer(DEV_STATS) => self.start_dev_stats(&with_topics, supervisor),
+            Role::Consumer(DEV_STATS) => self.start_dev_stats(&with_topics, &latches.settings, supervisor),
             Role::Consumer(VIEWS) => {
                 supervisor.repeat_abortable("self-audit", &[&enabled], SelfAudit::new(self.store()));
                 let corrections = CorrectionWriter(self.connections.store().clone());
@@ -129,16 +129,22 @@ impl Service {
         self.start_consumer(POPULARITY, self.lanes, &[&agreed, has_topics], supervisor)
     }
 
-    fn start_dev_stats(&self, latches: &[&CancellationToken], supervisor: &mut Supervisor) -> Result<()> {
+    fn start_dev_stats(
+        &self,
+        latches: &[&CancellationToken],
+        has_settings: &CancellationToken,
+        supervisor: &mut Supervisor,
+    ) -> Result<()> {
         let Ok(dev_stats) = self.connections.dev_stats() else { return Ok(()) };
-        let started = CancellationToken::new();
-        let shipper = Shipper::new(dev_stats.clone(), self.catch_up(DEV_STATS)?, started.clone());
-        supervisor.repeat_abortable("clickhouse", latches, shipper);
-        for (name, lanes) in [(DEV_STATS, self.lanes), (DEV_STATS_ITEMS, 1)] {
-            let consumer = dev_stats.throttle(self.connections.consumer(name, &self.limits));
-            self.start_lanes(consumer, lanes, &[&started], supervisor)?;
-        }
-        Ok(())
+        let follower = ChangeFollower { dev_stats: dev_stats.clone(), schema_check: Timer::EXPIRED };
+        let auditor =
+            Auditor { dev_stats: dev_stats.clone(), catch_up: self.catch_up(DEV_STATS)?, due_since: None };
+        supervisor.repeat_abortable("clickhouse", latches, follower.into_worker());
+        supervisor.repeat_abortable("clickhouse", latches, auditor);
+        supervisor.repeat_abortable("clickhouse", &[has_settings], ErasureFollower(dev_stats).into_worker());
+        let [views, items] = self.connections.dev_stats_consumers()?;
+        self.start_lanes(views, self.lanes, latches, supervisor)?;
+        self.start_lanes(items, 1, latches, supervisor)
     }
 
     fn catch_up(&self, name: &str) -> Result<CatchUp> {

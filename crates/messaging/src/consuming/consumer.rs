@@ -26,6 +26,8 @@ pub struct TopicConsumer {
     pub may_join_late: bool,
     /// The most records that one transaction applies.
     pub max_batch: usize,
+    /// Whether its store wants few and large writes. A batch that is not full then follows the last one after a second.
+    pub is_paced: bool,
     /// Its decoder and its store, as [`handler`](super::handler) joins them.
     pub handler: Arc<dyn BatchHandler>,
     pub progress: Arc<dyn ConsumerProgress>,

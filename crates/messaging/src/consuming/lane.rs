@@ -122,6 +122,7 @@ impl Lane {
         self.assignment.note_delivery(&delivery);
         let delivered_until = delivery.reached.clone();
         let size = self.gathering.events.record_count() + delivery.records.len();
+        let time_left = self.gathering.time_left(self.clock.now());
         let result = self.check_and_commit(&mut delivery).await;
         if result.is_err() {
             self.rewind(Offsets::new());
@@ -153,7 +154,12 @@ impl Lane {
             return Ok(Next::Undecided);
         }
         self.must_achieve = Achieved::Nothing;
-        Ok(Next::Now)
+        if !self.consumer.is_paced || !has_records || achieved != Achieved::MovedOffsets {
+            return Ok(Next::Now);
+        }
+        // Growing back step by step would take hundreds of small writes.
+        self.batch_size = BatchSize::new(self.consumer.max_batch);
+        Ok(if size < self.consumer.max_batch { Next::After(time_left) } else { Next::Now })
     }
 
     async fn check_and_commit(&mut self, delivery: &mut Delivery) -> Result<Achieved, Fault> {
@@ -396,6 +402,7 @@ mod tests {
             follows: None,
             may_join_late: false,
             max_batch: 100,
+            is_paced: false,
             handler: Arc::new(handler),
         };
         let reader = Arc::new(MockTopicReader::new());

@@ -4,6 +4,8 @@ use telemetry::Progress;
 
 use super::{TopicConsumer, TopicHistory, TopicReader};
 
+const PACED_BATCH: usize = 20_000;
+
 #[derive(Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ReplayReport {
@@ -28,7 +30,13 @@ pub async fn replay(
     let mut report = ReplayReport::default();
     for topic in &consumer.topics {
         let mut history = TopicHistory::open(consumer, reader, topic.clone(), progress).await?;
-        while let Some(records) = history.next().await? {
+        while let Some(mut records) = history.next().await? {
+            while consumer.is_paced
+                && records.len() < PACED_BATCH
+                && let Some(more) = history.next().await?
+            {
+                records.extend(more);
+            }
             let handled = consumer.handle_without_offsets(&records).await?;
             report.applied += handled.applied as u64;
             report.new_dead_letters += handled.poison.len() as u64;

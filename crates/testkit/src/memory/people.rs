@@ -1,6 +1,6 @@
 //! Popularity and erasure. The rules are the real ones, and only the storage is ours.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 use domain_personal_data::{
@@ -21,8 +21,7 @@ use super::{MemoryDatabase, State};
 impl Apply for ViewerOfView {
     fn apply(state: &mut State, events: &[Self]) -> usize {
         let unadjusted = |&view: &View| AdjustedView { counted: view.into(), adjusted: Some(view.into()) };
-        let ledger =
-            HashMap::from_iter(state.ledger.values().map(|view| (view.id().uuid(), unadjusted(view))));
+        let ledger = Vec::from_iter(state.ledger.values().map(unadjusted));
         let dated = date_views(events, &ledger, &state.markers, &Calendar::default());
         let after_event = |(id, view): (Uuid, DatedView)| match state.dated_views.get(&id) {
             Some(stored) => (id, stored.after_event(view, dated.after_erasure.contains(&id))),
@@ -73,10 +72,6 @@ impl PersonalDataStore for MemoryDatabase {
     }
 
     /// It erases one row at a time, so that an erasure can be interrupted anywhere.
-    async fn uses_dev_stats(&self) -> Result<bool, Fault> {
-        Ok(false)
-    }
-
     async fn erase_some(
         &self,
         person: Uuid,

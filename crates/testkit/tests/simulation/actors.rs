@@ -86,6 +86,7 @@ impl World {
             follows: None,
             may_join_late: false,
             max_batch: 20,
+            is_paced: false,
             progress: Arc::new(self.database.clone()),
             handler: handler(decoder, self.database.clone()),
         }

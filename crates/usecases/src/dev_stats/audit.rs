@@ -1,20 +1,31 @@
-//! `dev-stats audit`.
+//! Compares ClickHouse with the adjusted ledger and the hierarchy.
 
 use std::collections::HashSet;
-use std::time::Duration;
 
-use domain_dev_stats::{Difference, Standing};
-use kernel::Fault;
+use domain_dev_stats::{Difference, compare_placements, compare_views, time_until_next_audit};
+use kernel::{Fault, explain};
 use serde::Serialize;
 use telemetry::Progress;
+use time::Duration;
 use uuid::Uuid;
 
 use super::DevStats;
+use super::merge::Side;
 
 const MAX_LISTED: usize = 20;
-/// A difference may be a view that is on its way. So we look again, for as long as anything is, up to this many times.
-const MAX_LOOKS: usize = 10;
-const LOOK_INTERVAL: Duration = Duration::from_secs(2);
+/// An audit waits this long for what is on its way to ClickHouse.
+const PATIENCE: Duration = Duration::seconds(10);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum AuditMode {
+    /// It changes no fact.
+    Report,
+    /// It runs only if it is due. It mends only after a request to fill ClickHouse, and never hides a view that the
+    /// ledger has lost.
+    Scheduled,
+    /// It queues what mends every difference.
+    Mend,
+}
 
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -27,78 +38,105 @@ pub struct AuditReport {
     /// Views that ClickHouse counts with other values than the adjusted ledger has, or although they are void.
     pub differing: usize,
     pub not_in_ledger: usize,
+    /// Objects whose place in the hierarchy differs.
+    pub misplaced: usize,
     /// The ids of the first few.
     pub examples: Vec<Uuid>,
-    /// Whether anything was still on its way at the end.
+    /// Whether something was still on its way.
     pub is_behind: bool,
 }
 
 impl DevStats {
-    pub async fn audit(&self, progress: &dyn Progress) -> Result<AuditReport, Fault> {
-        progress.stage("Comparing the ledger with ClickHouse", None);
-        let mut report = AuditReport::default();
-        let mut after = None;
-        loop {
-            let range = self.compare_range(after).await?;
-            // Once there is a difference, the verdict is known, and patience would only make the figures better.
-            let looks = if report.examples.is_empty() { MAX_LOOKS } else { 1 };
-            for difference in self.lasting(range.differences, after, looks).await? {
-                report.add(difference);
-            }
-            report.ledger_views += range.ledger_views;
-            progress.advance(range.ledger_views as u64);
-            after = range.until;
-            if after.is_none() {
-                let verdict = if report.examples.is_empty() { "clean" } else { "differs" };
-                return Ok(AuditReport { verdict, is_behind: self.is_behind().await?, ..report });
-            }
-        }
-    }
-
-    async fn lasting(
+    /// It is `None` if a scheduled audit did not run.
+    pub async fn audit(
         &self,
-        mut differences: Vec<Difference>,
-        after: Option<Uuid>,
-        looks: usize,
-    ) -> Result<Vec<Difference>, Fault> {
-        for _ in 0..looks {
-            if differences.is_empty() {
-                break;
-            }
-            let is_behind = self.is_behind().await?;
-            if is_behind {
-                tokio::time::sleep(LOOK_INTERVAL).await;
-            }
-            // New views may have pushed some of ours into the next range.
-            let last_id = differences.iter().map(Difference::view_id).max();
-            let mut again = self.compare_range(after).await?;
-            let mut ids = HashSet::<_>::from_iter(again.differences.iter().map(Difference::view_id));
-            while again.until.is_some() && again.until < last_id {
-                again = self.compare_range(again.until).await?;
-                ids.extend(again.differences.iter().map(Difference::view_id));
-            }
-            differences.retain(|difference| ids.contains(&difference.view_id()));
-            if !is_behind {
-                break;
+        mode: AuditMode,
+        progress: &dyn Progress,
+    ) -> Result<Option<AuditReport>, Fault> {
+        let store = self.store()?;
+        let patience = if mode == AuditMode::Mend { Duration::ZERO } else { PATIENCE };
+        let snapshot = self.source.snapshot(patience, mode == AuditMode::Scheduled).await?;
+        let Some(snapshot) = snapshot.filter(|snapshot| mode != AuditMode::Scheduled || !snapshot.is_behind)
+        else {
+            return Ok(None);
+        };
+        let must_fill = !snapshot.fills.changes.is_empty();
+        let mends = |difference: &Difference| match mode {
+            AuditMode::Report => false,
+            AuditMode::Scheduled => must_fill && !difference.is_lost_view(),
+            AuditMode::Mend => true,
+        };
+        let is_behind = mode == AuditMode::Report && (snapshot.is_behind || must_fill);
+        let mut report = AuditReport { verdict: "clean", is_behind, ..AuditReport::default() };
+        let now = self.clock.now();
+        progress.stage("Comparing the ledger with ClickHouse", None);
+
+        // ClickHouse is read after the snapshot. So a suspect is compared again, with what the database has by then.
+        let mut ledger = Side::new(snapshot.views, |view| view.counted.id);
+        let mut facts = Side::new(store.stored_views().await?, |view| view.counted.id);
+        while let Some((views, stored)) = ledger.next_with(&mut facts).await? {
+            report.ledger_views += views.len();
+            progress.advance(views.len() as u64);
+            let suspects = compare_views(&views, &stored, now);
+            if !suspects.is_empty() {
+                let current = self.source.ledger_views(&ids_of(&suspects)).await?;
+                self.settle(suspects, compare_views(&current, &stored, now), mends, &mut report).await?;
             }
         }
-        Ok(differences)
+        let mut hierarchy = Side::new(snapshot.placements, |row| row.placement.object);
+        let mut placements = Side::new(store.placements().await?, |row| row.placement.object);
+        while let Some((imported, stored)) = hierarchy.next_with(&mut placements).await? {
+            let suspects = compare_placements(&imported, &stored);
+            let current = self.source.placements(&ids_of(&suspects)).await?;
+            self.settle(suspects, compare_placements(&current, &stored), mends, &mut report).await?;
+        }
+
+        let differences = report.missing + report.differing + report.not_in_ledger + report.misplaced;
+        let record =
+            self.source.record_audit(differences, time_until_next_audit(differences, self.clock.now() - now));
+        if mode != AuditMode::Report {
+            record.await?;
+            self.source.confirm(&snapshot.fills).await?;
+        } else if !(is_behind && differences > 0)
+            && let Err(fault) = record.await
+        {
+            // The command also works for a database user who may only read.
+            tracing::warn!(error = explain(&fault), "`status` will not show this result");
+        }
+        Ok(Some(report))
     }
 
-    async fn is_behind(&self) -> Result<bool, Fault> {
-        Ok(self.source.has_unread_views().await? || self.source.has_work().await?)
+    /// Mends or reports the suspects that the second comparison has found too.
+    async fn settle(
+        &self,
+        suspects: Vec<Difference>,
+        found_again: Vec<Difference>,
+        mends: impl Fn(&Difference) -> bool,
+        report: &mut AuditReport,
+    ) -> Result<(), Fault> {
+        let found_again = HashSet::<_>::from_iter(found_again);
+        let lasting = suspects.into_iter().filter(|suspect| found_again.contains(suspect));
+        let (to_mend, to_report): (Vec<_>, Vec<_>) = lasting.partition(mends);
+        to_report.into_iter().for_each(|difference| report.add(difference));
+        if to_mend.is_empty() { Ok(()) } else { self.source.mend(&to_mend).await }
     }
+}
+
+fn ids_of(differences: &[Difference]) -> Vec<Uuid> {
+    differences.iter().map(Difference::id).collect()
 }
 
 impl AuditReport {
     fn add(&mut self, difference: Difference) {
+        self.verdict = "differs";
         match difference {
             Difference::MissingFact(_) => self.missing += 1,
-            Difference::WrongStanding(view) if view.standing == Standing::Lost => self.not_in_ledger += 1,
-            Difference::WrongStanding(_) => self.differing += 1,
+            Difference::WrongStatus(_) if difference.is_lost_view() => self.not_in_ledger += 1,
+            Difference::WrongStatus(_) => self.differing += 1,
+            Difference::WrongPlacement(_) => self.misplaced += 1,
         }
         if self.examples.len() < MAX_LISTED {
-            self.examples.push(difference.view_id());
+            self.examples.push(difference.id());
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use contracts::{Fields, scalar};
-use domain_dev_stats::{CountedView, ItemFact, LedgerView, Standing, ViewFact, ViewValues};
+use domain_dev_stats::{CountedView, ItemFact, LedgerView, ViewFact, ViewStatus, ViewValues};
 use domain_personal_data::Marker;
 use domain_views::{AdjustedView, ReportedView};
 use messaging::clock::Clock;
@@ -17,6 +17,15 @@ use crate::popularity::{ViewerDecoder, ViewerOfView};
 pub struct ViewEvent(ViewerOfView);
 
 impl ViewEvent {
+    pub fn id(&self) -> Uuid {
+        self.0.view.id().uuid()
+    }
+
+    /// Only such an event makes a fact. `ledger` is sorted by id.
+    pub fn has_counted(&self, ledger: &[AdjustedView]) -> bool {
+        self.0.row_in(ledger).is_some_and(|row| row.was_counted_from(self.0.view))
+    }
+
     pub fn viewer(&self) -> Option<Uuid> {
         self.0.viewer.id()
     }
@@ -61,12 +70,12 @@ impl Decoder for ItemDecoder {
 }
 
 pub fn ledger_view(AdjustedView { counted, adjusted }: AdjustedView) -> LedgerView {
-    let standing = match adjusted {
-        None => Standing::Void,
-        Some(adjusted) if adjusted == counted => Standing::Counted,
-        Some(adjusted) => Standing::Amended(counted_view(adjusted).values),
+    let status = match adjusted {
+        None => ViewStatus::Void,
+        Some(adjusted) if adjusted == counted => ViewStatus::Counted,
+        Some(adjusted) => ViewStatus::Amended(counted_view(adjusted).values),
     };
-    LedgerView { counted: counted_view(counted), standing }
+    LedgerView { counted: counted_view(counted), status }
 }
 
 fn counted_view(ReportedView { id, object, duration, last_activity_at }: ReportedView) -> CountedView {

@@ -1,14 +1,14 @@
-//! The commands that put data into ClickHouse. They need no running instance, and can work beside one.
+//! Puts data into ClickHouse. The commands here need no running instance, and can work beside one.
 
 use std::collections::BTreeMap;
 
-use domain_dev_stats::{Placement, ViewStream};
+use domain_dev_stats::{CountedView, Pages, Placement};
 use kernel::Fault;
-use messaging::consuming::{TopicConsumer, TopicHistory, TopicReader};
+use messaging::batch_size::BatchJob;
+use messaging::consuming::{TopicConsumer, TopicReader, replay};
 use telemetry::Progress;
 
-use super::DevStats;
-use super::shipper::FACTS_PER_SHIPMENT;
+use super::{AuditMode, ChangeFollower, DevStats, ErasureFollower};
 use crate::files::{BadFile, FileRows};
 
 #[derive(Debug, thiserror::Error)]
@@ -20,69 +20,88 @@ pub enum ImportError {
 }
 
 impl DevStats {
-    /// Stores the hierarchy in the database, and returns the number of objects. Of an object's rows, the last wins.
+    /// Creates what ClickHouse lacks. It starts from the beginning if the tables are not those that we have filled.
+    pub(super) async fn prepare(&self) -> Result<(), Fault> {
+        let attachment = self.source.attachment().await?;
+        let schema = self.checked_schema(attachment).await?;
+        if !schema.has_tables || !schema.has_views {
+            self.store()?.create_schema().await?;
+        }
+        if !schema.has_tables || attachment.is_none_or(|known| known.is_replicated != schema.is_replicated) {
+            self.source.attach(schema.is_replicated).await?;
+            tracing::info!("filling ClickHouse from the topics and the ledger");
+        }
+        Ok(())
+    }
+
+    /// Returns whether more are waiting.
+    pub(super) async fn send_changes(&self, limit: usize) -> Result<bool, Fault> {
+        let (shipment, receipt) = self.source.next_shipment(limit).await?;
+        if !receipt.changes.is_empty() {
+            self.store()?.insert(shipment).await?;
+            self.source.confirm(&receipt).await?;
+        }
+        Ok(receipt.is_full)
+    }
+
+    /// Sends the changes that have waited so far.
+    pub async fn flush(&self) -> Result<(), Fault> {
+        self.prepare().await?;
+        while self.send_changes(ChangeFollower::MAX_BATCH).await? {}
+        Ok(())
+    }
+
+    /// Stores the hierarchy in the database, and returns the number of objects.
     pub async fn import_hierarchy(
         &self,
         mut file: FileRows<Placement>,
         progress: &dyn Progress,
     ) -> Result<usize, ImportError> {
         let mut by_object = BTreeMap::new();
-        while let Some(placements) = file.next_values(progress)? {
-            by_object.extend(placements.into_iter().map(|placement| (placement.object, placement)));
+        while let Some(rows) = file.next_rows(progress)? {
+            for row in rows {
+                let object = row.value.object;
+                let (first_line, first) = *by_object.entry(object).or_insert((row.line, row.value));
+                if first != row.value {
+                    let problem = format!(
+                        "line {}: the object {object} has other values on line {first_line}",
+                        row.line
+                    );
+                    return Err(BadFile::new(&file.name, &problem).into());
+                }
+            }
         }
-        let placements = Vec::from_iter(by_object.into_values());
+        let placements = Vec::from_iter(by_object.into_values().map(|(_, placement)| placement));
         self.source.import_placements(&placements).await?;
         Ok(placements.len())
     }
 
-    /// Ships until what has waited so far is in ClickHouse.
-    pub async fn flush(&self) -> Result<(), Fault> {
-        self.prepare().await?;
-        while self.ship().await? {}
-        Ok(())
+    /// The views for a rebuild, with those that were still queued.
+    pub async fn counted_views(&self) -> Result<Box<dyn Pages<CountedView>>, Fault> {
+        while self.send_changes(ChangeFollower::MAX_BATCH).await? {}
+        self.store()?.counted_views().await
     }
 
-    /// The views for a rebuild, with those that were still staged.
-    pub async fn counted_views(&self) -> Result<Box<dyn ViewStream>, Fault> {
-        while self.ship().await? {}
-        self.store.counted_views()
-    }
-
-    /// Adds all that the topics, the ledger and the database have. It removes nothing, because ClickHouse may be the
-    /// last place that knows the viewer of an old view. Returns how many records it has read.
+    /// Adds all that the topics and the database have. It removes nothing, because ClickHouse may be the last place
+    /// that knows the viewer of an old view. Returns how many records it has read.
     pub async fn refill(
         &self,
         consumers: &[TopicConsumer],
         reader: &dyn TopicReader,
         progress: &dyn Progress,
     ) -> Result<u64, Fault> {
-        self.prepare().await?;
-        self.source.ship_again().await?;
+        self.flush().await?;
         let mut records_read = 0;
         for consumer in consumers {
-            if !consumer.has_topics(reader).await? {
-                continue;
+            if consumer.has_topics(reader).await? {
+                records_read += replay(consumer, reader, progress).await?.read;
             }
-            let mut history =
-                TopicHistory::open(consumer, reader, consumer.topics[0].clone(), progress).await?;
-            while let Some(records) = history.next().await? {
-                consumer.handle_without_offsets(&records).await?;
-                if self.source.staged_count().await? >= FACTS_PER_SHIPMENT {
-                    self.ship().await?;
-                }
-            }
-            records_read += history.read;
         }
+        self.source.queue_all_erasures().await?;
+        self.audit(AuditMode::Mend, progress).await?;
+        progress.stage("Sending what differs", None);
         self.flush().await?;
-
-        self.ship_erasures(None).await?;
-
-        // The requested sync is left to the role. It waits for the counter, which may be about to count what seems lost.
-        progress.stage("Comparing the ledger with ClickHouse", None);
-        let mut after = None;
-        while let Some(until) = self.sync_range(after).await?.until {
-            after = Some(until);
-        }
+        while self.send_erasures(ErasureFollower::MAX_BATCH).await? {}
         Ok(records_read)
     }
 }

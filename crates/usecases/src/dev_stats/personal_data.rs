@@ -6,27 +6,26 @@ use domain_dev_stats::ViewFact;
 use domain_personal_data::ExportRow;
 use kernel::Fault;
 use serde_json::json;
-use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 use uuid::Uuid;
 
 use super::DevStats;
 use crate::personal_data::person_hash;
 
-/// An erasure waits this long for ClickHouse, once to count and once to erase. The shipper does whatever is left.
+/// An erasure waits this long for ClickHouse, once to count and once to erase. A worker does whatever is left.
 const ERASURE_WAIT: Duration = Duration::from_millis(1500);
-const ERASURE_POLL_INTERVAL: Duration = Duration::from_millis(100);
+const ERASURE_POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 impl DevStats {
-    /// Returns the hashes of the people whom ClickHouse still holds.
-    pub(super) async fn ship_erasures(&self, also_since: Option<OffsetDateTime>) -> Result<Vec<Uuid>, Fault> {
-        let mut erasures = self.source.erasures(also_since).await?;
-        if !erasures.is_empty() {
-            let done = self.store.erase(&erasures).await?;
-            self.source.confirm_erasures(&done).await?;
-            erasures.retain(|erasure| !done.contains(erasure));
+    /// Returns whether more are waiting that need no pause.
+    pub(super) async fn send_erasures(&self, limit: usize) -> Result<bool, Fault> {
+        let (erasures, receipt) = self.source.next_erasures(limit).await?;
+        if receipt.changes.is_empty() {
+            return Ok(false);
         }
-        Ok(erasures.iter().map(|erasure| erasure.person_hash).collect())
+        let unfinished = self.store()?.erase(&erasures).await?;
+        self.source.confirm_erasures(&receipt, &unfinished).await?;
+        Ok(receipt.is_full && unfinished.is_empty())
     }
 
     /// For the report of an erasure. It is `None` if ClickHouse does not answer in time.
@@ -35,24 +34,25 @@ impl DevStats {
         Some(views.ok()?.ok()?.len() as u64)
     }
 
-    /// Call it after the person's marker is stored. It never fails.
-    pub(crate) async fn hurry_erasure(&self, person: Uuid) {
+    /// Call it after the erasure is queued. Returns whether it has reached ClickHouse in time.
+    pub(crate) async fn hurry_erasure(&self, person: Uuid) -> bool {
         let erase = async {
-            while self.ship_erasures(None).await?.contains(&person_hash(person)) {
+            while self.source.is_erasure_waiting(person_hash(person)).await? {
+                self.send_erasures(1).await?;
                 tokio::time::sleep(ERASURE_POLL_INTERVAL).await;
             }
             Ok::<_, Fault>(())
         };
-        if !matches!(tokio::time::timeout(ERASURE_WAIT, erase).await, Ok(Ok(()))) {
-            tracing::warn!("ClickHouse has not finished the erasure yet; the role dev-stats will see to it");
-        }
+        matches!(tokio::time::timeout(ERASURE_WAIT, erase).await, Ok(Ok(())))
     }
 
+    /// It fails if the installation has a ClickHouse that we cannot read.
     pub(crate) async fn views_of(&self, person: Uuid) -> Result<Vec<ExportRow>, Fault> {
-        if !self.store.has_tables().await? {
+        let is_attached = self.source.attachment().await?.is_some();
+        if !is_attached && (self.store.is_none() || !self.store()?.schema().await?.has_tables) {
             return Ok(Vec::new());
         }
-        let facts = self.store.views_of(person_hash(person)).await?;
+        let facts = self.store()?.views_of(person_hash(person)).await?;
         Ok(facts.iter().filter(|fact| fact.viewer == Some(person)).map(export_row).collect())
     }
 }

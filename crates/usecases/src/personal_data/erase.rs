@@ -9,9 +9,15 @@ use super::PersonalData;
 /// The number of rows in each category. It leaves out what an earlier, interrupted erasure has removed.
 pub type ErasureReport = BTreeMap<DataCategory, u64>;
 
+pub struct Erased {
+    pub removed: ErasureReport,
+    /// Whether ClickHouse may still hold the person. The erasure is queued for it then.
+    pub is_pending: bool,
+}
+
 impl PersonalData {
     /// It can be interrupted at any point. A repeat then goes on where it stopped.
-    pub async fn erase(&self, person: Uuid) -> Result<ErasureReport, Fault> {
+    pub async fn erase(&self, person: Uuid) -> Result<Erased, Fault> {
         let mut removed = ErasureReport::new();
         if let Some(dev_stats) = &self.dev_stats {
             removed.extend(
@@ -29,10 +35,11 @@ impl PersonalData {
             }
         }
         self.store.finish(person, self.topic_ends().await.as_ref()).await?;
-        if let Some(dev_stats) = &self.dev_stats {
-            dev_stats.hurry_erasure(person).await;
-        }
-        Ok(removed)
+        let is_pending = match &self.dev_stats {
+            Some(dev_stats) => !dev_stats.hurry_erasure(person).await,
+            None => false,
+        };
+        Ok(Erased { removed, is_pending })
     }
 
     pub(super) async fn erase_category(

@@ -16,7 +16,7 @@ use uuid::Uuid;
 
 use crate::dev_stats::DevStats;
 
-pub use erase::ErasureReport;
+pub use erase::{Erased, ErasureReport};
 pub use markers::{MarkerKeeper, PersonalTopics};
 
 #[derive(Clone)]
@@ -25,7 +25,7 @@ pub struct PersonalData {
     pub clock: Arc<dyn Clock>,
     /// It is `None` for a command that was not told where Kafka is.
     pub topics: Option<PersonalTopics>,
-    /// It is `None` for a process that was not told where ClickHouse is.
+    /// Only a simulation has none.
     pub dev_stats: Option<DevStats>,
 }
 

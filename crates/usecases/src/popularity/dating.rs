@@ -18,16 +18,17 @@ pub struct DatedViews {
     pub sign_ins: Vec<SignIn>,
 }
 
+/// `ledger` is sorted by id.
 pub fn date_views(
     events: &[ViewerOfView],
-    ledger: &HashMap<Uuid, AdjustedView>,
+    ledger: &[AdjustedView],
     markers: &HashMap<Uuid, Marker>,
     calendar: &Calendar,
 ) -> DatedViews {
     let mut dated = DatedViews::default();
     for event in events {
         let id = event.view.id().uuid();
-        let Some(in_ledger) = ledger.get(&id) else { continue };
+        let Some(in_ledger) = event.row_in(ledger) else { continue };
         if dated.views.get(&id).is_some_and(|view| view.viewer != Viewer::Awaited) {
             continue;
         }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use contracts::{Fields, scalar};
 use domain_personal_data::Origin;
 use domain_popularity::{StatedId, Viewer};
-use domain_views::{Limits, View};
+use domain_views::{AdjustedView, Limits, View};
 use messaging::clock::Clock;
 use messaging::consuming::{Decoder, Poison, Record};
 use time::OffsetDateTime;
@@ -21,6 +21,13 @@ pub struct ViewerOfView {
     pub origin: Origin,
     /// When we read the event. It tells the store which day is today.
     pub read_at: OffsetDateTime,
+}
+
+impl ViewerOfView {
+    /// `ledger` is sorted by id.
+    pub fn row_in<'a>(&self, ledger: &'a [AdjustedView]) -> Option<&'a AdjustedView> {
+        ledger.binary_search_by_key(&self.view.id(), |row| row.counted.id).ok().map(|index| &ledger[index])
+    }
 }
 
 pub struct ViewerDecoder(pub Arc<dyn Clock>);

@@ -1,6 +1,6 @@
 //! Recounts from the topic, and optionally from a file or from ClickHouse.
 
-use domain_dev_stats::{CountedView, ViewStream};
+use domain_dev_stats::{CountedView, Pages};
 use domain_views::{Limits, RecountKind, RecountStore, ReportedView, StagedView, View, ViewSource};
 use kernel::Fault;
 use telemetry::Progress;
@@ -21,7 +21,7 @@ pub struct Rebuild<'a> {
 /// Views from another place than the topic.
 pub enum Facts {
     File(FileRows<View>),
-    DevStats(Box<dyn ViewStream>),
+    DevStats(Box<dyn Pages<CountedView>>),
 }
 
 impl Facts {

@@ -66,7 +66,7 @@ pub(super) async fn add_adjustments(surface: &mut Surface, deployment: &Deployme
         let status = add_report(surface, deployment, &command, folder.path()).await;
         assert_eq!(status, 0, "{command}");
     }
-    let queued = "SELECT count(*) FROM popularity.queued_views";
+    let queued = "SELECT count(*) FROM engagement.changes";
     wait_until("popularity has followed the adjustments", async || deployment.number(queued).await == 0)
         .await;
 }

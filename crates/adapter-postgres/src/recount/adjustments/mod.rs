@@ -7,10 +7,10 @@ use domain_views::{
 };
 use uuid::Uuid;
 
+use crate::changes::queue_views;
 use crate::columns::column;
 use crate::connection::Parameters;
 use crate::decisions::copy_new_adjustments;
-use crate::ledger_queue::queue_adjusted_views;
 use crate::recount::adjusted_sums::write_sums;
 use crate::recount::{Recount, Scope, pending, totals};
 
@@ -170,7 +170,7 @@ impl AdjustmentRun for Recount {
             self.execute(include_str!("record_effect.sql"), &[&id.0]).await?;
         }
         copy_new_adjustments(&self.connection).await?;
-        queue_adjusted_views(&self.connection, "SELECT id FROM selected_views").await?;
+        queue_views(&self.connection, "SELECT id FROM selected_views").await?;
         pending::commit_and_write(&mut self.connection).await
     }
 }

@@ -3,8 +3,8 @@
 use async_trait::async_trait;
 use domain_views::{Comparison, Fault, LedgerChanges, RecountRun};
 
-use crate::dev_stats::request_sync;
-use crate::ledger_queue::POPULARITY_VIEWS;
+use crate::changes::{POPULARITY_VIEWS, queue_views};
+use crate::dev_stats::QUEUE_REPLACED_ROWS;
 use crate::recount::{Recount, Scope, catch_up, pending, recompute_last_views};
 
 pub(super) const BEGIN: &str =
@@ -77,7 +77,8 @@ impl RecountRun for Recount {
         self.connection.begin("").await?;
         if self.is_rebuild {
             self.connection.script(include_str!("write_ledger.sql")).await?;
-            POPULARITY_VIEWS.add(&self.connection, "SELECT id FROM ledger_changes").await?;
+            queue_views(&self.connection, "SELECT id FROM ledger_changes").await?;
+            self.connection.script(QUEUE_REPLACED_ROWS).await?;
         }
         POPULARITY_VIEWS.add(&self.connection, LOST_VIEWS).await?;
         self.connection.script(SETTLE_ADJUSTMENTS).await?;
@@ -87,7 +88,6 @@ impl RecountRun for Recount {
     }
 
     async fn commit(mut self: Box<Self>) -> Result<(), Fault> {
-        request_sync(&self.connection).await?;
         pending::commit_and_write(&mut self.connection).await
     }
 }

@@ -1,0 +1,93 @@
+//! The side of the database in an audit of ClickHouse.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use domain_dev_stats::{Pages, Receipt, Snapshot};
+use kernel::Fault;
+use time::Duration;
+use tokio::time::Instant;
+use tokio_postgres::Row;
+use usecases::dev_stats::ledger_view;
+
+use super::{placements, read_attachment};
+use crate::Database;
+use crate::changes::FILLS;
+use crate::columns::group_by_id;
+use crate::connection::{Connection, Parameters, Workload};
+use crate::cursor::Cursor;
+use crate::recount::{read_adjusted_view, select_adjusted_views};
+
+const POLL_INTERVAL: std::time::Duration = std::time::Duration::from_millis(200);
+/// The transaction is idle while ClickHouse sorts its rows.
+const BEGIN: &str =
+    "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL idle_in_transaction_session_timeout = '1h'";
+const TRY_LOCK: &str =
+    "SELECT pg_try_advisory_xact_lock(hashtextextended('pin-engagement dev-stats audit', 0)) AS is_locked";
+/// How far the counter has got, and the latest change. A topic that is no longer read is left out.
+const GOAL: &str = "
+    SELECT (SELECT max(id) FROM engagement.changes) AS last_change,
+        (SELECT json_agg(counter)::text FROM engagement.consumer_offsets counter
+         WHERE consumer = 'views' AND attended_at > now() - interval '1 day') AS offsets";
+const IS_BEHIND: &str = "
+    SELECT FROM engagement.changes WHERE consumer = 'dev-stats' AND subject IN ('views', 'placements') AND id <= $1
+    UNION ALL
+    SELECT FROM json_populate_recordset(NULL::engagement.consumer_offsets, $2::text::json) goal
+    LEFT JOIN engagement.consumer_offsets own ON (own.consumer, own.topic, own.partition) = ('dev-stats', goal.topic, goal.partition)
+    WHERE goal.next_offset > coalesce(own.next_offset, 0)
+    LIMIT 1";
+const VIEWS: &str = select_adjusted_views!(
+    "FROM user_activity.property_object_view_ledger ledger
+     LEFT JOIN user_activity.live_adjusted_views adjusted ON view_id = ledger.id ORDER BY ledger.id"
+);
+const PLACEMENTS: &str = "SELECT * FROM dev_stats.placements ORDER BY property_object_id";
+
+struct CursorPages<T> {
+    cursor: Cursor<Arc<Connection>>,
+    /// It gets the rows with one id.
+    read: fn(&[Row]) -> T,
+}
+
+#[async_trait]
+impl<T> Pages<T> for CursorPages<T> {
+    async fn next(&mut self) -> Result<Vec<T>, Fault> {
+        Ok(group_by_id(&self.cursor.next().await?.unwrap_or_default()).map(self.read).collect())
+    }
+}
+
+pub(super) async fn open(
+    database: &Database,
+    patience: Duration,
+    only_if_due: bool,
+) -> Result<Option<Snapshot>, Fault> {
+    let transaction = database.with_own_pool().transaction_with(Workload::Maintenance, BEGIN).await?;
+    let is_first = transaction.one(TRY_LOCK, &[]).await?.get("is_locked");
+    let is_due = read_attachment(&transaction).await?.is_some_and(|attachment| attachment.is_audit_due);
+    if only_if_due && !(is_first && is_due) {
+        return Ok(None);
+    }
+
+    let goal = transaction.one(GOAL, &[]).await?;
+    let goal: Parameters =
+        &[&goal.get::<_, Option<i64>>("last_change"), &goal.get::<_, Option<&str>>("offsets")];
+    let began = Instant::now();
+    let is_behind = loop {
+        let is_behind = !database.read(IS_BEHIND, goal).await?.is_empty();
+        if !is_behind || began.elapsed() >= patience {
+            break is_behind;
+        }
+        tokio::time::sleep(POLL_INTERVAL).await;
+    };
+
+    let fills =
+        Receipt { changes: FILLS.peek(&transaction, i32::MAX as usize).await?.rows, ..Receipt::default() };
+    let transaction = Arc::new(transaction);
+    let views = Cursor::open(transaction.clone(), "audited_views", VIEWS).await?;
+    let placements = Cursor::open(transaction, "audited_placements", PLACEMENTS).await?;
+    Ok(Some(Snapshot {
+        views: Box::new(CursorPages { cursor: views, read: |rows| ledger_view(read_adjusted_view(rows)) }),
+        placements: Box::new(CursorPages { cursor: placements, read: |rows| placements::read(&rows[0]) }),
+        is_behind,
+        fills,
+    }))
+}
