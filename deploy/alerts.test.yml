@@ -259,3 +259,19 @@ tests:
       - alertname: PinAdjustmentsLost
         eval_time: 4m
         exp_alerts: []
+
+  - name: a problem with ClickHouse that lasts
+    interval: 1m
+    input_series:
+      - {series: 'pin_dev_stats_problems', values: 1+0x16}
+    alert_rule_test:
+      - alertname: PinDevStats
+        eval_time: 14m
+        exp_alerts: []
+      - alertname: PinDevStats
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations:
+              summary: ClickHouse fails, differs from the ledger, or still holds an erased person
+              runbook: docs/watching.md#pindevstats

@@ -111,6 +111,13 @@ groups:
         annotations:
           summary: A restore has taken adjustments out of the counters
           runbook: docs/watching.md#pinadjustmentslost
+      - alert: PinDevStats
+        expr: max without (instance, pod) (pin_dev_stats_problems) > 0
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: ClickHouse fails, differs from the ledger, or still holds an erased person
+          runbook: docs/watching.md#pindevstats
       - alert: PinDependencyDown
         expr: pin_dependency_up == 0
         for: 2m

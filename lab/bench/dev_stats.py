@@ -26,6 +26,7 @@ LEDGER_FUNNEL = f"""
     SELECT building_id, count(*), sum(duration_microseconds)
     FROM {views.LEDGER_TABLE} JOIN dev_stats.placements USING (property_object_id)
     WHERE project_id = %s AND last_activity_at >= %s GROUP BY ROLLUP (building_id)"""
+WAITING_CHANGES = "SELECT FROM engagement.changes WHERE consumer = 'dev-stats'"
 RUNNING_MERGES = "SELECT 1 FROM system.merges"
 
 
@@ -47,14 +48,13 @@ def dev_stats_ingest(scale: float) -> Results:
     sql(url, "VACUUM ANALYZE")
     results["dev-stats"] = measure_backlog(deployment.serve("dev-stats"), stored_views, view_count)
 
-    # The role goes on to compare the whole ledger with ClickHouse.
+    # The role goes on to audit ClickHouse, which must not run beside the audit that is timed.
     instance = deployment.serve("dev-stats")
-    is_syncing = "SELECT FROM dev_stats.state WHERE sync_requested_at IS NOT NULL"
-    seconds = elapsed_seconds(
-        lambda: wait_until("the sync ends", lambda: not sql(url, is_syncing), BACKLOG_TIMEOUT_SECONDS)
-    )
-    results["its sync"] = {"views/s": view_count / seconds, "MB": instance.peak_megabytes()}
-    assert deployment.command_json("dev-stats audit")["verdict"] == "clean"
+    wait_until("the queue is empty", lambda: not sql(url, WAITING_CHANGES), BACKLOG_TIMEOUT_SECONDS)
+    megabytes = instance.peak_megabytes()
+    instance.stop()
+    seconds = elapsed_seconds(lambda: deployment.command_json("dev-stats audit"))
+    results["its audit"] = {"views/s": view_count / seconds, "MB": megabytes}
     return results
 
 

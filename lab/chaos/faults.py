@@ -25,7 +25,7 @@ FREEZE_SECONDS = SESSION_TIMEOUT_SECONDS + 1.5
 STALL_SECONDS = MAX_POLL_INTERVAL_SECONDS + 1
 # This is longer than the relay waits for an answer, and than the controller of a cluster waits for a broker.
 BROKER_FREEZE_SECONDS = 7
-CLICKHOUSE_FREEZE_SECONDS = 12
+CLICKHOUSE_FREEZE_SECONDS = 22
 CUT_SECONDS = 1.5
 STANDBY_SECONDS = 3
 # The random index chooses one of these, so there must be at least as many tables as instances.
@@ -139,7 +139,7 @@ def kill_clickhouse(system: System, _index: int) -> None:
 
 
 def freeze_clickhouse(system: System, _index: int) -> None:
-    """Pauses ClickHouse for longer than a shipper's turn. The inserts of several instances then arrive together."""
+    """Pauses ClickHouse for longer than an insert may take. Those that were given up then arrive with their repeats."""
     process = system.clickhouse.process.child
     process.send_signal(signal.SIGSTOP)
     time.sleep(CLICKHOUSE_FREEZE_SECONDS)

@@ -17,6 +17,8 @@ use clap::Parser;
 
 fn main() -> ExitCode {
     allocator::limit_retained_memory();
+    // If Kafka's client initializes OpenSSL first, OpenSSL frees its state at the exit, under the threads that still run.
+    openssl::init();
     exit::status(run(cli::Cli::parse()))
 }
 

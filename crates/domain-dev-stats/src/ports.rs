@@ -68,7 +68,7 @@ pub trait FactSource: Send + Sync {
 
     async fn next_erasures(&self, limit: usize) -> Result<(Vec<Erasure>, Receipt), Fault>;
 
-    /// Those with an `unfinished` hash stay in the queue. The others come back a few times in the next hour, because an
+    /// Those with an `unfinished` hash stay in the queue. The others come back for a while, because an
     /// insert that was under way may still bring the person back.
     async fn confirm_erasures(&self, receipt: &Receipt, unfinished: &[Uuid]) -> Result<(), Fault>;
 

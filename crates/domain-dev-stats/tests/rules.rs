@@ -1,11 +1,12 @@
 //! The rules of dev-stats.
 #![allow(clippy::unwrap_used)]
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use domain_dev_stats::{
-    CountedView, Difference, FunnelQuery, Grouping, LedgerView, RETENTION, StoredView, ViewFact, ViewStatus,
-    ViewValues, compare,
+    CountedView, Difference, FunnelQuery, Grouping, ImportedPlacement, ItemFact, LedgerView, Placement,
+    RETENTION, Shipment, StoredView, ViewFact, ViewStatus, ViewValues, compare_placements, compare_views,
+    is_audit_overdue, time_until_next_audit,
 };
 use proptest::prelude::*;
 use testkit::property::check;
@@ -33,7 +34,7 @@ fn counting(counted: CountedView, status: ViewStatus) -> Option<(Uuid, ViewValue
 }
 
 #[test]
-fn writing_the_differences_makes_any_store_count_what_the_ledger_counts() {
+fn shipping_the_differences_makes_any_store_count_what_the_ledger_counts() {
     let statuses = [
         ViewStatus::Counted,
         ViewStatus::Void,
@@ -56,25 +57,29 @@ fn writing_the_differences_makes_any_store_count_what_the_ledger_counts() {
             )
         }));
 
-        for difference in compare(&ledger, &Vec::from_iter(stored.values().copied()), NOW) {
-            let (Difference::MissingFact(counted) | Difference::WrongStanding(LedgerView { counted, .. })) =
-                difference;
-            let row = stored.entry(key(counted)).or_insert(StoredView {
-                counted,
-                has_fact: false,
-                status: ViewStatus::Counted,
-            });
-            match difference {
-                Difference::MissingFact(_) => row.has_fact = true,
-                Difference::WrongStanding(view) => row.status = view.status,
+        let mut shipment = Shipment::new(NOW);
+        let differences = compare_views(&ledger, &Vec::from_iter(stored.values().copied()), NOW);
+        for difference in &differences {
+            if let Difference::WrongStatus(view) = difference {
+                shipment.views.push(ViewFact::from_ledger(view.counted));
             }
+        }
+        let mut changed = ledger.clone();
+        changed.retain(|view| differences.iter().any(|difference| difference.id() == view.counted.id));
+        shipment.add_changed_views(&changed, HashSet::new());
+        for fact in shipment.views {
+            let new = StoredView { counted: fact.view, has_fact: true, status: ViewStatus::Counted };
+            stored.entry(key(fact.view)).or_insert(new).has_fact = true;
+        }
+        for view in shipment.statuses {
+            stored.get_mut(&key(view.counted)).unwrap().status = view.status;
         }
         let stored = Vec::from_iter(stored.into_values());
         let in_store =
             stored.iter().filter(|view| view.has_fact).filter_map(|view| counting(view.counted, view.status));
         let in_ledger = ledger.iter().filter_map(|view| counting(view.counted, view.status));
         prop_assert_eq!(Vec::from_iter(in_store), Vec::from_iter(in_ledger));
-        prop_assert_eq!(compare(&ledger, &stored, NOW), []);
+        prop_assert_eq!(compare_views(&ledger, &stored, NOW), []);
         Ok(())
     });
 }
@@ -83,9 +88,66 @@ fn writing_the_differences_makes_any_store_count_what_the_ledger_counts() {
 fn an_expired_view_makes_no_difference_unless_it_was_amended_into_the_three_years() {
     let counted =
         CountedView { values: ViewValues { last_activity_at: NOW - RETENTION, ..values(1) }, ..view(1, 1) };
-    assert_eq!(compare(&[LedgerView { counted, status: ViewStatus::Void }], &[], NOW), []);
+    assert_eq!(compare_views(&[LedgerView { counted, status: ViewStatus::Void }], &[], NOW), []);
     let amended = LedgerView { counted, status: ViewStatus::Amended(values(1)) };
-    assert_eq!(compare(&[amended], &[], NOW), [Difference::WrongStanding(amended)]);
+    assert_eq!(compare_views(&[amended], &[], NOW), [Difference::WrongStatus(amended)]);
+}
+
+#[test]
+fn a_changed_view_gets_a_status_only_if_it_may_have_had_another() {
+    let ledger = [1, 2, 3].map(|id| LedgerView { counted: view(id, 1), status: ViewStatus::Counted });
+    let mut shipment = Shipment::new(NOW);
+    shipment.views = vec![ViewFact::from_ledger(view(3, 2)), ViewFact::from_ledger(view(4, 1))];
+    shipment.add_changed_views(&ledger, HashSet::from([ledger[1].counted.id]));
+    let replaced = LedgerView { counted: view(3, 2), status: ViewStatus::Replaced };
+    let lost = LedgerView { counted: view(4, 1), status: ViewStatus::Lost };
+    assert_eq!(shipment.statuses, [replaced, lost, ledger[1], ledger[2]]);
+    assert_eq!([replaced, lost].map(|view| Difference::WrongStatus(view).is_lost_view()), [false, true]);
+}
+
+#[test]
+fn a_shipment_leaves_out_what_has_expired() {
+    for (read_at, left) in [(NOW + RETENTION - Duration::SECOND, 1), (NOW + RETENTION, 0)] {
+        let mut shipment = Shipment::new(read_at);
+        shipment.views.push(ViewFact::from_ledger(view(1, 1)));
+        shipment.items.push(ItemFact { item: Uuid::max(), object: Uuid::max(), added_at: NOW });
+        shipment.remove_expired();
+        assert_eq!([shipment.views.len(), shipment.items.len()], [left, left]);
+    }
+}
+
+#[test]
+fn the_copies_of_a_fact_are_one_fact_with_its_latest_status() {
+    let fact = StoredView { counted: view(1, 1), has_fact: true, status: ViewStatus::Counted };
+    let void = StoredView { has_fact: false, status: ViewStatus::Void, ..fact };
+    let ledger = [LedgerView { counted: view(1, 1), status: ViewStatus::Void }];
+    assert_eq!(compare_views(&ledger, &[fact, fact, void], NOW), []);
+
+    let replaced = StoredView { status: ViewStatus::Replaced, ..void };
+    assert_eq!(compare_views(&[], &[fact, replaced], NOW), []);
+}
+
+#[test]
+fn of_two_placements_that_differ_the_later_one_holds() {
+    let placed = |object, project, day| {
+        let project = Uuid::from_u128(project);
+        let placement =
+            Placement { object: Uuid::from_u128(object), project, building: project, layout: project };
+        ImportedPlacement { placement, imported_at: NOW + Duration::days(day) }
+    };
+    let imported = [placed(1, 1, 0), placed(2, 1, 1), placed(3, 1, 0), placed(4, 1, 0), placed(5, 1, 0)];
+    let stored = [placed(1, 1, 1), placed(2, 2, 0), placed(3, 2, 1), placed(4, 2, 0), placed(6, 2, 0)];
+    let later = [imported[1], stored[2], imported[3], imported[4], stored[4]];
+    assert_eq!(compare_placements(&imported, &stored), later.map(Difference::WrongPlacement));
+}
+
+#[test]
+fn audits_are_daily_and_come_sooner_while_there_is_a_difference() {
+    assert_eq!(time_until_next_audit(0, Duration::SECOND), Duration::DAY);
+    let pauses =
+        [Duration::ZERO, Duration::MINUTE, Duration::HOUR].map(|time| time_until_next_audit(1, time));
+    assert_eq!(pauses, [Duration::seconds(20), Duration::minutes(50), Duration::DAY]);
+    assert_eq!([24, 25].map(|hours| is_audit_overdue(NOW, NOW + Duration::hours(hours))), [false, true]);
 }
 
 #[test]
