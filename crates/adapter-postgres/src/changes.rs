@@ -8,14 +8,15 @@ use usecases::consumers::{DEV_STATS, POPULARITY};
 use uuid::Uuid;
 
 use crate::columns::column;
-use crate::connection::Connection;
+use crate::connection::{Connection, Parameters};
 
 const IDS_PER_ROW: usize = 250;
+const MAX_ROWS: usize = 1000;
 /// The newest go first, so that a void does not wait behind a large rebuild.
 const PEEK: &str = "
     SELECT id, ids FROM (
         SELECT id, ids, sum(size) OVER (ORDER BY id DESC) - size AS ids_before FROM engagement.changes
-        WHERE consumer = $1 AND subject = $2 AND queued_at <= clock_timestamp() ORDER BY id DESC LIMIT 1000
+        WHERE consumer = $1 AND subject = $2 AND queued_at <= clock_timestamp() ORDER BY id DESC LIMIT $4
     ) newest WHERE ids_before < $3";
 const REMOVE: &str = "DELETE FROM engagement.changes WHERE id = ANY($1)";
 
@@ -40,7 +41,7 @@ pub(crate) struct Changes {
     pub(crate) rows: Vec<i64>,
     /// Sorted, and without repeats.
     pub(crate) ids: Vec<Uuid>,
-    /// Whether the limit was reached.
+    /// Whether a limit was reached.
     pub(crate) is_full: bool,
 }
 
@@ -75,11 +76,20 @@ impl Queue {
         transaction.execute(&self.insert("SELECT unnest($1::uuid[])"), &[&ids]).await.map(drop)
     }
 
+    /// Removes up to `limit` ids, for a follower that does its work in the same transaction.
+    pub(crate) async fn take(&self, transaction: &Connection, limit: usize) -> Result<Vec<Uuid>, Fault> {
+        let Changes { rows, mut ids, .. } = self.peek(transaction, limit).await?;
+        remove(transaction, &rows).await?;
+        self.add_ids(transaction, &ids.split_off(limit.min(ids.len()))).await?;
+        Ok(ids)
+    }
+
     /// It reads whole rows, so the last one may go past the limit.
     pub(crate) async fn peek(&self, connection: &Connection, limit: usize) -> Result<Changes, Fault> {
-        let rows = connection.query(PEEK, &[&self.consumer, &self.subject, &(limit as i64)]).await?;
+        let values: Parameters = &[&self.consumer, &self.subject, &(limit as i64), &(MAX_ROWS as i64)];
+        let rows = connection.query(PEEK, values).await?;
         let mut ids = Vec::from_iter(rows.iter().flat_map(|row| row.get::<_, Vec<Uuid>>("ids")));
-        let is_full = ids.len() >= limit;
+        let is_full = ids.len() >= limit || rows.len() == MAX_ROWS;
         ids.sort_unstable();
         ids.dedup();
         Ok(Changes { rows: column(&rows, |row| row.get("id")), ids, is_full })

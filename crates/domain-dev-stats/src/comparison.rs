@@ -70,6 +70,14 @@ pub fn compare_views(ledger: &[LedgerView], stored: &[StoredView], now: OffsetDa
     differences
 }
 
+/// The views that are rightly hidden as lost. Each needs its queued fact, which a restore may have lost too.
+pub fn lost_views(ledger: &[LedgerView], stored: &[StoredView], now: OffsetDateTime) -> Vec<Difference> {
+    let hidden = stored.iter().filter(|view| view.status == ViewStatus::Lost);
+    let current = hidden.filter(|view| !is_expired(view.counted.values.last_activity_at, now));
+    let former = current.filter_map(|view| former_row(ledger, view.counted));
+    former.map(Difference::WrongStatus).filter(Difference::is_lost_view).collect()
+}
+
 /// The status of a fact that is no row of the ledger. It is `None` for one that is.
 pub(crate) fn former_row(ledger: &[LedgerView], counted: CountedView) -> Option<LedgerView> {
     match ledger.binary_search_by_key(&counted.id, |view| view.counted.id) {

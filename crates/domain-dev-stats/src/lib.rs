@@ -11,7 +11,8 @@ mod ports;
 mod shipment;
 
 pub use comparison::{
-    Difference, StoredView, compare_placements, compare_views, is_audit_overdue, time_until_next_audit,
+    Difference, StoredView, compare_placements, compare_views, is_audit_overdue, lost_views,
+    time_until_next_audit,
 };
 pub use fact::{
     CountedView, Erasure, ImportedPlacement, ItemFact, LedgerView, Placement, RETENTION, ViewFact,

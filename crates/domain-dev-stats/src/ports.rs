@@ -64,6 +64,7 @@ pub trait FactSource: Send + Sync {
 
     async fn confirm(&self, receipt: &Receipt) -> Result<(), Fault>;
 
+    /// Each gets one more look.
     async fn queue_all_erasures(&self) -> Result<(), Fault>;
 
     async fn next_erasures(&self, limit: usize) -> Result<(Vec<Erasure>, Receipt), Fault>;

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 use domain_dev_stats::{
     CountedView, Difference, FunnelQuery, Grouping, ImportedPlacement, ItemFact, LedgerView, Placement,
     RETENTION, Shipment, StoredView, ViewFact, ViewStatus, ViewValues, compare_placements, compare_views,
-    is_audit_overdue, time_until_next_audit,
+    is_audit_overdue, lost_views, time_until_next_audit,
 };
 use proptest::prelude::*;
 use testkit::property::check;
@@ -125,6 +125,16 @@ fn the_copies_of_a_fact_are_one_fact_with_its_latest_status() {
 
     let replaced = StoredView { status: ViewStatus::Replaced, ..void };
     assert_eq!(compare_views(&[], &[fact, replaced], NOW), []);
+}
+
+#[test]
+fn a_view_is_remembered_as_lost_while_it_is_hidden_as_that_and_could_still_return() {
+    let stored = |id, status| StoredView { counted: view(id, 1), has_fact: false, status };
+    let stored = [stored(1, ViewStatus::Lost), stored(2, ViewStatus::Lost), stored(3, ViewStatus::Counted)];
+    let ledger = [LedgerView { counted: view(2, 2), status: ViewStatus::Counted }];
+    let lost = LedgerView { counted: view(1, 1), status: ViewStatus::Lost };
+    assert_eq!(lost_views(&ledger, &stored, NOW), [Difference::WrongStatus(lost)]);
+    assert_eq!(lost_views(&ledger, &stored, NOW + RETENTION), []);
 }
 
 #[test]

@@ -73,7 +73,7 @@ impl FactSource for Database {
     async fn attach(&self, is_replicated: bool) -> Result<(), Fault> {
         let mut transaction = self.transaction_with(Workload::Step, LOCK_WRITERS).await?;
         transaction.execute(ATTACH, &[&DEV_STATS, &DEV_STATS_ITEMS, &is_replicated]).await?;
-        ERASURES.add(&transaction, ALL_ERASURES).await?;
+        SECOND_LOOKS.add(&transaction, ALL_ERASURES).await?;
         PLACEMENTS.add(&transaction, "SELECT property_object_id FROM dev_stats.placements").await?;
         transaction.commit().await
     }
@@ -96,20 +96,20 @@ impl FactSource for Database {
     }
 
     async fn queue_all_erasures(&self) -> Result<(), Fault> {
-        self.write(Workload::Step, &ERASURES.insert(ALL_ERASURES), &[]).await.map(drop)
+        self.write(Workload::Step, &SECOND_LOOKS.insert(ALL_ERASURES), &[]).await.map(drop)
     }
 
     async fn next_erasures(&self, limit: usize) -> Result<(Vec<Erasure>, Receipt), Fault> {
         let reader = self.reader(Workload::ReadRequest).await?;
-        let first = ERASURES.peek(&reader, limit).await?;
-        let second = SECOND_LOOKS.peek(&reader, limit).await?;
-        let rows = reader.query(FIND_ERASURES, &[&[first.ids, second.ids].concat()]).await?;
-        let erasures = column(&rows, |row| Erasure {
+        let mut changes = ERASURES.peek(&reader, limit).await?;
+        if changes.rows.is_empty() {
+            changes = SECOND_LOOKS.peek(&reader, limit).await?;
+        }
+        let erasures = column(&reader.query(FIND_ERASURES, &[&changes.ids]).await?, |row| Erasure {
             person_hash: row.get("person_hash"),
             erased_at: row.get("erased_at"),
         });
-        let is_full = first.is_full || second.is_full;
-        Ok((erasures, Receipt { changes: [first.rows, second.rows].concat(), facts: Vec::new(), is_full }))
+        Ok((erasures, Receipt { changes: changes.rows, facts: Vec::new(), is_full: changes.is_full }))
     }
 
     async fn confirm_erasures(&self, receipt: &Receipt, unfinished: &[Uuid]) -> Result<(), Fault> {

@@ -14,7 +14,11 @@ const INSERT: &str = "
         (id, property_object_id, occurred_at, duration_microseconds, viewer_id, session_id, precedence, known_erasure_at)
     SELECT id, object, at, duration, viewer, session, coalesce(precedence, 0), erasure
     FROM dev_stats.state, unnest($1::uuid[], $2::uuid[], $3::timestamptz[], $4::bigint[], $5::uuid[], $6::uuid[],
-        $7::bigint[], $8::timestamptz[]) AS fact (id, object, at, duration, viewer, session, precedence, erasure)";
+        $7::bigint[], $8::timestamptz[]) AS fact (id, object, at, duration, viewer, session, precedence, erasure)
+    WHERE NOT EXISTS (
+        SELECT FROM dev_stats.queued_facts
+        WHERE (id, property_object_id, occurred_at, duration_microseconds, precedence)
+            = (fact.id, object, at, duration, fact.precedence))";
 /// ClickHouse has a fact for each row that a rebuild replaces.
 pub(crate) const QUEUE_REPLACED_ROWS: &str = "
     INSERT INTO dev_stats.queued_facts (id, property_object_id, occurred_at, duration_microseconds, viewer_id)

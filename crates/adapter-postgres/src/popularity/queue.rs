@@ -8,7 +8,7 @@ use time::OffsetDateTime;
 use super::views::{self, Views};
 use super::{calendar, figures, sign_ins};
 use crate::Database;
-use crate::changes::{Changes, POPULARITY_SESSIONS, POPULARITY_VIEWS, Queue, remove};
+use crate::changes::{POPULARITY_SESSIONS, POPULARITY_VIEWS, Queue};
 use crate::connection::{USE_INDEXES, Workload};
 use crate::recount::adjusted_views;
 
@@ -23,7 +23,7 @@ pub(super) async fn follow(database: &Database, now: OffsetDateTime, limit: usiz
     }
     transaction.script(views::EXCLUSIVE_LOCK).await?;
     let Some(calendar) = calendar::stored(&transaction).await? else { return Ok(false) };
-    let Changes { rows, ids, .. } = POPULARITY_VIEWS.peek(&transaction, limit).await?;
+    let ids = POPULARITY_VIEWS.take(&transaction, limit).await?;
 
     let stored = views::select(&transaction, "id = ANY($1) ORDER BY id FOR UPDATE", &[&ids]).await?;
     let ledger = adjusted_views(&transaction, &ids).await?;
@@ -38,11 +38,10 @@ pub(super) async fn follow(database: &Database, now: OffsetDateTime, limit: usiz
     from_ledger.retain(|id, _| !stored.contains_key(id));
     views::write(&transaction, views::INSERT_NEW, &from_ledger).await?;
     changes.extend(from_ledger.into_values().map(|after| ViewChange { before: None, after }));
-    let sessions = POPULARITY_SESSIONS.peek(&transaction, limit).await?;
-    changes.extend(sign_ins::follow(&transaction, &sessions.ids, None).await?);
+    let sessions = POPULARITY_SESSIONS.take(&transaction, limit).await?;
+    changes.extend(sign_ins::follow(&transaction, &sessions, None).await?);
     figures::update(&transaction, &calendar, now, &changes).await?;
-    remove(&transaction, &[rows, sessions.rows].concat()).await?;
     transaction.commit().await?;
     // A few sessions keep arriving. They can wait for the next step, so that the consumer has the lock meanwhile.
-    Ok(!ids.is_empty() || sessions.ids.len() >= limit.min(MANY_SESSIONS))
+    Ok(!ids.is_empty() || sessions.len() >= limit.min(MANY_SESSIONS))
 }

@@ -137,8 +137,12 @@ impl Service {
     ) -> Result<()> {
         let Ok(dev_stats) = self.connections.dev_stats() else { return Ok(()) };
         let follower = ChangeFollower { dev_stats: dev_stats.clone(), schema_check: Timer::EXPIRED };
-        let auditor =
-            Auditor { dev_stats: dev_stats.clone(), catch_up: self.catch_up(DEV_STATS)?, due_since: None };
+        let auditor = Auditor {
+            dev_stats: dev_stats.clone(),
+            catch_up: self.catch_up(DEV_STATS)?,
+            due_since: None,
+            pause: Default::default(),
+        };
         supervisor.repeat_abortable("clickhouse", latches, follower.into_worker());
         supervisor.repeat_abortable("clickhouse", latches, auditor);
         supervisor.repeat_abortable("clickhouse", &[has_settings], ErasureFollower(dev_stats).into_worker());

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use domain_dev_stats::{Difference, compare_placements, compare_views, time_until_next_audit};
+use domain_dev_stats::{Difference, compare_placements, compare_views, lost_views, time_until_next_audit};
 use kernel::{Fault, explain};
 use serde::Serialize;
 use telemetry::Progress;
@@ -55,9 +55,7 @@ impl DevStats {
     ) -> Result<Option<AuditReport>, Fault> {
         let store = self.store()?;
         let patience = if mode == AuditMode::Mend { Duration::ZERO } else { PATIENCE };
-        let snapshot = self.source.snapshot(patience, mode == AuditMode::Scheduled).await?;
-        let Some(snapshot) = snapshot.filter(|snapshot| mode != AuditMode::Scheduled || !snapshot.is_behind)
-        else {
+        let Some(snapshot) = self.source.snapshot(patience, mode == AuditMode::Scheduled).await? else {
             return Ok(None);
         };
         let must_fill = !snapshot.fills.changes.is_empty();
@@ -66,7 +64,7 @@ impl DevStats {
             AuditMode::Scheduled => must_fill && !difference.is_lost_view(),
             AuditMode::Mend => true,
         };
-        let is_behind = mode == AuditMode::Report && (snapshot.is_behind || must_fill);
+        let is_behind = snapshot.is_behind || (must_fill && mode == AuditMode::Report);
         let mut report = AuditReport { verdict: "clean", is_behind, ..AuditReport::default() };
         let now = self.clock.now();
         progress.stage("Comparing the ledger with ClickHouse", None);
@@ -77,6 +75,10 @@ impl DevStats {
         while let Some((views, stored)) = ledger.next_with(&mut facts).await? {
             report.ledger_views += views.len();
             progress.advance(views.len() as u64);
+            let lost = lost_views(&views, &stored, now);
+            if mode != AuditMode::Report && !lost.is_empty() {
+                self.source.mend(&lost).await?;
+            }
             let suspects = compare_views(&views, &stored, now);
             if !suspects.is_empty() {
                 let current = self.source.ledger_views(&ids_of(&suspects)).await?;
@@ -92,14 +94,15 @@ impl DevStats {
         }
 
         let differences = report.missing + report.differing + report.not_in_ledger + report.misplaced;
-        let record =
-            self.source.record_audit(differences, time_until_next_audit(differences, self.clock.now() - now));
+        let time_until_next = time_until_next_audit(differences, self.clock.now() - now);
+        // Otherwise a difference may be something that was still on its way.
+        let is_conclusive = differences == 0 || !is_behind;
+        let recorded =
+            if is_conclusive { self.source.record_audit(differences, time_until_next).await } else { Ok(()) };
         if mode != AuditMode::Report {
-            record.await?;
+            recorded?;
             self.source.confirm(&snapshot.fills).await?;
-        } else if !(is_behind && differences > 0)
-            && let Err(fault) = record.await
-        {
+        } else if let Err(fault) = recorded {
             // The command also works for a database user who may only read.
             tracing::warn!(error = explain(&fault), "`status` will not show this result");
         }

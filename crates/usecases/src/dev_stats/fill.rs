@@ -24,12 +24,20 @@ impl DevStats {
     pub(super) async fn prepare(&self) -> Result<(), Fault> {
         let attachment = self.source.attachment().await?;
         let schema = self.checked_schema(attachment).await?;
+        let is_new =
+            !schema.has_tables || attachment.is_none_or(|known| known.is_replicated != schema.is_replicated);
+        // The request goes first, so that a crash cannot leave empty tables that nobody fills. It is repeated only
+        // afterwards, because every attempt to create them may fail.
+        let was_requested = attachment.is_some_and(|known| known.must_fill);
+        if is_new && !was_requested {
+            tracing::info!("filling ClickHouse from the topics and the ledger");
+            self.source.attach(schema.is_replicated).await?;
+        }
         if !schema.has_tables || !schema.has_views {
             self.store()?.create_schema().await?;
         }
-        if !schema.has_tables || attachment.is_none_or(|known| known.is_replicated != schema.is_replicated) {
+        if is_new && was_requested {
             self.source.attach(schema.is_replicated).await?;
-            tracing::info!("filling ClickHouse from the topics and the ledger");
         }
         Ok(())
     }

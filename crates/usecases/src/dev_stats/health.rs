@@ -19,15 +19,12 @@ impl Check for DevStats {
     async fn run(&self, status: &Status) -> Result<Findings, Fault> {
         let attachment = self.source.attachment().await?;
         let mut findings = Findings::default();
-        if attachment.is_none() && self.store.is_none() {
-            return Ok(findings);
-        }
-
         if let Some(Attachment { waiting_erasures: count @ 1.., .. }) = attachment {
             let advice = "An instance with the role dev-stats and PIN_CLICKHOUSE_URL sends them, even if that role is disabled.";
             findings.problems.push(format!("Erasures that have not reached ClickHouse: {count}. {advice}"));
         }
-        if !status.disabled_roles.contains(DEV_STATS) {
+        let has_clickhouse = attachment.is_some() || self.store.is_some();
+        if has_clickhouse && !status.disabled_roles.contains(DEV_STATS) {
             let answer = tokio::time::timeout(TIMEOUT, self.find_error(attachment, status)).await;
             let answer =
                 answer.unwrap_or_else(|_| Err(Fault::unavailable("ClickHouse", "it does not answer")));

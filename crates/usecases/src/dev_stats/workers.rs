@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use domain_dev_stats::time_until_next_audit;
 use kernel::Fault;
 use messaging::batch_size::BatchJob;
 use messaging::clock::Timer;
@@ -11,7 +12,7 @@ use messaging::worker::{Next, Worker};
 use telemetry::NoProgress;
 use time::OffsetDateTime;
 
-use super::{AuditMode, DevStats};
+use super::{AuditMode, AuditReport, DevStats};
 
 const SCHEMA_CHECK_INTERVAL: Duration = Duration::from_secs(10);
 const AUDIT_CHECK_INTERVAL: Duration = Duration::from_secs(1);
@@ -57,18 +58,25 @@ pub struct Auditor {
     /// How far the consumer of views has got.
     pub catch_up: CatchUp,
     pub due_since: Option<OffsetDateTime>,
+    /// An audit that gave no result is still due, and must not be repeated at once.
+    pub pause: Duration,
 }
 
 #[async_trait]
 impl Worker for Auditor {
     async fn run_once(&mut self) -> Result<Next, Fault> {
+        tokio::time::sleep(std::mem::take(&mut self.pause)).await;
         let now = self.dev_stats.clock.now();
         let is_due =
             self.dev_stats.source.attachment().await?.is_some_and(|attachment| attachment.is_audit_due);
         self.due_since = is_due.then(|| self.due_since.unwrap_or(now));
         // After a restore, the counter may be about to count what seems lost.
         if is_due && self.catch_up.check(now).await? >= self.due_since {
-            self.dev_stats.audit(AuditMode::Scheduled, &NoProgress).await?;
+            let report = self.dev_stats.audit(AuditMode::Scheduled, &NoProgress).await;
+            if !matches!(report, Ok(None | Some(AuditReport { is_behind: false, .. }))) {
+                self.pause = time_until_next_audit(1, self.dev_stats.clock.now() - now).unsigned_abs();
+            }
+            report?;
         }
         Ok(Next::After(AUDIT_CHECK_INTERVAL))
     }

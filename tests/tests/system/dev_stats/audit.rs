@@ -4,7 +4,7 @@ use nix::sys::signal::Signal;
 use serde_json::json;
 use system_tests::funnel::{PROJECT, funnel_path, user};
 use system_tests::views::{COUNTERS, LEDGER, TOPIC, file, view_by, with};
-use system_tests::{Instance, shared_clickhouse, wait_until};
+use system_tests::{Instance, selections, shared_clickhouse, wait_until};
 use time::Duration;
 use uuid::Uuid;
 
@@ -122,11 +122,15 @@ async fn what_a_restore_has_lost_is_named_unasked_and_counts_again_when_it_retur
     scene.import_hierarchy().await;
 
     let api = restore(&scene, api, &backup).await;
-    scene.deployment.wait_for_problem(&format!("{DIFFERENCES}: 111")).await;
+    scene.deployment.wait_for_problem(&format!("{DIFFERENCES}: 102")).await;
     scene.deployment.report("dev-stats refill").await;
     assert!(!scene.problems().await.contains("ClickHouse"));
     scene.assert_answers(&api, ALL_DAYS).await;
 
+    // After a second restore, only ClickHouse knows which views it hides.
+    let api = restore(&scene, api, &backup).await;
+    scene.deployment.wait_for_problem(&format!("{DIFFERENCES}: 1.")).await;
+    scene.import_hierarchy().await;
     scene.deployment.report("views audit --repair --allow-decrease").await;
     scene.deployment.report(retry).await;
     scene.deployment.send_views(&from_file[..50]).await;
@@ -173,4 +177,21 @@ async fn a_ledger_of_many_pages_is_compared_whole() {
     let left = scene.deployment.number(&format!("SELECT count(*) FROM {LEDGER}")).await;
     let audit = scene.deployment.run("dev-stats audit --json").await.json_with_status(1);
     assert_eq!([&audit["ledgerViews"], &audit["missing"], &audit["notInLedger"]], [left, 0, 70_000 - left]);
+}
+
+#[tokio::test]
+async fn tables_that_are_created_again_are_filled_although_the_request_for_that_had_to_wait() {
+    let (mut scene, api) = Scene::filled(&shared_clickhouse()).await;
+    let item_topic = scene.deployment.topic(&selections::topic("item-added"));
+    scene.deployment.kafka.send(&item_topic, &scene.model.add_items(10)).await;
+    scene.wait_until_shipped().await;
+
+    let adjustment = scene.deployment.connect().await;
+    adjustment.batch_execute("BEGIN; LOCK engagement.changes IN ROW EXCLUSIVE MODE").await.unwrap();
+    scene.clickhouse.sql("DROP TABLE item_facts").await;
+    let failures = r#"pin_worker_failures_total{worker="clickhouse"}"#;
+    wait_until("the request has timed out", async || api.metric(failures).await > Some(0.0)).await;
+    drop(adjustment);
+    wait_until("the table is back", async || api.get(&funnel_path("")).await.status == 200).await;
+    scene.assert_exact(&api).await;
 }
