@@ -38,10 +38,6 @@ impl Timer {
         Self { start, length }
     }
 
-    pub(crate) fn time_left(self, now: OffsetDateTime) -> Duration {
-        self.length.saturating_sub((now - self.start).unsigned_abs())
-    }
-
     pub fn has_expired(self, now: OffsetDateTime) -> bool {
         now < self.start || now - self.start >= self.length
     }

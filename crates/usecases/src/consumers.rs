@@ -49,10 +49,10 @@ pub fn declarations() -> Vec<Declaration> {
         declare(CRM, "crm", vec![Shared::TOPIC]),
         declare(FUNNEL, "dev-stats", vec![ItemAdded::TOPIC]),
         Declaration { follows: Some(VIEWS), max_batch: 5000, ..popularity },
-        Declaration { follows: Some(VIEWS), max_batch: 50_000, ..dev_stats },
+        Declaration { follows: Some(VIEWS), max_batch: 40_000, ..dev_stats },
         Declaration {
             role: DEV_STATS,
-            max_batch: 50_000,
+            max_batch: 40_000,
             ..declare(DEV_STATS_ITEMS, "dev-stats", vec![ItemAdded::TOPIC])
         },
         // One copy may list thousands of views.

@@ -12,7 +12,7 @@ use uuid::Uuid;
 use super::{queued_facts, shipment};
 use crate::Database;
 use crate::changes::DEV_STATS_VIEWS;
-use crate::columns::column;
+use crate::columns::{column, sorted};
 use crate::connection::Connection;
 use crate::inbox::{Apply, begin_batch};
 use crate::personal_data::Markers;
@@ -93,10 +93,11 @@ impl ToFacts for ViewEvent {
     ) -> Result<Vec<ChangedView>, Fault> {
         let mut counted = Vec::with_capacity(events.len());
         let mut changed = Vec::new();
-        for events in events.chunks(VIEWS_PER_QUERY) {
-            let ids = column(events, Self::id);
+        // Neighbours share the pages of the ledger's index.
+        for events in sorted(events, Self::id).chunks(VIEWS_PER_QUERY) {
+            let ids = column(events, |event| event.id());
             let ledger = adjusted_views(transaction, &ids).await?;
-            counted.extend(events.iter().filter(|event| event.has_counted(&ledger)));
+            counted.extend(events.iter().copied().filter(|event| event.has_counted(&ledger)));
             let adjusted = ledger.iter().filter(|view| view.adjusted != Some(view.counted));
             changed.extend(adjusted.map(|view| ChangedView(view.counted.id.uuid())));
             let with_facts = transaction.query(queued_facts::FIND_IDS, &[&ids]).await?;

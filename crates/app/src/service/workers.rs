@@ -1,6 +1,7 @@
 //! The background workers of each role.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use adapter_cli::Installation;
 use adapter_cli::exit::usage_error;
@@ -141,7 +142,7 @@ impl Service {
             dev_stats: dev_stats.clone(),
             catch_up: self.catch_up(DEV_STATS)?,
             due_since: None,
-            pause: Default::default(),
+            pause: Duration::ZERO,
         };
         supervisor.repeat_abortable("clickhouse", latches, follower.into_worker());
         supervisor.repeat_abortable("clickhouse", latches, auditor);

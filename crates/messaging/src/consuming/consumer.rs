@@ -26,7 +26,7 @@ pub struct TopicConsumer {
     pub may_join_late: bool,
     /// The most records that one transaction applies.
     pub max_batch: usize,
-    /// Whether its store wants few and large writes. A batch that is not full then follows the last one after a second.
+    /// Whether its store wants few and large writes. Its lanes then gather even without a backlog.
     pub is_paced: bool,
     /// Its decoder and its store, as [`handler`](super::handler) joins them.
     pub handler: Arc<dyn BatchHandler>,

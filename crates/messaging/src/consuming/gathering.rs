@@ -60,11 +60,6 @@ impl Gathering {
         self.deadline.is_some_and(|deadline| deadline.has_expired(now))
     }
 
-    /// How much longer the batch could have waited to fill.
-    pub(super) fn time_left(&self, now: OffsetDateTime) -> Duration {
-        self.deadline.map_or(MAX_GATHERING_TIME, |deadline| deadline.time_left(now))
-    }
-
     /// Notes that the events now cover these ranges too.
     pub(super) fn extend(&mut self, ranges: &[OffsetRange], now: OffsetDateTime) {
         self.ranges = self.ranges_with(ranges);

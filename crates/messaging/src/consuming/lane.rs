@@ -122,7 +122,6 @@ impl Lane {
         self.assignment.note_delivery(&delivery);
         let delivered_until = delivery.reached.clone();
         let size = self.gathering.events.record_count() + delivery.records.len();
-        let time_left = self.gathering.time_left(self.clock.now());
         let result = self.check_and_commit(&mut delivery).await;
         if result.is_err() {
             self.rewind(Offsets::new());
@@ -141,7 +140,10 @@ impl Lane {
         }
 
         let has_records = size > 0;
-        if has_records {
+        if self.consumer.is_paced && matches!(result, Ok(Achieved::MovedOffsets)) {
+            // Growing back step by step would take hundreds of small writes.
+            self.batch_size = BatchSize::new(self.consumer.max_batch);
+        } else if has_records {
             self.batch_size.adjust(size, &result);
         }
         let achieved = result.inspect_err(|_| {
@@ -154,12 +156,7 @@ impl Lane {
             return Ok(Next::Undecided);
         }
         self.must_achieve = Achieved::Nothing;
-        if !self.consumer.is_paced || !has_records || achieved != Achieved::MovedOffsets {
-            return Ok(Next::Now);
-        }
-        // Growing back step by step would take hundreds of small writes.
-        self.batch_size = BatchSize::new(self.consumer.max_batch);
-        Ok(if size < self.consumer.max_batch { Next::After(time_left) } else { Next::Now })
+        Ok(Next::Now)
     }
 
     async fn check_and_commit(&mut self, delivery: &mut Delivery) -> Result<Achieved, Fault> {
@@ -221,11 +218,13 @@ impl Lane {
         Ok(true)
     }
 
-    /// Keeps the delivery's events for a later commit, if more are waiting and nothing needs its records.
+    /// Keeps the delivery's events for a later commit, if more are waiting or expected, and nothing needs its records.
     fn gather(&mut self, delivery: &Delivery, now: OffsetDateTime) -> bool {
         let Delivery { records, has_backlog, .. } = delivery;
-        let has_room = (1..self.room_in_batch()).contains(&records.len());
-        if !has_backlog || !has_room || self.records_to_keep > 0 || self.gathering.is_overdue(now) {
+        let is_pacing = self.consumer.is_paced && !(records.is_empty() && self.gathering.events.is_empty());
+        let wants_more = is_pacing || (*has_backlog && !records.is_empty());
+        let has_room = records.len() < self.room_in_batch();
+        if !wants_more || !has_room || self.records_to_keep > 0 || self.gathering.is_overdue(now) {
             return false;
         }
         let ranges = self.assignment.ranges(delivery, |_| None);
