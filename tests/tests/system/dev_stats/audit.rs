@@ -124,7 +124,7 @@ async fn what_a_restore_has_lost_is_named_unasked_and_counts_again_when_it_retur
     let api = restore(&scene, api, &backup).await;
     scene.deployment.wait_for_problem(&format!("{DIFFERENCES}: 102")).await;
     scene.deployment.report("dev-stats refill").await;
-    assert!(!scene.problems().await.contains("ClickHouse"));
+    scene.wait_until_healthy().await;
     scene.assert_answers(&api, ALL_DAYS).await;
 
     // After a second restore, only ClickHouse knows which views it hides.

@@ -8,7 +8,7 @@ mod server;
 use serde_json::Value;
 use system_tests::funnel::{FunnelModel, GROUPINGS, ZONE, funnel_path};
 use system_tests::views::{TOPIC, file, time_in, with};
-use system_tests::{ClickHouse, Deployment, Instance, selections};
+use system_tests::{ClickHouse, Deployment, Instance, selections, wait_until};
 use time::Duration;
 use uuid::Uuid;
 
@@ -92,6 +92,11 @@ impl Scene {
             let answer = api.get(&funnel_path(&format!("by={by}&from={}&to={}", days[0], days[1]))).await;
             assert_eq!(answer.expect_status(200), self.model.answer(by, days), "by {by}");
         }
+    }
+
+    async fn wait_until_healthy(&self) {
+        wait_until("no problem names ClickHouse", async || !self.problems().await.contains("ClickHouse"))
+            .await;
     }
 
     async fn problems(&self) -> String {

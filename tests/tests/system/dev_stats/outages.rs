@@ -95,17 +95,19 @@ async fn a_batch_whose_offsets_are_not_stored_counts_once() {
     scene.wait_until_shipped().await;
 
     // The instance is killed after ClickHouse has stored some views, while it cannot note that.
+    let refuse_commits = "
+        CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE lock_not_available; END';
+        CREATE CONSTRAINT TRIGGER refusal AFTER INSERT OR UPDATE ON engagement.consumer_offsets INITIALLY DEFERRED
+        FOR EACH ROW WHEN (new.consumer = 'dev-stats' AND new.next_offset > 0) EXECUTE FUNCTION refuse()";
+    scene.deployment.sql(refuse_commits).await;
     link.pause();
     scene.send_new_views(100).await;
     scene.deployment.wait_for_problem("it does not answer").await;
-    let locker = scene.deployment.connect().await;
-    locker.batch_execute("BEGIN; LOCK engagement.consumer_offsets IN SHARE MODE").await.unwrap();
     link.resume();
     wait_until("views are stored", async || scene.clickhouse.number("SELECT count() FROM views").await > 0)
         .await;
     first.stop(Signal::SIGKILL).await;
-    scene.deployment.end_sessions_waiting_for_a_lock().await;
-    drop(locker);
+    scene.deployment.sql("DROP FUNCTION refuse CASCADE").await;
     let read =
         "SELECT sum(next_offset)::bigint FROM engagement.consumer_offsets WHERE consumer = 'dev-stats'";
     assert_eq!(scene.deployment.number(read).await, 0);
@@ -132,7 +134,7 @@ async fn an_erasure_is_a_problem_until_it_has_arrived_and_arrives_while_the_role
 
     scene.deployment.set("PIN_CLICKHOUSE_URL", &url);
     let mut with_url = scene.deployment.serve(ROLES).await;
-    wait_until("the erasure has arrived", async || !scene.problems().await.contains("ClickHouse")).await;
+    scene.wait_until_healthy().await;
     assert!(!scene.clickhouse.holds(&user(3).to_string()).await);
 
     // An installation that has given its ClickHouse up waits for nothing.

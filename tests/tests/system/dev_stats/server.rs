@@ -50,7 +50,7 @@ async fn no_answer_depends_on_the_profile_of_the_user() {
     scene.deployment.report(&format!("users erase {}", user(3))).await;
     scene.model.erased.push(user(3));
     scene.assert_exact(&api).await;
-    assert!(!scene.problems().await.contains("ClickHouse"));
+    scene.wait_until_healthy().await;
 
     // A limit of the profile may refuse a query, and never cuts its result short.
     scene.set_profile("max_result_rows = 20, result_overflow_mode = 'break', max_block_size = 1").await;
