@@ -43,9 +43,11 @@ pub(crate) async fn read(clickhouse: &ClickHouse, query: &FunnelQuery) -> Result
         .param("end", query.times.end.unix_timestamp())
         .param("period_starts", [&[0], &period_starts[..]].concat());
     let limits = clickhouse.limits;
-    let (request, seconds) = clickhouse.limit(request, "max_execution_time", limits.seconds.into()).await?;
-    let (request, bytes) =
-        clickhouse.limit(request, "max_memory_usage", u64::from(limits.megabytes) << 20).await?;
+    let wanted = [
+        ("max_execution_time", limits.seconds.into()),
+        ("max_memory_usage", u64::from(limits.megabytes) << 20),
+    ];
+    let (request, [seconds, bytes]) = clickhouse.limit(request, wanted).await?;
 
     let wait = std::time::Duration::from_secs(u64::from(limits.seconds) + EXTRA_WAIT_SECONDS);
     let rows = within(wait, request.fetch_all::<FunnelRow>()).await;

@@ -29,7 +29,7 @@ pub(crate) async fn open<Row: RowOwned + RowRead + Send, T: Send + 'static>(
     convert: fn(Row) -> T,
 ) -> Result<Box<dyn Pages<T>>, Fault> {
     let (query, _) =
-        clickhouse.limit(clickhouse.client.query_raw(sql), "max_execution_time", MAX_SECONDS).await?;
+        clickhouse.limit(clickhouse.client.query_raw(sql), [("max_execution_time", MAX_SECONDS)]).await?;
     let query = query.with_setting("max_bytes_before_external_sort", BYTES_IN_MEMORY);
     Ok(Box::new(RowPages { rows: query.fetch().map_err(to_fault)?, convert }))
 }

@@ -24,12 +24,13 @@ const OVERFLOWS: [&str; 9] =
     ["distinct", "group_by", "join", "read", "result", "set", "sort", "timeout", "transfer"];
 const LEAF_OVERFLOWS: [&str; 2] = ["read_overflow_mode_leaf", "timeout_overflow_mode_leaf"];
 
-const CONSTRAINT: &str = "
-    SELECT toUInt64(toFloat64(if(readonly, value, ifNull(max, '0')))) AS cap, readonly != 0 AS is_fixed
-    FROM system.settings WHERE name = {name:String}";
+const CONSTRAINTS: &str = "
+    SELECT name, toUInt64(toFloat64(if(readonly, value, ifNull(max, '0')))) AS cap, readonly != 0 AS is_fixed
+    FROM system.settings WHERE name IN {names:Array(String)}";
 
 #[derive(Row, Deserialize)]
 struct Constraint {
+    name: String,
     /// Zero stands for none.
     cap: u64,
     is_fixed: bool,
@@ -47,11 +48,27 @@ pub(crate) fn pin(mut client: Client) -> Client {
 }
 
 impl ClickHouse {
-    /// Gives the query this limit, or as much of it as the profile allows. Returns the limit that it has got.
-    pub(crate) async fn limit(&self, query: Query, name: &str, wanted: u64) -> Result<(Query, u64), Fault> {
-        let constraint = self.server.query_raw(CONSTRAINT).param("name", name).fetch_one();
-        let Constraint { cap, is_fixed } = run(constraint).await?;
-        let limit = if cap == 0 { wanted } else { wanted.min(cap) };
-        Ok(if is_fixed { (query, cap) } else { (query.with_setting(name, limit.to_string()), limit) })
+    /// Gives the query these limits, or as much of each as the profile allows. Returns the limits that it has got.
+    pub(crate) async fn limit<const COUNT: usize>(
+        &self,
+        mut query: Query,
+        wanted: [(&str, u64); COUNT],
+    ) -> Result<(Query, [u64; COUNT]), Fault> {
+        let names = wanted.map(|(name, _)| name);
+        let constraints: Vec<Constraint> =
+            run(self.server.query_raw(CONSTRAINTS).param("names", &names[..]).fetch_all()).await?;
+        let mut limits = wanted.map(|(_, limit)| limit);
+        for (name, limit) in names.into_iter().zip(&mut limits) {
+            match constraints.iter().find(|constraint| constraint.name == name) {
+                Some(&Constraint { cap, is_fixed: true, .. }) => {
+                    *limit = cap;
+                    continue;
+                }
+                Some(&Constraint { cap: cap @ 1.., .. }) => *limit = cap.min(*limit),
+                _ => {}
+            }
+            query = query.with_setting(name, limit.to_string());
+        }
+        Ok((query, limits))
     }
 }

@@ -73,6 +73,9 @@ impl Queue {
     }
 
     pub(crate) async fn add_ids(&self, transaction: &Connection, ids: &[Uuid]) -> Result<(), Fault> {
+        if ids.is_empty() {
+            return Ok(());
+        }
         transaction.execute(&self.insert("SELECT unnest($1::uuid[])"), &[&ids]).await.map(drop)
     }
 

@@ -225,12 +225,10 @@ impl Installation for Connections {
     }
 
     fn dev_stats(&self) -> Result<DevStats> {
-        let dev_stats = self.dev_stats_if_any();
-        dev_stats
-            .store
-            .is_some()
-            .then_some(dev_stats)
-            .ok_or_else(|| usage_error("PIN_CLICKHOUSE_URL", "it is not set"))
+        if self.clickhouse.is_none() {
+            return Err(usage_error("PIN_CLICKHOUSE_URL", "it is not set"));
+        }
+        Ok(self.dev_stats_if_any())
     }
 
     fn dev_stats_consumers(&self) -> Result<[TopicConsumer; 2]> {

@@ -22,6 +22,9 @@ pub(super) async fn read(transaction: &Connection, limit: usize) -> Result<(Ship
     let views = DEV_STATS_VIEWS.peek(transaction, limit).await?;
     let objects = PLACEMENTS.peek(transaction, limit).await?;
     let mut shipment = begin(transaction).await?;
+    if views.rows.is_empty() && objects.rows.is_empty() {
+        return Ok((shipment, Receipt::default()));
+    }
     shipment.placements = placements::find(transaction, &objects.ids).await?;
     let mut facts = queued_facts::read(transaction, &views.ids, &mut shipment).await?;
     let ledger = ledger_views(transaction, &views.ids).await?;

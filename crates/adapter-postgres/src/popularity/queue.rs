@@ -17,7 +17,7 @@ const MANY_SESSIONS: usize = 200;
 pub(super) async fn follow(database: &Database, now: OffsetDateTime, limit: usize) -> Result<bool, Fault> {
     // The lock makes the consumer wait, so we take it only if there is work.
     let mut transaction = database.transaction_with(Workload::Step, USE_INDEXES).await?;
-    let has_work = async |queue: Queue| Ok::<_, Fault>(queue.peek(&transaction, 1).await?.is_full);
+    let has_work = async |queue: Queue| Ok::<_, Fault>(!queue.peek(&transaction, 1).await?.rows.is_empty());
     if !has_work(POPULARITY_VIEWS).await? && !has_work(POPULARITY_SESSIONS).await? {
         return Ok(false);
     }
