@@ -64,7 +64,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: page, role: relay}
             exp_annotations:
-              summary: Work waits for role relay, and nobody does it
+              summary: No instance does the work of role relay
               runbook: docs/watching.md#pinrolemissing
 
   - name: drift pages, and an old proof opens a ticket
@@ -104,29 +104,40 @@ tests:
         eval_time: 2m
         exp_alerts: []
 
-  - name: a loss pages for an hour, also if it came before the first scrape
+  - name: a loss pages until it is mended or accepted
     interval: 1m
     input_series:
-      - {series: 'pin_consumer_records_lost_total{consumer="views"}', values: 0x70 5x100}
-      - {series: 'pin_consumer_records_lost_total{consumer="crm"}', values: 5x170}
+      - {series: 'pin_records_expired{consumer="views"}', values: 0x9 5x200 0}
     alert_rule_test:
       - alertname: PinRecordsLost
-        eval_time: 1m
-        exp_alerts:
-          - exp_labels: {severity: page, consumer: crm}
-            exp_annotations:
-              summary: Kafka deleted records before crm read them
-              runbook: docs/watching.md#pinrecordslost
+        eval_time: 9m
+        exp_alerts: []
       - alertname: PinRecordsLost
-        eval_time: 75m
+        eval_time: 200m
         exp_alerts:
           - exp_labels: {severity: page, consumer: views}
             exp_annotations:
               summary: Kafka deleted records before views read them
               runbook: docs/watching.md#pinrecordslost
       - alertname: PinRecordsLost
-        eval_time: 140m
+        eval_time: 211m
         exp_alerts: []
+
+  - name: an erasure that takes a few minutes is no ticket, and one that stays unfinished is
+    interval: 1m
+    input_series:
+      - {series: 'pin_erasures_stalled', values: 1x16}
+    alert_rule_test:
+      - alertname: PinErasureStalled
+        eval_time: 14m
+        exp_alerts: []
+      - alertname: PinErasureStalled
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations:
+              summary: An erasure has begun, and does not finish
+              runbook: docs/watching.md#pinerasurestalled
 
   - name: a blip pages nobody, and an outage or silence does
     interval: 1m

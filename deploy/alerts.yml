@@ -15,7 +15,7 @@ groups:
         for: 10s
         labels: {severity: page}
         annotations:
-          summary: "Work waits for role {{ $labels.role }}, and nobody does it"
+          summary: "No instance does the work of role {{ $labels.role }}"
           runbook: docs/watching.md#pinrolemissing
       - alert: PinConsumerStale
         expr: |
@@ -46,12 +46,7 @@ groups:
           summary: "{{ $labels.consumer }} has open dead letters"
           runbook: docs/watching.md#pindeadletters
       - alert: PinRecordsLost
-        # The second half catches a loss that was found before the first scrape.
-        expr: |
-          sum without (instance, pod) (
-            increase(pin_consumer_records_lost_total[1h]) > 0
-            or (pin_consumer_records_lost_total > 0 unless pin_consumer_records_lost_total offset 1h)
-          )
+        expr: max without (instance, pod) (pin_records_expired) > 0
         labels: {severity: page}
         annotations:
           summary: "Kafka deleted records before {{ $labels.consumer }} read them"
@@ -111,6 +106,13 @@ groups:
         annotations:
           summary: A restore has taken adjustments out of the counters
           runbook: docs/watching.md#pinadjustmentslost
+      - alert: PinErasureStalled
+        expr: max without (instance, pod) (pin_erasures_stalled) > 0
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: An erasure has begun, and does not finish
+          runbook: docs/watching.md#pinerasurestalled
       - alert: PinDevStats
         expr: max without (instance, pod) (pin_dev_stats_problems) > 0
         for: 15m

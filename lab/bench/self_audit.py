@@ -15,15 +15,16 @@ FILL_COUNTERS = f"""
     SELECT property_object_id, count(*), count(*) * interval '1 s', max(last_activity_at)
     FROM {views.LEDGER_TABLE} GROUP BY property_object_id"""
 # No instance audits while the turn is another's.
-TAKE_AUDITORS_TURN = "UPDATE user_activity.counter_proof SET turn_ends_at = 'infinity'"
+TAKE_AUDITORS_TURN = "INSERT INTO engagement.leases VALUES ('self-audit', gen_random_uuid(), '2999-01-01Z')"
+AUDIT_AT_ONCE = "UPDATE user_activity.counter_proof SET next_audit_at = now()"
 AUDITS_SHARE = """
     SELECT 100 * sum(total_exec_time)
-        FILTER (WHERE query ~ 'counter_proof|snapshot|is_doubtful|part_|live_opening_totals') / sum(total_exec_time)
+        FILTER (WHERE query ~ 'counter_proof|corrections AS|adjusted_sums|live_opening_totals') / sum(total_exec_time)
     FROM pg_stat_statements WHERE query !~ '^SELECT sum'"""
 
 
 def self_audit(scale: float) -> Results:
-    """Counts 5 million events into a ledger of 5 million views, with the self-audit and without it."""
+    """Counts 5 million events into a ledger of 5 million views, during a self-audit and without one."""
     count = int(5_000_000 * scale)
     kafka = Kafka()
     postgres = Postgres("shared_preload_libraries=pg_stat_statements", "maintenance_work_mem=1GB")
@@ -36,8 +37,7 @@ def self_audit(scale: float) -> Results:
         deployment.migrate()
         fill_ledger(url, count, ordered_ids=True, object_sql=f"md5((n % {OBJECT_COUNT})::text)::uuid")
         sql(url, FILL_COUNTERS)
-        if name == WITHOUT_AUDIT:
-            sql(url, TAKE_AUDITORS_TURN)
+        sql(url, AUDIT_AT_ONCE if name == WITH_AUDIT else TAKE_AUDITORS_TURN)
         sql(url, "CREATE EXTENSION pg_stat_statements; SELECT pg_stat_statements_reset()")
 
         row = measure_backlog(deployment.serve("views"), lambda: views.counted_views(url) - count, generator.view_count)

@@ -127,6 +127,7 @@ def main() -> None:
     checks.check_popularity(system, operator)
     check_dev_stats(system, traffic, operator)
     checks.check_erasures(system, operator)
+    checks.check_links(traffic, operator)
     checks.check_feeds(system, traffic)
     print_summary(plan, traffic, resends)
 

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from datetime import datetime
+from http import HTTPStatus
 from typing import NamedTuple
 
 from rig import views
@@ -30,7 +31,7 @@ class PublishedEvent(NamedTuple):
 
 def has_drained(system: System) -> bool:
     """Returns whether every view has ended, every event is published, and every consumer has caught up."""
-    unfinished_erasures = "SELECT count(*) FROM engagement.erasures WHERE restored_at IS NOT NULL"
+    unfinished_erasures = "SELECT count(*) FROM engagement.erasures WHERE begun_at IS NOT NULL"
     if any(query_int(system.database_url, query) > 0 for query in (OPEN_VIEWS, unfinished_erasures, OUTBOX_ROWS)):
         return False
     return system.deployment.has_caught_up()
@@ -63,6 +64,7 @@ def check_counters(system: System, traffic: Traffic) -> None:
 
     audit = system.deployment.command_json("views audit")
     assert audit["verdict"] == "clean"
+    assert system.deployment.command_json("status")["losses"] == [], "a fault was taken for a loss"
 
 
 def check_popularity(system: System, operator: Operator) -> None:
@@ -88,6 +90,13 @@ def check_erasures(system: System, operator: Operator) -> None:
     dump = system.postgres.dump(system.database_url).decode()
     for person in operator.erased:
         assert person.id not in dump and person.id.encode().hex() not in dump, f"{person.id} is back"
+
+
+def check_links(traffic: Traffic, operator: Operator) -> None:
+    """Checks that no link which was taken back works, and that the others do."""
+    for code, must_work in operator.links.items():
+        status = traffic.write("a-visitor", "GET", f"/api/selections/public/{code}")
+        assert status == (HTTPStatus.OK if must_work else HTTPStatus.NOT_FOUND), f"link {code} answers {status}"
 
 
 def _parse_timestamp(utc_time: str) -> int:

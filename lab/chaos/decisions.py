@@ -1,4 +1,4 @@
-"""What an operator does during the run: voids, erasures, and restores of a backup that lacks one of each."""
+"""The decisions of the run: voids, erasures, links that are taken back, and restores of a backup that lacks them."""
 
 import contextlib
 import uuid
@@ -27,11 +27,14 @@ class Operator:
         self.voided_sessions: set[str] = set()
         # A person has the id of their one selection.
         self.erased: list[Selection] = []
+        # For the code of each link, this says whether it must still work.
+        self.links: dict[str, bool] = {}
 
     def faults(self) -> list[Fault]:
         return [
             Fault(self.void, target="operator", weight=3),
             Fault(self.erase, target="operator", weight=3),
+            Fault(self.take_back, target="operator", weight=2),
             Fault(self.restore, target="operator", weight=1),
         ]
 
@@ -54,15 +57,21 @@ class Operator:
     def erase(self, _system: System, _index: int) -> None:
         self._erase(self.traffic.add_person())
 
+    def take_back(self, _system: System, _index: int) -> None:
+        self._take_back(self.traffic.add_shared_selection(), self.traffic.add_shared_selection())
+
     def restore(self, system: System, index: int) -> None:
-        """Goes back to a backup from before a void and an erasure, while views keep arriving on Kafka."""
+        """Goes back to a backup from before one decision of each kind, while views keep arriving on Kafka."""
         person = self.traffic.add_person()
-        # Selections and raw views have no second copy, so none may change between the backup and the restore.
+        kept = self.traffic.add_shared_selection()
+        deleted = self.traffic.add_shared_selection()
+        # New selections and raw views have no second copy, so none may be made between the backup and the restore.
         with self.traffic.without_requests(), system.postgres_lock:
             system.wait_for_number(OPEN_VIEWS, 0)
             backup = system.postgres.copy_database(system.database_url)
             self.void(system, index)
             self._erase(person)
+            self._take_back(kept, deleted)
             system.wait_for_number(OUTBOX_ROWS, 0)
             # Otherwise the repair below could hide a fault of the counting so far.
             self._run("views audit")
@@ -75,6 +84,20 @@ class Operator:
         status = self.traffic.write("an-operator", "DELETE", f"/api/internal/users/{person.id}/personal-data")
         assert status == HTTPStatus.OK
         self.erased.append(person)
+
+    def _take_back(self, kept: Selection, deleted: Selection) -> None:
+        """Withdraws one link of a selection and replaces its general one, and deletes another selection."""
+        for selection in (kept, deleted):
+            general = self.traffic.request(selection.id, "GET", selection.path).json()
+            shares = self.traffic.request(selection.id, "GET", f"{selection.path}/shares").json()["items"]
+            self.links |= {link["publicCode"]: False for link in [general, *shares]}
+            if selection is kept:
+                withdrawn, untouched = shares
+                self.links[untouched["publicCode"]] = True
+                link_path = f"{kept.path}/shares/{withdrawn['id']}/link"
+                assert self.traffic.write(kept.id, "DELETE", link_path) == HTTPStatus.NO_CONTENT
+        assert self.traffic.write(kept.id, "POST", f"{kept.path}/public-code") == HTTPStatus.OK
+        self.traffic.delete(deleted)
 
     def _replace_database(self, backup_name: str) -> None:
         name = self.system.database_url.split("/")[-1]

@@ -86,6 +86,15 @@ class Traffic:
         self._close_view(selection.id, view_id)
         return selection
 
+    def add_shared_selection(self) -> Selection:
+        """Makes a selection that has been sent twice."""
+        selection = self._create_selection()
+        self._add_two_items(selection)
+        self._share(selection)
+        self._share(selection)
+        self.selections.append(selection)
+        return selection
+
     def produce_views(self) -> None:
         """Sends view-ended events directly to Kafka."""
         producer = self.system.kafka.producer()
@@ -129,7 +138,7 @@ class Traffic:
                 self._add_two_items(selection)
                 self._share(selection)
             if random.random() < DELETE_PROBABILITY:
-                self._delete(selection)
+                self.delete(selection)
             self.selections.append(selection)
 
     def _create_selection(self) -> Selection:
@@ -155,14 +164,19 @@ class Traffic:
         assert status in CREATED_STATUSES
         selection.events.append("shared")
 
-    def _delete(self, selection: Selection) -> None:
+    def delete(self, selection: Selection) -> None:
         status = self.write(selection.id, "DELETE", selection.path)
         # Only this thread writes the selection, so "not found" means that an earlier attempt succeeded.
         assert status in (HTTPStatus.NO_CONTENT, HTTPStatus.NOT_FOUND)
         selection.events.append("deleted")
 
     def write(self, user: str, method: str, path: str, body: object = None, version: int | None = None) -> int:
-        """Repeats a request on random instances until one responds with a status other than 503, and returns it."""
+        return self.request(user, method, path, body, version).status_code
+
+    def request(
+        self, user: str, method: str, path: str, body: object = None, version: int | None = None
+    ) -> requests.Response:
+        """Repeats a request on random instances until one responds with a status other than 503."""
         headers = {"Authorization": f"Bearer {token(user)}"}
         if version:
             headers["If-Match"] = f'"{version}"'
@@ -175,7 +189,7 @@ class Traffic:
                 try:
                     response = http.request(method, url, json=body, headers=headers, timeout=1)
                     if response.status_code != HTTPStatus.SERVICE_UNAVAILABLE:
-                        return response.status_code
+                        return response
                 except requests.RequestException:
                     # A fault may have killed, frozen or slowed down this instance, so the loop tries again.
                     pass

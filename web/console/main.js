@@ -5,7 +5,7 @@ import { byId, inputById, render } from "./dom.js";
 import { showFlow } from "./flow.js";
 import { closeLetter, lettersPanel, showCauses } from "./letters.js";
 import { lookUp, lookUpPanels } from "./look-up.js";
-import { Panel, repeat } from "./panel.js";
+import { Panel, pause, repeat } from "./panel.js";
 import { rankings } from "./rankings.js";
 import { noteStatus, resetVerdict, showPill, showVerdict } from "./verdict.js";
 
@@ -84,7 +84,8 @@ function signIn() {
   };
 
   repeat(async () => showVerdict(), VERDICT_MS, signal);
-  repeat(() => refreshStatus(signal), REFRESH_MS, signal);
+  // The pause runs beside the request. Otherwise a slow status would be out of date before the next one arrives.
+  repeat(() => Promise.all([refreshStatus(signal), pause(REFRESH_MS)]), 0, signal);
   repeat(() => lettersPanel.refresh(), REFRESH_MS, signal);
   // The catalogue does not change while the service runs, so it is loaded only until that has succeeded.
   repeat(async () => cataloguePanel.hasLoaded || cataloguePanel.refresh(), REFRESH_MS, signal);

@@ -5,6 +5,7 @@ import { createElement, render } from "./dom.js";
 /** @import { Child } from "./dom.js" */
 
 const FORBIDDEN = 403;
+const SERVER_ERROR = 500;
 const ROLE_DISABLED = 501;
 
 export class Panel {
@@ -14,6 +15,13 @@ export class Panel {
   #load;
   /** Only the latest request may draw. An earlier one may be about a choice that the user has changed since. */
   #latestRequest = 0;
+
+  /**
+   * Why the service could not fill a panel, by the id of that panel.
+   *
+   * @type {Map<string, string>}
+   */
+  static failures = new Map();
 
   /** It is called instead of showing the error when the token lacks a permission. */
   static onForbidden = (/** @type {ApiError} */ error) => console.warn(error);
@@ -36,6 +44,10 @@ export class Panel {
       return;
     }
     this.hasLoaded = !(result instanceof Error);
+    Panel.failures.delete(this.#id);
+    if (result instanceof ApiError && result.status >= SERVER_ERROR && result.status !== ROLE_DISABLED) {
+      Panel.failures.set(this.#id, result.message);
+    }
     if (result instanceof ApiError && result.status === FORBIDDEN) {
       Panel.onForbidden(result);
     } else if (result instanceof ApiError && result.status === ROLE_DISABLED) {
@@ -64,6 +76,13 @@ export class Panel {
 export async function repeat(work, pauseMs, signal) {
   while (!signal.aborted) {
     await work().catch(reportError);
-    await new Promise((resolve) => setTimeout(resolve, typeof pauseMs === "number" ? pauseMs : pauseMs()));
+    await pause(typeof pauseMs === "number" ? pauseMs : pauseMs());
   }
+}
+
+/**
+ * @param {number} milliseconds
+ */
+export function pause(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }

@@ -1,10 +1,11 @@
-// The verdict in the page header. It says "All is well" only while a recent status says so.
+// The verdict in the page header. It says "All is well" only while a recent status says so, and no panel fails.
 import { byId, createElement, render } from "./dom.js";
 import { formatDuration } from "./format.js";
+import { Panel } from "./panel.js";
 
 /** @import { Status } from "./api.js" */
 
-/** A status normally arrives every two seconds. */
+/** A status normally arrives every two seconds, and every four while a service hangs. */
 const MAX_AGE_SECONDS = 6;
 
 /** @type {{status: Status, receivedAt: number} | null} */
@@ -16,6 +17,7 @@ let startedAt = 0;
 export function resetVerdict() {
   latest = null;
   failure = null;
+  Panel.failures.clear();
   startedAt = Date.now();
   showVerdict();
 }
@@ -50,12 +52,17 @@ export function showVerdict() {
     showPill("Out of date", "bad");
     showProblems([`What is below is out of date: ${failure ?? "the service does not answer"}.`]);
   } else if (latest) {
-    showPill(summaryText(latest.status), latest.status.problems.length === 0 ? "good" : "bad");
-    showProblems(latest.status.problems);
+    const problems = latest.status.problems.length > 0 ? latest.status.problems : panelProblems();
+    showPill(summaryText(latest.status, problems), problems.length === 0 ? "good" : "bad");
+    showProblems(problems);
   } else {
     showPill("Loading…", "unknown");
     showProblems([]);
   }
+}
+
+function panelProblems() {
+  return [...new Set(Panel.failures.values())].map((reason) => `A part of this page cannot be read: ${reason}.`);
 }
 
 /**
@@ -77,8 +84,9 @@ function showProblems(problems) {
 
 /**
  * @param {Status} status
+ * @param {string[]} problems
  */
-function summaryText(status) {
+function summaryText(status, problems) {
   const outages = [];
   if (status.postgresError) {
     // PostgreSQL may be reachable and still refuse the query, for example for a missing privilege.
@@ -90,5 +98,5 @@ function summaryText(status) {
   if (outages.length > 0) {
     return outages.join(" and ");
   }
-  return status.problems.length === 0 ? "All is well" : "Needs attention";
+  return problems.length === 0 ? "All is well" : "Needs attention";
 }

@@ -26,8 +26,8 @@ pub use self::wiring::{Access, Installation, Wiring};
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Show each consumer's lag, the outbox and the open dead letters. Exits 1 if PostgreSQL or Kafka
-    /// is unreachable
+    /// Show each consumer's lag, the outbox, the open dead letters and every problem. Exits 1 if PostgreSQL or
+    /// Kafka is unreachable
     Status(status::StatusCommand),
     /// Read a consumer's topics again and apply the missing events. The consumer can keep running
     Replay(replay::Replay),

@@ -1,7 +1,7 @@
 use clap::Args;
 use domain_popularity::PopularityStore;
+use messaging::backlog::BacklogStore;
 use messaging::consuming::{ReplayReport, replay};
-use messaging::status::BacklogStore;
 use usecases::consumers::{DEV_STATS, DEV_STATS_ITEMS, POPULARITY, VIEWS};
 use usecases::roles::disabled_role_message;
 use usecases::settings::CurrentLimits;

@@ -1,11 +1,11 @@
 use clap::Args;
+use messaging::backlog::{ConsumerLag, LetterCount, OutboxStatus, PartitionLag, RefusedRow};
 use messaging::dead_letters::printable;
-use messaging::status::{
-    ConsumerLag, LetterCount, OutboxStatus, PartitionLag, RefusedRow, Status, format_duration,
-};
+use usecases::consumers::VIEWS;
+use usecases::status::{Status, StatusStore, format_duration};
 
 use crate::exit::{CommandResult, success_if};
-use crate::report::Format;
+use crate::report::{Format, consumer_parser};
 use crate::settings::{DatabaseSettings, KafkaSettings};
 use crate::wiring::Installation;
 use crate::{Access, Wiring, table};
@@ -15,6 +15,9 @@ pub struct StatusCommand {
     /// Exit 1 if any problem is listed. Use it in scripts and deploy gates
     #[arg(long)]
     check: bool,
+    /// Stop reporting what these consumers have lost so far. They are separated by commas
+    #[arg(long, value_name = "CONSUMERS", value_delimiter = ',', value_parser = consumer_parser())]
+    accept_loss: Vec<&'static str>,
     #[command(flatten)]
     format: Format,
     #[command(flatten)]
@@ -25,6 +28,10 @@ pub struct StatusCommand {
 
 impl StatusCommand {
     pub(crate) async fn run(self, wiring: &impl Wiring) -> CommandResult {
+        if !self.accept_loss.is_empty() {
+            let installation = wiring.connect(Access::Write, &self.database, None).await?;
+            installation.store().accept_losses(&self.accept_loss).await?;
+        }
         let installation = wiring.connect(Access::Status, &self.database, Some(&self.kafka)).await?;
         let status = installation.status_reader()?.read().await;
         self.format.print(&status, to_text)?;
@@ -44,11 +51,18 @@ fn to_text(status: &Status) -> String {
     let mut lines = section("Consumers", consumers);
     lines.extend(section("Outbox", outbox));
     lines.extend(section("Open dead letters", dead_letters));
-    lines.push(String::new());
-    if !status.disabled_roles.is_empty() {
-        lines.push(format!("Disabled roles: {}.", Vec::from_iter(status.disabled_roles.clone()).join(", ")));
+    if let Some(settings) = status.stored_settings.as_ref().filter(|settings| !settings.is_empty()) {
+        let assignments = settings.iter().map(|(variable, value)| format!("{variable}={value}"));
+        lines.extend(section("Stored settings", Some(assignments.collect())));
     }
-    lines.extend(status.findings.notes.clone());
+    lines.push(String::new());
+    let has_lost_views = status.losses.iter().flatten().any(|loss| loss.consumer == VIEWS);
+    if let Some(counters) = status.counters.filter(|counters| !counters.drifted && !has_lost_views)
+        && counters.proved_at.is_some()
+    {
+        let age = format_duration(status.age(counters.proved_at));
+        lines.push(format!("The counters were last proved right {age} ago."));
+    }
     if status.problems.is_empty() {
         lines.push("Nothing is wrong.".into());
     }

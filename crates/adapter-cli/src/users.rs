@@ -17,7 +17,7 @@ use crate::{Access, Wiring, table};
 pub enum Users {
     /// Print all that is held on a person, as one JSON document
     Export(Person),
-    /// Erase a person, so that no replay or restore brings them back. If it is interrupted, run it again
+    /// Erase a person, so that no replay or restore brings them back. If it is interrupted, the service finishes it
     Erase(Erase),
 }
 
@@ -75,7 +75,7 @@ impl Erase {
             Erased { removed: personal_data.preview_erasure(id).await?, is_pending: false }
         } else {
             confirm(&format!("Erase {id} and delete their selections? This cannot be undone."))?;
-            personal_data.erase(id).await?
+            personal_data.erase(id, None).await?
         };
         let counts = Map::from_iter(
             erased.removed.iter().map(|(category, &count)| (category.name().into(), count.into())),

@@ -6,14 +6,15 @@ use anyhow::Result;
 use async_trait::async_trait;
 use domain_dev_stats::FactSource;
 use domain_popularity::PopularityStore;
-use domain_views::{AdjustmentCopies, AdjustmentLog, RecountStore};
+use domain_views::{AdjustmentLog, RecountStore};
+use messaging::backlog::LagReader;
 use messaging::consuming::{TopicConsumer, TopicReader};
 use messaging::dead_letters::DeadLetters;
-use messaging::status::{BacklogStore, StatusReader};
 use usecases::dev_stats::DevStats;
 use usecases::files::ExportFormat;
 use usecases::personal_data::PersonalData;
-use usecases::settings::{CurrentLimits, SettingStore};
+use usecases::settings::CurrentLimits;
+use usecases::status::{StatusReader, StatusStore};
 
 use crate::settings::{DatabaseSettings, KafkaSettings};
 
@@ -47,19 +48,13 @@ pub trait Wiring {
 
 /// The services of one installation. A method that needs Kafka or ClickHouse fails if the command was not told where that is.
 pub trait Installation {
-    type Store: AdjustmentCopies
-        + AdjustmentLog
-        + BacklogStore
-        + DeadLetters
-        + FactSource
-        + PopularityStore
-        + RecountStore
-        + SettingStore;
+    type Store: AdjustmentLog + DeadLetters + FactSource + PopularityStore + RecountStore + StatusStore;
 
     fn store(&self) -> &Self::Store;
     fn consumers(&self, limits: &CurrentLimits) -> Vec<TopicConsumer>;
     /// It reads as that consumer's group, and moves no offset.
     fn reader(&self, consumer: &str) -> Result<Arc<dyn TopicReader>>;
+    fn lag_reader(&self) -> Result<LagReader>;
     fn status_reader(&self) -> Result<StatusReader>;
     fn personal_data(&self) -> Result<PersonalData>;
     fn dev_stats(&self) -> Result<DevStats>;

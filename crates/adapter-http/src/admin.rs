@@ -3,22 +3,22 @@
 use std::sync::Arc;
 
 use messaging::health::Readiness;
-use messaging::status::StatusGauges;
 use poem::endpoint::make_sync;
 use poem::http::StatusCode;
 use poem::web::Data;
 use poem::{Endpoint, EndpointExt, IntoResponse, Route, get, handler};
 use telemetry::metrics::METRICS;
+use usecases::status::StatusReader;
 
 use crate::problem::{ApiResult, Problem};
 
 const OPENMETRICS_CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-pub fn admin(readiness: Readiness, gauges: Arc<StatusGauges>) -> impl Endpoint + 'static {
+pub fn admin(readiness: Readiness, status: Arc<StatusReader>) -> impl Endpoint + 'static {
     let health = readiness.health.clone();
     let live = make_sync(|_request| "live\n");
     let metrics = make_sync(move |_request| {
-        let mut current = gauges.current();
+        let mut current = status.gauges();
         current.push(health.gauge());
         METRICS.render(current).with_content_type(OPENMETRICS_CONTENT_TYPE)
     });

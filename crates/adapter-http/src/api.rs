@@ -6,7 +6,6 @@ use std::time::Duration;
 use domain_feeds::Feeds;
 use domain_views::{CounterReader, UserViews};
 use messaging::dead_letters::DeadLetters;
-use messaging::status::StatusReader;
 use poem::endpoint::make_sync;
 use poem::http::Extensions;
 use poem::middleware::CatchPanic;
@@ -20,6 +19,7 @@ use usecases::personal_data::PersonalData;
 use usecases::popularity::Popularity;
 use usecases::roles::DisabledRoles;
 use usecases::selections::Selections;
+use usecases::status::StatusReader;
 use usecases::tracking::Tracker;
 
 use crate::auth::{AuthContext, RateLimiter, TokenVerifier};

@@ -1,37 +1,34 @@
 //! Reads how much work is waiting, for the `status` command and the metrics.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
+use std::collections::BTreeSet;
 
 use async_trait::async_trait;
 use kernel::Fault;
-use messaging::consuming::{Checkpoints, Partition};
-use messaging::status::{BacklogStore, DatabaseState, LetterCount, OutboxStatus, QueuedWork, RefusedRow};
+use messaging::backlog::{BacklogStore, LetterCount, OutboxStatus, QueuedWork, RefusedRow, StoredProgress};
+use messaging::lease::MAX_ABSENCE;
 use tokio_postgres::Row;
 use usecases::settings::SettingStore;
 
 use crate::Database;
-use crate::connection::Workload;
-use crate::inbox::{SELECT_CHECKPOINTS, read_checkpoint, read_partition};
+use crate::inbox::read_checkpoint;
 
-/// A user sees what its own connections are waiting for.
-const DATABASE_STATE: &str = "
-    SELECT current_setting('transaction_read_only')::bool AS is_read_only, count(*) AS waiting_commits
-    FROM pg_stat_activity
-    WHERE datname = current_database() AND wait_event = 'SyncRep' AND query_start < now() - interval '2s'";
-const RECENTLY_POLLED: &str = " WHERE attended_at > now() - make_interval(secs => $1)";
+const OFFSETS: &str = "
+    SELECT consumer, topic, partition, next_offset, last_record_offset, last_record_hash, log_has_changed,
+        coalesce(attended_at > now() - make_interval(secs => $1), false) AS is_polled
+    FROM engagement.consumer_offsets";
+/// An erasure that has returned from its copy has no id.
 const QUEUES: &str = "
     SELECT consumer, sum(size) AS count, min(queued_at) AS since FROM engagement.changes
     WHERE queued_at <= clock_timestamp() GROUP BY consumer
     UNION ALL
-    SELECT 'decisions', count(*), min(restored_at) FROM engagement.erasures WHERE restored_at IS NOT NULL HAVING count(*) > 0";
+    SELECT 'decisions', count(*), min(since) FROM (
+        SELECT lost_since AS since FROM engagement.decisions WHERE lost_since IS NOT NULL AND part = 1
+        UNION ALL SELECT begun_at FROM engagement.erasures WHERE begun_at IS NOT NULL AND person_id IS NULL
+    ) restored HAVING count(*) > 0";
 
 const OUTBOX_BY_TOPIC: &str = "
     SELECT topic, min(created_at) AS oldest, count(*) AS depth, count(refusal) AS refused
     FROM engagement.outbox GROUP BY topic";
-const HAS_RELAY: &str =
-    "SELECT FROM engagement.worker_activity WHERE worker = 'relay' AND attended_at > now() - interval '10s'";
-
 const REFUSED_ROWS: &str = "
     SELECT * FROM (
         SELECT id, topic, attempts, refusal FROM engagement.outbox
@@ -43,38 +40,26 @@ const OPEN_LETTERS: &str = "
 
 #[async_trait]
 impl BacklogStore for Database {
-    async fn state(&self) -> Result<DatabaseState, Fault> {
-        let row = self.reader(Workload::ReadRequest).await?.one(DATABASE_STATE, &[]).await?;
-        Ok(DatabaseState {
-            is_read_only: row.get("is_read_only"),
-            waiting_commits: row.get("waiting_commits"),
-        })
-    }
-
     async fn disabled_roles(&self) -> Result<BTreeSet<String>, Fault> {
         Ok(self.settings().await?.values.disabled_roles())
     }
 
-    async fn checkpoints(&self) -> Result<BTreeMap<String, Checkpoints>, Fault> {
-        let mut by_consumer = BTreeMap::<String, Checkpoints>::new();
-        for row in self.read(SELECT_CHECKPOINTS, &[]).await? {
+    async fn progress(&self) -> Result<StoredProgress, Fault> {
+        let mut progress = StoredProgress::default();
+        for row in self.read(OFFSETS, &[&MAX_ABSENCE.as_secs_f64()]).await? {
             let (partition, checkpoint) = read_checkpoint(&row);
-            by_consumer.entry(row.get("consumer")).or_default().insert(partition, checkpoint);
+            if row.get("is_polled") {
+                progress.recently_polled.insert((row.get("consumer"), partition.clone()));
+            }
+            progress.checkpoints.entry(row.get("consumer")).or_default().insert(partition, checkpoint);
         }
-        Ok(by_consumer)
-    }
-
-    async fn recently_polled(&self, within: Duration) -> Result<BTreeSet<(String, Partition)>, Fault> {
-        let rows =
-            self.read(&format!("{SELECT_CHECKPOINTS}{RECENTLY_POLLED}"), &[&within.as_secs_f64()]).await?;
-        Ok(rows.iter().map(|row| (row.get("consumer"), read_partition(row))).collect())
-    }
-
-    async fn queues(&self) -> Result<BTreeMap<String, QueuedWork>, Fault> {
-        let read_queue = |row: &Row| {
-            (row.get("consumer"), QueuedWork { count: row.get("count"), since: row.get("since") })
-        };
-        Ok(self.read(QUEUES, &[]).await?.iter().map(read_queue).collect())
+        // A batch can move work from a topic to a queue. If we read the queues last, we see it in one of them.
+        for row in self.read(QUEUES, &[]).await? {
+            progress
+                .queues
+                .insert(row.get("consumer"), QueuedWork { count: row.get("count"), since: row.get("since") });
+        }
+        Ok(progress)
     }
 
     async fn outbox(&self) -> Result<OutboxStatus, Fault> {
@@ -85,7 +70,6 @@ impl BacklogStore for Database {
             status.oldest_by_topic.insert(row.get("topic"), row.get("oldest"));
         }
         status.waiting_since = status.oldest_by_topic.values().copied().min();
-        status.has_relay = !self.read(HAS_RELAY, &[]).await?.is_empty();
 
         let refused_rows = self.read(REFUSED_ROWS, &[]).await?;
         status.refused_rows = refused_rows.iter().map(read_refused_row).collect();

@@ -1,6 +1,5 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
 
 use deadpool::managed::Pool;
 use messaging::topics::TopicPrefix;
@@ -35,8 +34,6 @@ pub struct Database {
     /// because it would force all writers to commit one at a time.
     pub(crate) appended: Arc<Notify>,
     pub(crate) outbox_index: Arc<IndexCheck>,
-    /// When this process last stored that its relay is running.
-    pub(crate) relay_noted_at: Arc<Mutex<Option<Instant>>>,
     pub(crate) tracking_calls: Arc<WaitingCalls>,
 }
 
@@ -57,7 +54,6 @@ impl Database {
             parameter_types: Arc::default(),
             prefix,
             appended: Arc::default(),
-            relay_noted_at: Arc::default(),
             tracking_calls: Arc::default(),
         })
     }

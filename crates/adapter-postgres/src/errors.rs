@@ -14,6 +14,7 @@ pub(crate) const SERVICE: &str = "PostgreSQL";
 pub(crate) const READ_ONLY: &str = "the database is read-only";
 const LOCK_TIMEOUT: &str = "a lock was not granted in time";
 const UNIQUE_VIOLATION: &str = "a unique constraint is violated";
+const NOT_MIGRATED: &str = "a table or column is missing; run `pin-engagement migrate`";
 const FORGOTTEN_POOLER: &str =
     "a prepared statement got lost; behind a pooler in transaction mode, set PIN_DATABASE_POOLER=transaction";
 
@@ -22,6 +23,8 @@ enum Kind {
     BadData,
     /// The server is unreachable, restarting or overloaded.
     Unavailable,
+    /// The server has a reason that passes by itself, or with a failover.
+    Transient(&'static str),
     /// Any other error. It must not turn good records into dead letters.
     Failed(&'static str),
 }
@@ -34,21 +37,21 @@ const KIND_BY_CODE: &[(&str, Kind)] = &[
     ("23503", Kind::Failed("a foreign key is violated")),
     ("23505", Kind::Failed(UNIQUE_VIOLATION)),
     ("23514", Kind::BadData),
-    ("25006", Kind::Failed(READ_ONLY)),
+    ("25006", Kind::Transient(READ_ONLY)),
     ("25P03", Kind::Failed("the transaction was idle for too long")),
     ("26000", Kind::Failed(FORGOTTEN_POOLER)),
     ("28", Kind::Failed("the login was refused")),
     ("3D", Kind::Failed("the database does not exist")),
-    ("3F", Kind::Failed("a schema is missing")),
-    ("40", Kind::Failed("the transaction conflicted with another one")),
+    ("3F", Kind::Failed(NOT_MIGRATED)),
+    ("40", Kind::Transient("the transaction conflicted with another one")),
     ("42501", Kind::Failed("a privilege is missing")),
-    ("42703", Kind::Failed("a column is missing")),
-    ("42P01", Kind::Failed("a table is missing")),
+    ("42703", Kind::Failed(NOT_MIGRATED)),
+    ("42P01", Kind::Failed(NOT_MIGRATED)),
     ("42P05", Kind::Failed(FORGOTTEN_POOLER)),
-    ("53100", Kind::Failed("the disk is full")),
+    ("53100", Kind::Transient("the disk is full")),
     ("53", Kind::Unavailable),
-    ("55P03", Kind::Failed(LOCK_TIMEOUT)),
-    ("57014", Kind::Failed("the statement timed out or was cancelled")),
+    ("55P03", Kind::Transient(LOCK_TIMEOUT)),
+    ("57014", Kind::Transient("the statement timed out or was cancelled")),
     ("57", Kind::Unavailable),
 ];
 
@@ -64,8 +67,8 @@ fn kind_of(state: &SqlState) -> &'static Kind {
 /// An error of the server, without the parts that can quote a row. Errors reach the log, which cannot be erased.
 #[derive(Debug, thiserror::Error)]
 #[error("{message} (SQLSTATE {})", code.code())]
-pub(crate) struct ServerError {
-    pub(crate) code: SqlState,
+struct ServerError {
+    code: SqlState,
     message: String,
 }
 
@@ -88,7 +91,7 @@ pub(crate) fn classify(error: Error) -> Fault {
     match kind_of(&reported.code) {
         Kind::BadData => Fault::BadData(reported.into()),
         Kind::Unavailable => Fault::unavailable(SERVICE, reported),
-        Kind::Failed(reason) => Fault::failed(SERVICE, reason, reported),
+        Kind::Transient(reason) | Kind::Failed(reason) => Fault::failed(SERVICE, reason, reported),
     }
 }
 
@@ -97,10 +100,21 @@ pub(crate) fn classify_connect(error: PoolError<ConnectError>) -> Fault {
     let PoolError::Backend(error) = error else { return Fault::unavailable(SERVICE, error) };
     match error.refusal().and_then(Error::code).map(kind_of) {
         Some(Kind::BadData) => Fault::failed(SERVICE, "a parameter of the connection is not valid", error),
-        Some(Kind::Failed(reason)) => Fault::failed(SERVICE, reason, error),
+        Some(Kind::Transient(reason) | Kind::Failed(reason)) => Fault::failed(SERVICE, reason, error),
         _ if error.found_standby() => Fault::failed(SERVICE, READ_ONLY, error),
         _ => Fault::unavailable(SERVICE, error),
     }
+}
+
+/// Whether this cause of a fault passes without an operator. A failed TLS handshake does not.
+pub(crate) fn is_transient(cause: &(dyn std::error::Error + 'static)) -> bool {
+    let passes = |state: &SqlState| matches!(kind_of(state), Kind::Unavailable | Kind::Transient(_));
+    if let Some(error) = cause.downcast_ref::<ConnectError>() {
+        return error.refusal().is_none_or(|refusal| refusal.code().is_some_and(passes));
+    }
+    cause.downcast_ref::<ServerError>().is_some_and(|error| passes(&error.code))
+        || cause.downcast_ref().is_some_and(is_network_error)
+        || cause.is::<io::Error>()
 }
 
 pub(crate) fn is_lock_timeout(fault: &Fault) -> bool {

@@ -14,6 +14,7 @@ use crate::Database;
 use crate::connection::Workload;
 use crate::feeds::{LEAD_VISITS_INDEX, SENDINGS_INDEX};
 use crate::index::Index;
+use crate::locks::Lock;
 use crate::outbox::QUEUE_INDEX;
 use crate::personal_data::PERSON_INDEXES;
 use crate::popularity::{OPEN_VIEWS_INDEX, VIEWER_DAYS_INDEX};
@@ -33,10 +34,6 @@ const INDEXES: &[Index] = &[
     LEAD_VISITS_INDEX,
 ];
 
-/// We do not wait for this lock, because a waiting statement is a transaction that the build would wait for.
-const TRY_LOCK: &str =
-    "SELECT pg_try_advisory_xact_lock(hashtextextended('pin-engagement indexes', 0)) AS is_locked";
-/// This also ends the previous statement, whose snapshot the build would otherwise wait for.
 const HOLD_LOCK: &str = "SET LOCAL idle_in_transaction_session_timeout = 0";
 const BUILD_SETTINGS: &str =
     "SET statement_timeout = 0; SET lock_timeout = 0; SET client_min_messages = warning";
@@ -51,7 +48,8 @@ impl Worker for IndexBuilder {
         let Self(database) = self;
         // The lock has a connection of its own, because behind a pooler only a transaction can hold it.
         let lock = database.transaction(Workload::Maintenance).await?;
-        if !lock.one(TRY_LOCK, &[]).await?.get::<_, bool>("is_locked") {
+        // We do not wait for it, because a waiting statement is a transaction that the build would wait for.
+        if !Lock::Indexes.try_take(&lock).await? {
             return Ok(Next::After(LOCK_RETRY_INTERVAL));
         }
         lock.script(HOLD_LOCK).await?;

@@ -21,6 +21,9 @@ mod inbox;
 mod index;
 mod index_builder;
 mod interval;
+mod leases;
+mod locks;
+mod losses;
 mod migrate;
 mod outbox;
 mod personal_data;
@@ -28,6 +31,7 @@ mod popularity;
 mod recount;
 mod selections;
 mod settings;
+mod status;
 mod tracking;
 
 pub use connection::{BadUrl, ConnectionConfig, TooFewConnections, Usage};

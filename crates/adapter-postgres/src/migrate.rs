@@ -8,25 +8,17 @@ use messaging::health::Probe;
 use refinery::{AsyncMigrate, Migration};
 use refinery_core::traits::r#async::{AsyncQuery, AsyncTransaction};
 use time::OffsetDateTime;
-use tokio_postgres::error::SqlState;
 
 use crate::Database;
-use crate::connection::{ConnectError, Connection, Workload};
-use crate::errors::{READ_ONLY, SERVICE, ServerError, is_network_error};
+use crate::connection::{Connection, Workload};
+use crate::errors::{READ_ONLY, SERVICE, is_transient};
+use crate::locks::Lock;
 
 refinery::embed_migrations!("../../migrations");
 
-/// Refinery takes no lock. With this one, instances that start together migrate one after another.
-const LOCK: &str = "
-    SET LOCAL client_min_messages = warning;
-    SELECT pg_advisory_xact_lock(hashtextextended('pin-engagement migrate', 0))";
 const CHECK: &str = "
     SELECT count(*) AS applied, current_setting('transaction_read_only')::bool AS is_read_only
     FROM engagement.schema_history";
-
-/// The SQLSTATE codes and classes for connection errors, a read-only database, rollbacks, insufficient
-/// resources, a lock timeout and operator intervention.
-const TRANSIENT_CODES: [&str; 6] = ["08", "25006", "40", "53", "55P03", "57"];
 
 #[derive(Debug, thiserror::Error)]
 #[error("could not migrate the database")]
@@ -36,26 +28,8 @@ impl MigrationError {
     /// Whether a retry may succeed. It will not if a password, a certificate or a privilege is wrong.
     pub fn is_transient(&self) -> bool {
         let mut causes = std::iter::successors(self.source(), |&cause| cause.source());
-        causes.any(is_transient_cause)
+        causes.any(is_transient)
     }
-}
-
-fn is_transient_cause(cause: &(dyn Error + 'static)) -> bool {
-    if let Some(error) = cause.downcast_ref::<ConnectError>() {
-        return error.refusal().is_none_or(is_transient_error);
-    }
-    if let Some(error) = cause.downcast_ref::<ServerError>() {
-        return is_transient_code(&error.code);
-    }
-    cause.downcast_ref().is_some_and(is_transient_error) || cause.is::<std::io::Error>()
-}
-
-fn is_transient_code(code: &SqlState) -> bool {
-    TRANSIENT_CODES.iter().any(|prefix| code.code().starts_with(prefix))
-}
-
-fn is_transient_error(error: &tokio_postgres::Error) -> bool {
-    is_network_error(error) || error.code().is_some_and(is_transient_code)
 }
 
 /// Makes refinery work inside our one transaction. Its own driver would begin several, and behind a pooler
@@ -100,8 +74,11 @@ impl Database {
     }
 
     async fn apply_migrations(&self) -> Result<usize, Box<dyn Error + Send + Sync>> {
-        let connection = self.transaction_with(Workload::Maintenance, LOCK).await?;
-        connection.script("CREATE SCHEMA IF NOT EXISTS engagement").await?;
+        // Refinery takes no lock of its own.
+        let connection = self.transaction_with(Workload::Maintenance, &Lock::Migrate.exclusive()).await?;
+        connection
+            .script("SET LOCAL client_min_messages = warning; CREATE SCHEMA IF NOT EXISTS engagement")
+            .await?;
         let mut transaction = MigrationTransaction(connection);
         // In a rolling upgrade, the schema may be newer than this binary.
         let mut runner = migrations::runner().set_abort_missing(false).set_grouped(true);
@@ -117,7 +94,7 @@ impl Database {
         for pause in messaging::worker::backoff() {
             match self.migrate().await {
                 Err(error) if error.is_transient() => {
-                    tracing::warn!(error = kernel::explain(&error), ?pause, "will retry")
+                    tracing::warn!(error = kernel::explain(&error), "could not migrate, will retry")
                 }
                 outcome => return outcome.map(|applied| tracing::info!(applied, "the schema is up to date")),
             }

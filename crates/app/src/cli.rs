@@ -2,7 +2,7 @@ use adapter_cli::exit::CommandResult;
 use adapter_cli::settings::DatabaseSettings;
 use adapter_cli::{Logging, print};
 use adapter_postgres::IndexBuilder;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Arg, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use time::OffsetDateTime;
 
@@ -78,6 +78,32 @@ impl Command {
     }
 }
 
+/// The arguments of all commands that have an environment variable, by its name.
+fn settings() -> Vec<(String, Arg)> {
+    let mut settings = Vec::new();
+    let mut commands = vec![Cli::command()];
+    while let Some(command) = commands.pop() {
+        let named = |argument: &Arg| Some((argument.get_env()?.to_str()?.to_owned(), argument.clone()));
+        settings.extend(command.get_arguments().filter_map(named));
+        commands.extend(command.get_subcommands().cloned());
+    }
+    settings
+}
+
+pub(crate) fn warn_about_unknown_settings() {
+    let settings = settings();
+    let variables = std::env::vars_os().filter_map(|(name, _value)| name.into_string().ok());
+    // Kubernetes sets variables such as PIN_ENGAGEMENT_PORT for a Service with our name.
+    for variable in variables.filter(|name| name.starts_with("PIN_") && !name.starts_with("PIN_ENGAGEMENT_"))
+    {
+        let nearest =
+            settings.iter().map(|(name, _)| name).min_by_key(|name| strsim::levenshtein(name, &variable));
+        if let Some(nearest) = nearest.filter(|&nearest| *nearest != variable) {
+            tracing::warn!("{variable} is not a setting, and is ignored. Did you mean {nearest}?");
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -86,22 +112,16 @@ mod tests {
     #[test]
     fn the_manual_lists_every_setting_with_its_default() {
         let manual = include_str!("../../../docs/settings.md");
-        let mut commands = vec![Cli::command()];
-        while let Some(command) = commands.pop() {
-            for argument in command.get_arguments() {
-                let Some(variable) = argument.get_env() else { continue };
-                let variable = variable.to_str().unwrap();
-                let default = argument.get_default_values().first().map(|value| value.to_str().unwrap());
-                let default = default.unwrap_or("");
+        for (variable, argument) in settings() {
+            let default = argument.get_default_values().first().map(|value| value.to_str().unwrap());
+            let default = default.unwrap_or("");
 
-                let row = manual.lines().find(|row| row.starts_with(&format!("| `{variable}` |")));
-                let row = row.unwrap_or_else(|| panic!("docs/settings.md does not list {variable}"));
-                assert!(row.contains(default), "docs/settings.md lacks the default {default} of {variable}");
+            let row = manual.lines().find(|row| row.starts_with(&format!("| `{variable}` |")));
+            let row = row.unwrap_or_else(|| panic!("docs/settings.md does not list {variable}"));
+            assert!(row.contains(default), "docs/settings.md lacks the default {default} of {variable}");
 
-                let flag = variable.strip_prefix("PIN_").unwrap().to_lowercase().replace('_', "-");
-                assert_eq!(argument.get_long(), Some(flag.as_str()));
-            }
-            commands.extend(command.get_subcommands().cloned());
+            let flag = variable.strip_prefix("PIN_").unwrap().to_lowercase().replace('_', "-");
+            assert_eq!(argument.get_long(), Some(flag.as_str()));
         }
     }
 }

@@ -10,22 +10,20 @@ use adapter_kafka::Kafka;
 use adapter_postgres::{ConnectionConfig, Database, FactInbox, PoolSettings, Usage};
 use anyhow::Result;
 use async_trait::async_trait;
-use contracts::{Contract, DecisionCopy};
+use messaging::backlog::LagReader;
 use messaging::clock::SystemClock;
 use messaging::consuming::{BatchHandler, TopicConsumer, TopicReader, handler};
-use messaging::status::{Check, StatusReader, TopicSafety};
 use secrecy::{ExposeSecret, SecretString};
 use usecases::consumers::{
     self, ACTIONS, CRM, DECISIONS, DEV_STATS, DEV_STATS_ITEMS, Declaration, FUNNEL, POPULARITY, VIEWS,
 };
-use usecases::decisions::{DecisionDecoder, LostAdjustments};
+use usecases::decisions::DecisionDecoder;
 use usecases::dev_stats::{DevStats, ItemDecoder, ViewEventDecoder};
 use usecases::files::ExportFormat;
-use usecases::overdue::OverdueWork;
 use usecases::personal_data::{PersonalData, PersonalTopics};
 use usecases::popularity::ViewerDecoder;
-use usecases::recount::ProofCheck;
 use usecases::settings::CurrentLimits;
+use usecases::status::{StatusCache, StatusReader};
 use usecases::views::ViewDecoder;
 use usecases::{catalogue, feeds};
 
@@ -193,24 +191,19 @@ impl Installation for Connections {
         Ok(self.kafka()?.reader(&self.database.prefix().group(consumer))?)
     }
 
+    fn lag_reader(&self) -> Result<LagReader> {
+        Ok(LagReader { consumers: self.expected_consumers(), topic_reader: self.uncommitted_reader()? })
+    }
+
     fn status_reader(&self) -> Result<StatusReader> {
-        let store = Arc::new(self.database.clone());
-        let admin = Arc::new(self.kafka()?.cluster()?);
-        let topics = catalogue::topics(self.database.prefix());
-        let permanent_topic = self.database.prefix().topic(DecisionCopy::TOPIC);
-        let checks: Vec<Box<dyn Check>> = vec![
-            Box::new(OverdueWork {
-                settings: store.clone(),
-                views: store.clone(),
-                popularity: store.clone(),
-            }),
-            Box::new(ProofCheck(store.clone())),
-            Box::new(LostAdjustments(store.clone())),
-            Box::new(TopicSafety { admin, topics, permanent_topic }),
-            Box::new(self.dev_stats_if_any()),
-        ];
-        let consumers = self.expected_consumers();
-        Ok(StatusReader::new(consumers, checks, store, self.uncommitted_reader()?, Arc::new(SystemClock)))
+        Ok(StatusReader {
+            store: Arc::new(self.database.clone()),
+            lag: self.lag_reader()?,
+            topic_admin: Arc::new(self.kafka()?.cluster()?),
+            topics: catalogue::wanted_topics(self.database.prefix(), None),
+            dev_stats: self.dev_stats_if_any(),
+            cache: StatusCache::default(),
+        })
     }
 
     fn personal_data(&self) -> Result<PersonalData> {

@@ -18,7 +18,7 @@ use crate::service::{Role, Service};
 use crate::settings::ServiceSettings;
 use crate::signals::stop_signal;
 use adapter_cli::exit::CommandResult;
-use messaging::supervisor::Supervisor;
+use messaging::supervisor::{Start, Supervisor};
 
 const DATABASE_CONNECTIONS: usize = 16;
 
@@ -86,9 +86,11 @@ impl Demo {
         let link_code = demo::send_selection(&client).await?;
         if !self.no_traffic {
             let browsing = demo::BrowserTraffic::new(client.clone());
-            supervisor.repeat("demo", &[], move || Ok(browsing));
-            supervisor.repeat("demo", &[], move || Ok(demo::AgentTraffic(client)));
-            supervisor.repeat("demo", &[], move || Ok(demo::ViewEventTraffic::new(kafka.publisher()?)));
+            supervisor.repeat("demo", &Start::default(), move || Ok(browsing));
+            supervisor.repeat("demo", &Start::default(), move || Ok(demo::AgentTraffic(client)));
+            supervisor.repeat("demo", &Start::default(), move || {
+                Ok(demo::ViewEventTraffic::new(kafka.publisher()?))
+            });
         }
         let guide = demo::Guide {
             api: &api_url,

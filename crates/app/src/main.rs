@@ -24,6 +24,7 @@ fn main() -> ExitCode {
 
 fn run(cli: cli::Cli) -> exit::CommandResult {
     cli.logging.start()?;
+    cli::warn_about_unknown_settings();
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(cli.command.run());
     // Dropping the runtime would wait for every Kafka client, even one whose broker is unreachable.

@@ -17,9 +17,9 @@ use serde::Serialize;
 use time::OffsetDateTime;
 use uuid::Uuid;
 
-pub use decision::{AdjustmentCopy, DecisionCopy, ErasureCopy};
+pub use decision::{AdjustmentPart, DecisionCopy, DecisionKey, Timestamp};
 pub use fields::{Fields, Malformed};
-pub use schema::Schema;
+pub use schema::{DateTimeSchema, Schema};
 pub use view_ended::ViewEnded;
 
 /// The `ContractVersion` that we write and expect.

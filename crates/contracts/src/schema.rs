@@ -30,3 +30,8 @@ impl Schema {
         Self { topic: T::TOPIC, message_type: T::TYPE, payload: payload.to_value() }
     }
 }
+
+// The JSON schema of a time in a report. A doc comment would become the description of every such field.
+#[derive(schemars::JsonSchema)]
+#[schemars(inline, extend("format" = "date-time"))]
+pub struct DateTimeSchema(pub String);

@@ -10,6 +10,9 @@ use crate::{ActionEntry, Attachment, InvestorVisit, Lead, LinkStats, LinkUse};
 #[async_trait]
 pub trait ActionFeed: Send + Sync {
     async fn actions(&self, user: Uuid, page: PageRequest) -> Result<Page<ActionEntry>, Fault>;
+
+    /// The user who first gave this selection a name.
+    async fn owner_of(&self, selection: Uuid) -> Result<Option<Uuid>, Fault>;
 }
 
 #[async_trait]

@@ -97,17 +97,24 @@ impl DataCategory {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ErasureStep {
-    Erase(DataCategory),
-    /// Store the marker. From here on, no consumer can bring a row back.
+    /// Erase these, in this order.
+    Erase(Vec<DataCategory>),
+    /// Raise the marker. From here on, no consumer can bring a row back.
     Mark,
 }
 
 /// What requests write is erased first, because that emits events, which the marker must cover. It is erased once
 /// more afterwards, because a request may have added a row just before the marker.
-pub fn erasure_plan() -> impl Iterator<Item = ErasureStep> {
-    let all = DataCategory::ALL.iter().copied();
-    let before_marker = all.clone().filter(|category| category.entry().is_written_by_requests);
-    before_marker.map(ErasureStep::Erase).chain([ErasureStep::Mark]).chain(all.map(ErasureStep::Erase))
+///
+/// A repeat after a restore already has its marker.
+pub fn erasure_plan(is_repeat: bool) -> Vec<ErasureStep> {
+    let everything = ErasureStep::Erase(DataCategory::ALL.into());
+    if is_repeat {
+        return vec![everything];
+    }
+    let from_requests =
+        DataCategory::ALL.iter().copied().filter(|category| category.entry().is_written_by_requests);
+    vec![ErasureStep::Erase(from_requests.collect()), ErasureStep::Mark, everything]
 }

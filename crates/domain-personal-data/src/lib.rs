@@ -10,6 +10,5 @@ mod ports;
 pub use category::{DataCategory, ErasureStep, Treatment, erasure_plan};
 pub use marker::{Marker, Origin, TopicEnds, WithOrigin};
 pub use ports::{
-    ErasedRows, ErasureTime, ExportRow, MarkerStore, PersonHash, PersonalDataStore, PersonalRows,
-    UnfinishedMarker,
+    ErasedRows, Erasure, ErasureTime, ExportRow, MarkerStore, PersonHash, PersonalDataStore, PersonalRows,
 };

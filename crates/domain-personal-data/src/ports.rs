@@ -1,6 +1,6 @@
 use async_trait::async_trait;
 use kernel::Fault;
-use time::OffsetDateTime;
+use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
 
 use crate::{DataCategory, Marker, TopicEnds};
@@ -12,7 +12,9 @@ kernel::id! {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ErasedRows {
+    pub category: DataCategory,
     pub count: u64,
+    /// Whether that category may have more.
     pub has_more: bool,
 }
 
@@ -25,26 +27,42 @@ pub struct ErasureTime {
     pub is_repeat: bool,
 }
 
+/// An erasure that is not finished.
+#[derive(Clone, Debug)]
+pub struct Erasure {
+    pub hash: PersonHash,
+    /// The id is stored until the erasure is finished. One that has returned from its copy has to search for it.
+    pub person: Option<Uuid>,
+    /// It tells this erasure from a later one of the same person. It is `None` if only the topic ends are missing.
+    pub begun_at: Option<OffsetDateTime>,
+    /// The marker, if it has returned from its copy on Kafka.
+    pub restored: Option<Marker>,
+}
+
 #[async_trait]
 pub trait PersonalDataStore: Send + Sync {
     /// Begins to read, in one snapshot. Only one caller reads at a time, and the others wait here.
     async fn read(&self, person: Uuid) -> Result<Box<dyn PersonalRows>, Fault>;
 
-    /// Erases some rows of a category, in one transaction. It raises the person's marker to the time of every event
-    /// of ours that names them and belongs to those rows.
+    /// Stores that the person must be erased, so that anybody can finish it. A repeat joins the unfinished erasure.
+    async fn begin(&self, person: Uuid, now: OffsetDateTime) -> Result<Erasure, Fault>;
+
+    /// Erases some rows of the first of these categories that has any, in one transaction. It raises the person's
+    /// marker to the time of every event of ours that names them and belongs to those rows.
     async fn erase_some(
         &self,
         person: Uuid,
-        category: DataCategory,
+        categories: &[DataCategory],
         time: ErasureTime,
-    ) -> Result<ErasedRows, Fault>;
+    ) -> Result<Option<ErasedRows>, Fault>;
 
     /// Raises the person's marker to `now`, and makes its topic ends unknown. When it returns, every batch of a
     /// consumer has either committed or will see the marker.
     async fn mark(&self, person: Uuid, now: OffsetDateTime) -> Result<(), Fault>;
 
-    /// Stores the marker's topic ends, and appends its copy to the outbox, in one transaction.
-    async fn finish(&self, person: Uuid, topic_ends: Option<&TopicEnds>) -> Result<(), Fault>;
+    /// In one transaction, it removes the id from the notes of adjustments, queues the erasure for ClickHouse, stores
+    /// the topic ends, forgets the id, and records the decision. It leaves a later erasure of the person unfinished.
+    async fn finish(&self, erasure: &Erasure, topic_ends: Option<&TopicEnds>) -> Result<(), Fault>;
 }
 
 pub struct ExportRow {
@@ -61,32 +79,16 @@ pub trait PersonalRows: Send {
     async fn next(&mut self, category: DataCategory) -> Result<Option<Vec<ExportRow>>, Fault>;
 }
 
-/// A marker that lacks its topic ends, or that was restored.
-#[derive(Clone, Debug)]
-pub struct UnfinishedMarker {
-    pub person: PersonHash,
-    pub marker: Marker,
-    /// It has returned from its copy on Kafka, so the database may hold the person again.
-    pub is_restored: bool,
-}
-
-/// The background work on markers. Any number of instances may do it.
+/// What the background work on erasures needs.
 #[async_trait]
 pub trait MarkerStore: Send + Sync {
-    async fn unfinished_markers(&self, limit: usize) -> Result<Vec<UnfinishedMarker>, Fault>;
+    /// It leaves out those whose caller has had less than `patience` to finish them.
+    async fn unfinished_erasures(&self, patience: Duration, limit: usize) -> Result<Vec<Erasure>, Fault>;
 
-    /// Searches all categories for the people with these hashes. It first waits for the consumers' open batches.
+    /// Searches for the people with these hashes. It first waits for the consumers' open batches.
     async fn find_people(&self, hashes: &[PersonHash]) -> Result<Vec<(PersonHash, Uuid)>, Fault>;
 
     /// Makes the consumers that store personal data read again what follows these offsets. A partition that is not
     /// among them is read from its start.
     async fn rewind_consumers(&self, offsets: &TopicEnds) -> Result<(), Fault>;
-
-    /// Notes that these markers need no more work, unless they have changed since they were read. Those that lack
-    /// their topic ends get `topic_ends`.
-    async fn settle(&self, markers: &[UnfinishedMarker], topic_ends: Option<&TopicEnds>)
-    -> Result<(), Fault>;
-
-    /// Appends up to `limit` markers that have no current copy to the outbox, and returns their number.
-    async fn copy_markers(&self, limit: usize) -> Result<usize, Fault>;
 }

@@ -42,15 +42,18 @@ fn an_offset_counts_only_in_its_own_partition_and_unknown_ends_cover_everything(
 
 #[test]
 fn what_emits_events_is_erased_before_the_marker_and_everything_after_it() {
-    let plan = Vec::from_iter(erasure_plan());
-    let mark = plan.iter().position(|&step| step == ErasureStep::Mark).unwrap();
-    for &category in DataCategory::ALL {
-        let step = ErasureStep::Erase(category);
-        assert!(plan[mark..].contains(&step), "{category:?}");
+    let everything = ErasureStep::Erase(DataCategory::ALL.into());
+    let [ErasureStep::Erase(first), ErasureStep::Mark, last] = &erasure_plan(false)[..] else {
+        panic!("no marker")
+    };
+    assert_eq!(*last, everything);
+    for category in DataCategory::ALL {
         if matches!(category.treatment(), Treatment::DeleteSelection | Treatment::EndView) {
-            assert!(plan[..mark].contains(&step), "{category:?}");
+            assert!(first.contains(category), "{category:?}");
         }
     }
+    assert!(!first.contains(&DataCategory::DeadLetters), "letters are searched only once");
+    assert_eq!(erasure_plan(true), [everything], "a repeat must not move the marker");
 }
 
 #[test]

@@ -24,7 +24,7 @@ mod windows;
 pub use calendar::{BadRange, Calendar, Day, DayRange};
 pub use forgetting::Forgetting;
 pub use ports::{ObjectWindows, PopularityReader, PopularityStore, RankedBy, RankedObject, RankingPage};
-pub use ranking::{MAX_RANKING_AGE, RANKING_LIFETIME, RankingRun};
+pub use ranking::{RANKING_LIFETIME, RankingRun};
 pub use sign_in::{SessionUsers, SignIn};
 pub use tally::{DayFigures, NearbyDays, ViewChange, ViewerLookup, tally, viewer_lookups};
 pub use view::{CountedDay, DatedView, LedgerView};

@@ -68,9 +68,6 @@ pub trait PopularityReader: Send + Sync {
         by: RankedBy,
         page: PageRequest,
     ) -> Result<Option<RankingPage>, Fault>;
-
-    /// When the ranking was last worked on, or found to be current. It is `None` if there is nothing to rank yet.
-    async fn ranking_attended_at(&self) -> Result<Option<OffsetDateTime>, Fault>;
 }
 
 /// The figure that a ranking is sorted by. The other one breaks ties.

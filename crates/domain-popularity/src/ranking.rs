@@ -5,9 +5,8 @@ use uuid::Uuid;
 
 use crate::Day;
 
+/// We promise a ranking that is at most a minute old.
 const INTERVAL: Duration = Duration::seconds(15);
-/// We promise a ranking that is at most this old.
-pub const MAX_RANKING_AGE: Duration = Duration::MINUTE;
 
 /// For how long a reader can go on paging through a ranking.
 pub const RANKING_LIFETIME: Duration = Duration::minutes(10);

@@ -142,6 +142,16 @@ impl Selection {
         self.emit([Fact::Deleted], now)
     }
 
+    /// Repeats a deletion that a restore has undone. Its event has been sent, so it emits none. A selection that was
+    /// created later only has the same id, and stays.
+    pub fn repeat_deletion(&mut self, version: i64, deleted_at: OffsetDateTime) {
+        if self.0.created_at <= deleted_at {
+            self.0.deleted = true;
+            self.0.version = self.0.version.max(version);
+            self.0.updated_at = self.event_time(deleted_at);
+        }
+    }
+
     /// Sends the selection to an investor.
     #[must_use]
     pub fn share(

@@ -8,12 +8,13 @@
 //! | Counting a view that has ended | `view`, `limits`, `totals`, `batch` |
 //! | Following a view while its page is open | `tracked`, `engagement`, `session` |
 //! | Correcting counters, by summing the ledger again (a *recount*) or by an operator's decision | `correction`, `adjustment`, `import` |
-//! | Proving the counters right while the service runs | `proof` |
+//! | Proving the counters right while the service runs | `audit` |
 //!
 //! The crate has no clock, no randomness and no I/O: time and new ids come in as arguments.
 #![warn(missing_docs)]
 
 mod adjustment;
+mod audit;
 mod batch;
 mod correction;
 mod engagement;
@@ -21,13 +22,13 @@ mod import;
 pub mod invariants;
 mod limits;
 mod ports;
-mod proof;
 mod session;
 mod totals;
 mod tracked;
 mod view;
 
-pub use adjustment::{AdjustedView, AdjustmentId, ViewAdjustment, adjusted_view, opening_total};
+pub use adjustment::{AdjustedView, AdjustmentId, ArrivedCopy, ViewAdjustment, adjusted_view, opening_total};
+pub use audit::{AuditResult, GrossSize, LostViews, time_until_next_audit};
 pub use batch::{distinct, fold};
 pub use correction::{Consent, Correction};
 pub use engagement::Engagement;
@@ -35,7 +36,6 @@ pub use import::{ImportConsent, OpeningRejection, OpeningTotal, Overlap, Overlap
 pub use kernel::{Bookmark, Fault, Page, PageRequest};
 pub use limits::Limits;
 pub use ports::*;
-pub use proof::{Finding, GrossSize, PartAudit, PartResult, Proof, Summand};
 pub use session::Session;
 pub use totals::{Counter, Totals};
 pub use tracked::{Heartbeat, SessionId, TrackedView, TrackingRefusal, UserId};

@@ -2,13 +2,13 @@
 #![allow(missing_docs)]
 
 mod adjustments;
+mod audit;
 mod counters;
-mod proof;
 mod recount;
 mod tracking;
 
 pub use self::adjustments::*;
+pub use self::audit::*;
 pub use self::counters::*;
-pub use self::proof::*;
 pub use self::recount::*;
 pub use self::tracking::*;

@@ -1,12 +1,5 @@
 //! The one way in which background work adapts to a slow database.
 
-use std::time::Duration;
-
-use async_trait::async_trait;
-use kernel::Fault;
-
-use crate::worker::{Next, Worker};
-
 /// After this many full batches in a row have succeeded, a size that was reduced doubles again.
 const SUCCESSES_BEFORE_GROWTH: u32 = 16;
 
@@ -39,40 +32,6 @@ impl BatchSize {
                 self.successes = 0;
             }
         }
-    }
-}
-
-/// Background work on rows. Any number of instances may run it.
-#[async_trait]
-pub trait BatchJob: Send + Sized {
-    const MAX_BATCH: usize;
-    /// The pause after a batch that has left no work.
-    const INTERVAL: Duration;
-    /// The pause after a batch that has left more work.
-    const BREAK: Duration = Duration::ZERO;
-
-    /// Handles up to `limit` rows, and returns whether more are waiting.
-    async fn run_batch(&mut self, limit: usize) -> Result<bool, Fault>;
-
-    fn into_worker(self) -> impl Worker {
-        Batched { job: self, size: BatchSize::new(Self::MAX_BATCH) }
-    }
-}
-
-struct Batched<Job> {
-    job: Job,
-    size: BatchSize,
-}
-
-#[async_trait]
-impl<Job: BatchJob> Worker for Batched<Job> {
-    async fn run_once(&mut self) -> Result<Next, Fault> {
-        let limit = self.size.limit();
-        let has_more = self.job.run_batch(limit).await;
-        if !matches!(has_more, Ok(false)) {
-            self.size.adjust(limit, &has_more);
-        }
-        Ok(Next::After(if has_more? { Job::BREAK } else { Job::INTERVAL }))
     }
 }
 

@@ -3,13 +3,15 @@
 //! [`consuming`] applies records exactly once, and [`publishing`] sends the outbox at least once.
 
 pub mod access_token;
-pub mod batch_size;
+pub mod backlog;
+mod batch_size;
 pub mod clock;
 pub mod consuming;
 pub mod dead_letters;
 pub mod health;
+pub mod lease;
+pub mod periodic;
 pub mod publishing;
-pub mod status;
 pub mod supervisor;
 pub mod topic_admin;
 pub mod topics;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::health::Health;
+use crate::health::{Health, Purpose};
 use crate::worker::{Worker, repeat};
 use anyhow::{Context, Result};
 use tokio::task::JoinSet;
@@ -12,6 +12,36 @@ use tokio_util::task::AbortOnDropHandle;
 /// How long tasks may take to stop. We promise to exit within ten seconds, and this leaves a margin.
 /// A step that is interrupted loses no data.
 const GRACE_PERIOD: Duration = Duration::from_secs(8);
+
+/// When a worker starts, and what depends on it. By default it starts at once, and belongs to no role.
+#[derive(Clone, Default)]
+pub struct Start {
+    purpose: Purpose,
+    latches: Vec<CancellationToken>,
+}
+
+impl Start {
+    pub fn in_role(role: &'static str) -> Self {
+        Self { purpose: Purpose { role: Some(role), is_optional: false }, latches: Vec::new() }
+    }
+
+    /// The worker also waits until this token is cancelled.
+    #[must_use]
+    pub fn after(&self, latch: &CancellationToken) -> Self {
+        Self { purpose: self.purpose, latches: [&self.latches[..], std::slice::from_ref(latch)].concat() }
+    }
+
+    #[must_use]
+    pub fn optional(&self) -> Self {
+        Self { purpose: Purpose { is_optional: true, ..self.purpose }, ..self.clone() }
+    }
+
+    async fn wait(self) {
+        for latch in self.latches {
+            latch.cancelled().await;
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct Supervisor {
@@ -34,15 +64,15 @@ impl Supervisor {
         self.tasks.spawn(async move { task.await.with_context(|| format!("{name} stopped")) });
     }
 
-    /// Waits until every token in `latches` is cancelled. Then it builds a worker and repeats its step.
+    /// Waits for the start. Then it builds a worker and repeats its step.
     pub fn repeat<W: Worker + 'static>(
         &mut self,
         name: &'static str,
-        latches: &[&CancellationToken],
+        start: &Start,
         build_worker: impl FnOnce() -> Result<W> + Send + 'static,
     ) {
-        let started = all_cancelled(latches);
-        let health = self.health.register(name);
+        let started = start.clone().wait();
+        let health = self.health.register(name, start.purpose);
         self.spawn(name, |stop| async move {
             let is_stopping = stop.run_until_cancelled(started).await.is_none();
             if is_stopping {
@@ -57,14 +87,9 @@ impl Supervisor {
     }
 
     /// Like [`Self::repeat`], for a worker whose step is not worth waiting for. At shutdown it is aborted.
-    pub fn repeat_abortable(
-        &mut self,
-        name: &'static str,
-        latches: &[&CancellationToken],
-        mut worker: impl Worker + 'static,
-    ) {
-        let started = all_cancelled(latches);
-        let health = self.health.register(name);
+    pub fn repeat_abortable(&mut self, name: &'static str, start: &Start, mut worker: impl Worker + 'static) {
+        let started = start.clone().wait();
+        let health = self.health.register(name, start.purpose);
         self.spawn(name, |stop| async move {
             let task = tokio::spawn(async move {
                 started.await;
@@ -99,15 +124,6 @@ impl Supervisor {
             joined.context("a role died")??;
         }
         std::future::pending().await
-    }
-}
-
-fn all_cancelled(latches: &[&CancellationToken]) -> impl Future<Output = ()> + use<> {
-    let latches: Vec<_> = latches.iter().map(|&latch| latch.clone()).collect();
-    async {
-        for latch in latches {
-            latch.cancelled().await;
-        }
     }
 }
 

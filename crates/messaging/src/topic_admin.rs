@@ -8,8 +8,8 @@ use kernel::Fault;
 use time::Duration;
 use tokio_util::sync::CancellationToken;
 
+use crate::backlog::BacklogStore;
 use crate::consuming::TopicConsumer;
-use crate::status::BacklogStore;
 use crate::topics::dead_letter_topic;
 use crate::worker::{Next, Worker};
 
@@ -29,6 +29,8 @@ pub struct WantedTopic {
     pub retention: Option<Duration>,
     /// Whether anything depends on its old records. Nothing is replayed from a dead-letter topic.
     pub is_replayed: bool,
+    /// Whether its records are the only ones of their kind after a restore, so that it must never drop any.
+    pub is_permanent: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,9 +60,46 @@ pub struct TopicSettings {
     pub allows_unclean_election: bool,
 }
 
+/// A setting of a topic that an operator should change.
+#[derive(Clone, Debug)]
+pub struct TopicFlaw {
+    pub topic: String,
+    pub remedy: String,
+    /// Whether it can lose records that Kafka has acknowledged, and that we have no other copy of. Otherwise the topic
+    /// only keeps them for another time than we would choose.
+    pub is_unsafe: bool,
+}
+
 impl TopicSettings {
+    fn flaws(&self, wanted: &WantedTopic) -> Vec<TopicFlaw> {
+        let flaw = |remedy: &str, is_unsafe| TopicFlaw {
+            topic: self.topic.clone(),
+            remedy: remedy.into(),
+            is_unsafe,
+        };
+        let mut flaws = Vec::new();
+        if self.time_limit != wanted.retention || self.has_size_limit {
+            let remedy = match wanted.retention.map(Duration::whole_milliseconds) {
+                None => "Set retention.ms and retention.bytes to -1, so that no record expires".into(),
+                Some(milliseconds) => format!(
+                    "Its retention differs from PIN_TOPIC_RETENTION_DAYS. Set retention.ms to {milliseconds}, and \
+                     retention.bytes to -1"
+                ),
+            };
+            flaws.push(flaw(&remedy, wanted.is_permanent));
+        }
+        if self.compacts {
+            flaws.push(flaw(
+                "Set cleanup.policy to delete, so that no record is compacted",
+                wanted.is_permanent,
+            ));
+        }
+        flaws.extend(self.missing_safeguard().map(|remedy| flaw(remedy, wanted.is_replayed)));
+        flaws
+    }
+
     /// What must change so that the failure of a broker cannot lose an acknowledged record.
-    pub fn missing_safeguard(&self) -> Option<&'static str> {
+    fn missing_safeguard(&self) -> Option<&'static str> {
         let replication = self.replication?;
         if replication.replicas < SAFE_IN_SYNC_REPLICAS {
             Some("Give them three replicas")
@@ -72,6 +111,19 @@ impl TopicSettings {
     }
 }
 
+/// The flaws of those topics whose settings matter.
+pub async fn find_flaws(admin: &dyn TopicAdmin, topics: &[WantedTopic]) -> Result<Vec<TopicFlaw>, Fault> {
+    let relevant = topics.iter().filter(|topic| topic.is_replayed || topic.retention.is_some());
+    let names = Vec::from_iter(relevant.map(|topic| topic.name.clone()));
+    if names.is_empty() {
+        return Ok(Vec::new());
+    }
+    let flaws_of = |settings: TopicSettings| {
+        topics.iter().find(|wanted| *wanted.name == settings.topic).map(|wanted| settings.flaws(wanted))
+    };
+    Ok(admin.settings(&names).await?.into_iter().filter_map(flaws_of).flatten().collect())
+}
+
 #[async_trait]
 pub trait TopicAdmin: Send + Sync {
     /// Creates the topics that do not exist, and does not change the others.
@@ -81,7 +133,7 @@ pub trait TopicAdmin: Send + Sync {
     async fn settings(&self, topics: &[Arc<str>]) -> Result<Vec<TopicSettings>, Fault>;
 }
 
-/// Creates missing topics. It also warns about a topic that keeps its records for another time than it should.
+/// Creates missing topics. It also warns about the flaws of the others.
 ///
 /// A topic that only disabled consumers read is left alone until the outbox has an event for it.
 pub struct PrepareTopics {
@@ -108,7 +160,9 @@ impl Worker for PrepareTopics {
         }
         drop(cancel_on_drop);
 
-        self.check_settings(needed).await?;
+        for TopicFlaw { topic, remedy, .. } in find_flaws(&*self.admin, &needed).await? {
+            tracing::warn!(topic, remedy, "a setting of the topic should change");
+        }
         self.topics = later;
         Ok(if self.topics.is_empty() { Next::Never } else { Next::After(RECHECK_INTERVAL) })
     }
@@ -133,40 +187,6 @@ impl PrepareTopics {
         let in_outbox = self.backlog.outbox().await?.oldest_by_topic;
         unneeded.retain(|topic| !in_outbox.contains_key(&**topic));
         Ok(unneeded)
-    }
-
-    async fn check_settings(&self, mut topics: Vec<WantedTopic>) -> Result<(), Fault> {
-        topics.retain(|topic| topic.is_replayed || topic.retention.is_some());
-        if topics.is_empty() {
-            return Ok(());
-        }
-
-        let names = Vec::from_iter(topics.iter().map(|topic| topic.name.clone()));
-        for settings in self.admin.settings(&names).await? {
-            let wanted = topics.iter().find(|wanted| *wanted.name == settings.topic);
-            warn_about(&settings, wanted.and_then(|wanted| wanted.retention));
-        }
-        Ok(())
-    }
-}
-
-fn warn_about(settings: &TopicSettings, wanted_retention: Option<Duration>) {
-    let topic = &settings.topic;
-    if settings.time_limit != wanted_retention || settings.has_size_limit {
-        match wanted_retention {
-            None => {
-                tracing::warn!(topic, "the topic expires records: set retention.ms and retention.bytes to -1")
-            }
-            Some(wanted) => tracing::warn!(
-                topic,
-                "the topic's retention differs from PIN_TOPIC_RETENTION_DAYS: set retention.ms to {} and \
-                 retention.bytes to -1",
-                wanted.whole_milliseconds()
-            ),
-        }
-    }
-    if settings.compacts {
-        tracing::warn!(topic, "the topic compacts records: set cleanup.policy to delete");
     }
 }
 

@@ -56,6 +56,7 @@ pub fn backoff() -> impl Iterator<Item = Duration> + Send {
 /// A step that fails is retried without limit.
 pub async fn repeat(health: WorkerHealth, worker: &mut impl Worker, stop: CancellationToken) {
     let name = health.name;
+    health.started();
     let failures = METRICS.step_failures.get_or_create_owned(&[("worker", name)]);
     let mut retry_pauses = None;
     while !stop.is_cancelled() {
@@ -75,7 +76,7 @@ pub async fn repeat(health: WorkerHealth, worker: &mut impl Worker, stop: Cancel
                 failures.inc();
                 let pause = retry_pauses.get_or_insert_with(backoff).next().unwrap_or(MAX_BACKOFF);
                 let error = explain(&fault);
-                tracing::warn!(worker = name, error, ?pause, "step failed, will retry");
+                tracing::warn!(worker = name, error, "step failed, will retry");
                 health.failed(error);
                 stop.run_until_cancelled(tokio::time::sleep(pause)).await;
             }

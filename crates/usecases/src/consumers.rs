@@ -55,10 +55,9 @@ pub fn declarations() -> Vec<Declaration> {
             max_batch: 40_000,
             ..declare(DEV_STATS_ITEMS, "dev-stats", vec![ItemAdded::TOPIC])
         },
-        // One copy may list thousands of views.
         Declaration {
             role: RELAY,
-            max_batch: 50,
+            max_batch: crate::decisions::MAX_BATCH,
             ..declare(DECISIONS, "engagement", vec![DecisionCopy::TOPIC])
         },
     ]

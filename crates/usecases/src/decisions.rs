@@ -1,21 +1,46 @@
-//! Erasures and adjustments are *decisions*: no event implies them, so a restore would lose them. Each has a second
-//! copy on Kafka. The consumer `decisions` reads the copies back, and stores those that the database lacks.
+//! Keeps the [decisions](DecisionCopy) in the database and their copies on Kafka the same.
 //!
-//! An erasure is then [repeated](crate::personal_data::MarkerKeeper). An adjustment is stored again, but only an
-//! operator's repair or rebuild changes the counters.
+//! The transaction that decides also stores the decision, and appends its copy to the outbox. The consumer `decisions`
+//! reads every copy back. One that the database lacks is *lost*, until the [`decision_keeper`] has applied it again.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use contracts::{DecisionCopy, Fields};
-use domain_views::AdjustmentCopies;
+use contracts::{DecisionCopy, DecisionKey, Fields};
 use kernel::Fault;
-use messaging::batch_size::BatchJob;
+use messaging::backlog::LagReader;
 use messaging::clock::{Clock, SystemClock};
 use messaging::consuming::{CatchUp, Decoder, Poison, Record};
-use messaging::status::{Check, Findings, Status, StatusReader};
-use telemetry::Gauge;
+use messaging::periodic::periodic;
+use messaging::worker::Worker;
+use time::OffsetDateTime;
+
+use crate::consumers::DECISIONS;
+
+/// One copy may list thousands of views.
+pub(crate) const MAX_BATCH: usize = 50;
+
+#[async_trait]
+pub trait DecisionStore: Send + Sync {
+    /// Appends up to `limit` decisions that have no copy to the outbox, and returns their number. None has a copy
+    /// after the topic has lost records.
+    async fn copy_decisions(&self, limit: usize) -> Result<usize, Fault>;
+
+    /// The oldest lost decisions. An adjustment is represented by its first part.
+    async fn lost_decisions(&self, limit: usize) -> Result<Vec<DecisionCopy>, Fault>;
+
+    /// Applies each one that need not wait, in a transaction of its own, and returns their number. `caught_up_at`
+    /// tells it when a missing part will never come.
+    async fn restore(
+        &self,
+        lost: &[DecisionCopy],
+        caught_up_at: Option<OffsetDateTime>,
+    ) -> Result<usize, Fault>;
+
+    /// How many adjustments and undoings the counters do not show, among those that were read back and the `unread` ones.
+    async fn count_lost_adjustments(&self, unread: &[DecisionKey]) -> Result<i64, Fault>;
+}
 
 pub struct DecisionDecoder;
 
@@ -30,68 +55,31 @@ impl Decoder for DecisionDecoder {
 }
 
 fn read_copy(record: &Record) -> Option<DecisionCopy> {
-    serde_json::from_slice(record.value.as_deref()?).ok()
+    DecisionCopy::parse(record.value.as_deref()?)
 }
 
-/// Keeps the adjustments in the database and their copies on Kafka the same.
-pub struct AdjustmentKeeper {
-    pub store: Arc<dyn AdjustmentCopies>,
-    /// How far the consumer `decisions` has got.
-    pub catch_up: CatchUp,
-}
-
-#[async_trait]
-impl BatchJob for AdjustmentKeeper {
-    const MAX_BATCH: usize = 1;
-    const INTERVAL: Duration = Duration::from_secs(1);
-
-    async fn run_batch(&mut self, _limit: usize) -> Result<bool, Fault> {
-        self.store.copy_adjustments().await?;
-        if !self.store.has_lost_parts().await? {
-            return Ok(false);
-        }
-        self.store.restore_adjustment(self.catch_up.check(SystemClock.now()).await?).await
-    }
-}
-
-pub const LOST_ADJUSTMENTS_ADVICE: &str = "Once role relay has read them back and `views` has caught up, run \
-    `views audit --repair --allow-decrease`. `views adjustments` lists them.";
-
-pub struct LostAdjustments(pub Arc<dyn AdjustmentCopies>);
-
-#[async_trait]
-impl Check for LostAdjustments {
-    async fn run(&self, _: &Status) -> Result<Findings, Fault> {
-        let Self(store) = self;
-        let count = store.count_lost_adjustments(&[]).await?;
-        let problem = format!(
-            "Adjustments that a restore has taken out of the counters: {count}. {LOST_ADJUSTMENTS_ADVICE}"
-        );
-        Ok(Findings {
-            problems: Vec::from_iter((count > 0).then_some(problem)),
-            gauges: vec![Gauge::single(
-                "adjustments_lost",
-                "Adjustments that the counters do not show",
-                Some(count),
-            )],
-            ..Findings::default()
+/// `catch_up` follows the consumer `decisions`.
+pub fn decision_keeper(store: Arc<dyn DecisionStore>, catch_up: CatchUp) -> impl Worker {
+    periodic(Duration::from_secs(1), MAX_BATCH, catch_up, move |catch_up, limit| {
+        let store = store.clone();
+        Box::pin(async move {
+            let has_more_to_copy = store.copy_decisions(limit).await? == limit;
+            let lost = store.lost_decisions(MAX_BATCH).await?;
+            if lost.is_empty() {
+                return Ok(has_more_to_copy);
+            }
+            let restored = store.restore(&lost, catch_up.check(SystemClock.now()).await?).await?;
+            Ok(has_more_to_copy || restored > 0)
         })
-    }
+    })
 }
 
-/// Also looks at the copies that no instance has read yet, as right after a restore.
-pub async fn count_lost_adjustments(
-    store: &dyn AdjustmentCopies,
-    status: Option<&StatusReader>,
-) -> Result<i64, Fault> {
-    let mut unread = Vec::new();
-    if let Some(status) = status
-        && let Ok(mut stream) = status.unread_records(crate::consumers::DECISIONS).await
-    {
-        while let Ok(Some(records)) = stream.next().await {
-            let copies = records.iter().filter_map(|record| read_copy(record)?.adjustment);
-            unread.extend(copies.filter(|copy| copy.part <= 1).map(|copy| (copy.made_at, copy.part)));
-        }
+/// The copies that no instance has read yet, as right after a restore.
+pub(crate) async fn unread_copies(reader: &LagReader) -> Result<Vec<DecisionKey>, Fault> {
+    let mut keys = Vec::new();
+    let mut stream = reader.unread_records(DECISIONS).await?;
+    while let Some(records) = stream.next().await? {
+        keys.extend(records.iter().filter_map(read_copy).map(|copy| copy.key()));
     }
-    store.count_lost_adjustments(&unread).await
+    Ok(keys)
 }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use async_trait::async_trait;
 use domain_feeds::{ActionKind, LinkStats, LinkUse, LinkUses, SelectionLink};
 use domain_selections::{LinkedSelection, PublicCode, Refusal, SelectionId, UserId};
-use kernel::{Fault, Saved};
-use messaging::batch_size::BatchJob;
+use kernel::Saved;
 use messaging::clock::Clock;
+use messaging::periodic::periodic;
+use messaging::worker::Worker;
 use uuid::Uuid;
 
 use crate::selections::{SelectionError, Selections};
@@ -62,19 +62,13 @@ impl Links {
 }
 
 /// The uses of links are kept for as long as raw views are.
-pub struct LinkUseCleaner {
-    pub store: Arc<dyn LinkUses>,
-    pub clock: Arc<dyn Clock>,
-    pub limits: CurrentLimits,
-}
-
-#[async_trait]
-impl BatchJob for LinkUseCleaner {
-    const MAX_BATCH: usize = 1000;
-    const INTERVAL: Duration = Duration::from_secs(60);
-
-    async fn run_batch(&mut self, limit: usize) -> Result<bool, Fault> {
-        let months = self.limits.get().retention_months;
-        Ok(self.store.delete_old(months, self.clock.now(), limit).await? == limit)
-    }
+pub fn link_use_cleaner(
+    store: Arc<dyn LinkUses>,
+    clock: Arc<dyn Clock>,
+    limits: CurrentLimits,
+) -> impl Worker {
+    periodic(Duration::from_secs(60), 1000, store, move |store, limit| {
+        let deletion = store.delete_old(limits.get().retention_months, clock.now(), limit);
+        Box::pin(async move { Ok(deletion.await? == limit) })
+    })
 }

@@ -66,7 +66,10 @@ impl DisabledRoles {
 }
 
 pub fn disabled_role_message(role: &str) -> String {
-    format!("the role {role} is disabled in this installation by PIN_DISABLED_ROLES")
+    format!(
+        "the role {role} is disabled in this installation. To enable it, start an instance with a PIN_DISABLED_ROLES \
+         that leaves it out, or with the value none"
+    )
 }
 
 #[cfg(test)]

@@ -73,6 +73,12 @@ impl Settings {
         self.0.get(DISABLED_ROLES).map(|list| split_roles(list)).unwrap_or_default()
     }
 
+    /// Those that an operator can give, by the names of their variables.
+    pub fn by_variable(&self) -> BTreeMap<String, String> {
+        let given = self.0.iter().filter(|&(name, _)| name != HIGHEST_MAX_DURATION);
+        given.map(|(name, value)| (format!("PIN_{}", name.to_uppercase()), value.clone())).collect()
+    }
+
     fn get<T: FromStr>(&self, name: &str) -> Option<T> {
         self.0.get(name)?.parse().ok()
     }

@@ -80,6 +80,9 @@ pub async fn run() -> Outcome {
     // Only a command that is killed leaves a correction behind. This one changes nothing.
     deployment.sql("INSERT INTO user_activity.pending_corrections VALUES (gen_random_uuid(), 0, 0, NULL, 0, 0, NULL)").await;
 
+    // A real loss would have to remove records from a topic that the release keeps.
+    deployment.sql("INSERT INTO engagement.losses VALUES ('crm', 'expired', 1)").await;
+
     let api = deployment.serve("api").await;
     SHARED_SELECTION.set_items(&api, [2, 1, 3]).await.expect_status(200);
     track_view(&api, WAITING_VIEW, true).await;
@@ -88,9 +91,8 @@ pub async fn run() -> Outcome {
     Outcome { deployment, api, clickhouse, surface, paths: paths_to_read(&public_code) }
 }
 
-/// Rows only pass through `lost_adjustments`, on their way back from Kafka.
 async fn assert_every_table_has_rows(deployment: &Deployment) {
-    let query = "SELECT relid::regclass::text FROM pg_stat_user_tables WHERE relname <> 'lost_adjustments'";
+    let query = "SELECT relid::regclass::text FROM pg_stat_user_tables";
     for row in deployment.connect().await.query(query, &[]).await.unwrap() {
         let table: String = row.get(0);
         let rows = deployment.number(&format!("SELECT count(*) FROM {table}")).await;

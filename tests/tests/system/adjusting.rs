@@ -384,16 +384,19 @@ async fn an_audit_says_what_is_not_counted_and_works_without_kafka() {
 
     let report = deployment.report("views audit").await;
     assert_eq!(report["verdict"], "clean");
-    assert_eq!(report["completeness"], json!({"lag": 2, "lagError": null, "openDeadLetters": 1}));
+    assert_eq!(
+        report["completeness"],
+        json!({"lag": 2, "lagError": null, "openDeadLetters": 1, "decisionsError": null})
+    );
 
-    let assert_cannot_tell = async |deployment: &Deployment| {
+    let assert_cannot_tell = async |deployment: &Deployment, status| {
         let audit = deployment.run("views audit").await;
-        assert_eq!(audit.status, 0, "{audit:?}");
+        assert_eq!(audit.status, status, "{audit:?}");
         assert!(audit.stdout.contains("Could not tell whether the consumer is behind"), "{audit:?}");
         assert!(audit.stdout.contains("not counted: 1."), "{audit:?}");
     };
     deployment.set("PIN_KAFKA_BROKERS", &format!("127.0.0.1:{}", local_services::reserve_port().unwrap()));
-    assert_cannot_tell(&deployment).await;
+    assert_cannot_tell(&deployment, 1).await;
     deployment.unset("PIN_KAFKA_BROKERS");
-    assert_cannot_tell(&deployment).await;
+    assert_cannot_tell(&deployment, 0).await;
 }

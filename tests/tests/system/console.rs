@@ -65,8 +65,7 @@ async fn the_console_shows_the_state_as_text_and_says_what_is_missing() {
 #[tokio::test]
 async fn the_verdict_is_green_only_while_a_fresh_status_has_no_problem() {
     let deployment = Deployment::new().await;
-    let topic = deployment.create_topic(TOPIC).await;
-    let api = deployment.serve("api").await;
+    let api = deployment.serve("api,relay,jobs,views,popularity --disabled-roles actions,crm,funnel").await;
     let browser = Browser::start().await;
     open_console(&browser, &api, &token("operator", "ops.view user-activity.stats.view")).await;
     browser.wait_for_text("All is well").await;
@@ -83,12 +82,42 @@ async fn the_verdict_is_green_only_while_a_fresh_status_has_no_problem() {
     api.signal(Signal::SIGCONT);
     browser.wait_for_text("All is well").await;
 
-    // The panels with counters hang, and the verdict still follows the status.
+    // No record waits, so only the lock itself is wrong.
     let lock_holder = deployment.connect().await;
     lock_holder.batch_execute(&format!("BEGIN; LOCK {COUNTERS}")).await.unwrap();
-    deployment.kafka.send_in_order(&topic, &[event(Uuid::max(), 1)]).await;
-    browser.wait_for_text("Records wait for views, and nobody reads them").await;
+    browser.wait_for_text(&format!("Locked tables: {COUNTERS} by process")).await;
     browser.wait_for_text("Needs attention").await;
+    lock_holder.batch_execute("ROLLBACK").await.unwrap();
+    browser.wait_for_text("All is well").await;
+
+    // The status does not read this column.
+    deployment.sql(&format!("ALTER TABLE {COUNTERS} RENAME total_duration TO hidden")).await;
+    browser.wait_for_text("A part of this page cannot be read").await;
+    browser.wait_for_text("Needs attention").await;
+}
+
+#[tokio::test]
+async fn the_verdict_names_both_services_for_as_long_as_both_hang() {
+    let mut deployment = Deployment::new().await;
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = silent.local_addr().unwrap().to_string();
+    deployment.set("PIN_KAFKA_BROKERS", &address);
+    deployment.set_database_hosts(&[&address]);
+    let api = deployment.start("api").await;
+    let browser = Browser::start().await;
+    open_console(&browser, &api, &token("operator", "ops.view")).await;
+    browser.wait_for_text("PostgreSQL cannot be read and Kafka is unreachable").await;
+
+    // The page asks for the next status as soon as a slow one has arrived. A busy machine may delay some.
+    let answers =
+        "performance.getEntriesByType('resource').filter((entry) => entry.name.endsWith('/status'))";
+    let has_two_in_time = format!(
+        "return {answers}.some((next, index, all) => index > 0 && next.responseEnd - all[index - 1].responseEnd < 5500)"
+    );
+    wait_until("a status follows another before that is out of date", async || {
+        browser.execute(&has_two_in_time).await == true
+    })
+    .await;
 }
 
 #[tokio::test]

@@ -1,6 +1,5 @@
 //! A change of many counters reaches them in pages, from the highest id to the lowest.
 
-use domain_views::ProofStore;
 use system_tests::views::{COUNTERS, file};
 use system_tests::{Deployment, wait_until};
 use testkit::samples::view;
@@ -55,9 +54,6 @@ async fn assert_everything_is_counted_once(deployment: &Deployment) {
 #[tokio::test]
 async fn the_role_views_finishes_an_import_that_was_killed() {
     let deployment = deployment_with_a_killed_import().await;
-    let part = deployment.database().await.begin_part(None).await.unwrap();
-    assert!(part.is_none(), "the self-audit must not take pending corrections for drift");
-
     let _instance = deployment.serve("views").await;
     wait_until("no correction is pending", async || deployment.number(PENDING).await == 0).await;
     assert_everything_is_counted_once(&deployment).await;

@@ -59,8 +59,8 @@ async fn a_topic_that_expires_or_compacts_is_warned_about() {
     deployment.kafka.create_topic(&topic, &[("cleanup.policy", "compact,delete")]).await;
 
     let mut instance = deployment.serve("views").await;
-    instance.wait_for_log("the topic compacts records").await;
-    assert_eq!(instance.log().matches("the topic expires records").count(), 1);
+    instance.wait_for_log("Set cleanup.policy to delete").await;
+    assert_eq!(instance.log().matches("Set retention.ms and retention.bytes to -1").count(), 1);
 }
 
 #[tokio::test]

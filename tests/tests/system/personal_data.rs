@@ -1,11 +1,13 @@
 //! Exporting and erasing a person.
 
 use std::collections::BTreeSet;
+use std::net::TcpListener;
+use std::time::Duration;
 
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 use system_tests::views::{TOPIC, VIEWS_PATH, event};
-use system_tests::{Deployment, Instance, token, wait_until};
+use system_tests::{Deployment, Instance, Link, token, wait_until};
 use uuid::Uuid;
 
 const PERSON: Uuid = Uuid::from_u128(0xabcdef01_2345_4678_9abc_def012345678);
@@ -193,7 +195,8 @@ async fn events_that_wait_in_the_outbox_or_on_kafka_do_not_bring_a_person_back()
 }
 
 #[tokio::test]
-async fn an_erasure_waits_for_a_batch_that_is_being_committed_and_can_be_killed_and_repeated() {
+async fn an_erasure_waits_for_a_batch_that_is_being_committed_and_finishes_unaided_after_its_callers_have_gone()
+ {
     let scene = Scene::new().await;
     let Scene { deployment, api, .. } = &scene;
     let lock_holder = deployment.connect().await;
@@ -210,10 +213,42 @@ async fn an_erasure_waits_for_a_batch_that_is_being_committed_and_can_be_killed_
     erase.kill().await.unwrap();
     api.request("DELETE", &personal_data_path(PERSON)).await.expect_status(503);
 
+    deployment.sql("UPDATE engagement.erasures SET begun_at = begun_at - interval '1 min'").await;
+    deployment.wait_for_problem("Erasures that have begun and are not finished: 1").await;
+    wait_until("the gauge shows it", async || api.metric("pin_erasures_stalled").await == Some(1.0)).await;
+
     lock_holder.batch_execute("ROLLBACK").await.unwrap();
-    deployment.report(&format!("users erase {PERSON}")).await;
+    wait_until("it is finished", async || {
+        !deployment.report("status").await["problems"].to_string().contains("Erasures")
+    })
+    .await;
     scene.drain().await;
     scene.assert_erased_and_others_whole().await;
+}
+
+#[tokio::test]
+async fn an_erasure_takes_a_step_only_where_the_person_has_rows_and_waits_for_no_other_service() {
+    let mut scene = Scene::new().await;
+    scene.drain().await;
+    let deployment = &mut scene.deployment;
+    let database = Link::to(
+        reqwest::Url::parse(&deployment.database_url).unwrap().authority().rsplit('@').next().unwrap(),
+    );
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = silent.local_addr().unwrap();
+    deployment.set_database_hosts(&[&database.address.to_string()]);
+    deployment.set("PIN_KAFKA_BROKERS", &address.to_string());
+    deployment.set("PIN_CLICKHOUSE_URL", &format!("http://{address}/pin"));
+    let api = deployment.serve("api").await;
+
+    database.set_delay(Duration::from_millis(60));
+    for person in [Uuid::new_v4(), PERSON] {
+        wait_until("a repeat succeeds", async || {
+            api.request("DELETE", &personal_data_path(person)).await.status == 200
+        })
+        .await;
+    }
+    assert!(!deployment.dump().contains(TYPED_DESCRIPTION));
 }
 
 #[tokio::test]

@@ -241,12 +241,12 @@ async fn an_undo_does_not_bring_back_the_view_of_an_erased_person() {
         .database
         .erase_some(
             Uuid::from_u128(7),
-            DataCategory::PopularityViews,
+            &[DataCategory::PopularityViews],
             domain_personal_data::ErasureTime { at: MIDNIGHT, is_repeat: false },
         )
         .await
         .unwrap();
-    assert_eq!(step.count, 1);
+    assert_eq!(step.unwrap().count, 1);
     store.change_ledger("DELETE FROM user_activity.adjusted_views", view).await;
     assert_eq!(store.windows(MIDNIGHT).await, [(0, 0); 3]);
 }

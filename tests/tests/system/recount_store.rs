@@ -110,7 +110,7 @@ async fn lowering_the_time_of_the_last_view_keeps_a_view_that_arrived_after_the_
 async fn a_recount_that_is_dropped_changes_nothing_and_frees_the_lock() {
     let store = &new_store().await;
     let (mut first, _) = begin_rebuild(store, &[view(1, 1, 1, 0)], &[]).await;
-    let mut second = store.begin_recount(RecountKind::Audit).await.unwrap();
+    let mut second = store.begin_recount(RecountKind::Repair).await.unwrap();
     assert!(first.try_lock().await.unwrap());
     assert!(!second.try_lock().await.unwrap());
     first.begin_write().await.unwrap();

@@ -59,7 +59,7 @@ fn export_without_time_zone(events: &[Value]) -> NamedTempFile {
 
 async fn is_recount_lock_free(deployment: &Deployment) -> bool {
     let database = deployment.database().await;
-    let mut session = database.begin_recount(RecountKind::Audit).await.unwrap();
+    let mut session = database.begin_recount(RecountKind::Repair).await.unwrap();
     session.try_lock().await.unwrap()
 }
 

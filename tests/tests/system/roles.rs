@@ -1,6 +1,5 @@
 //! Roles that an installation has disabled, and roles that are merely not running.
 
-use nix::sys::signal::Signal;
 use serde_json::json;
 use system_tests::selections::{OwnedSelection, topic};
 use system_tests::views::{TOPIC, VIEWS_PATH, view_by};
@@ -32,7 +31,11 @@ async fn the_counter_alone_is_well_and_a_consumer_that_is_enabled_later_catches_
 
     for path in ["popularity/property-objects", "dev-stats/property-objects/selections"] {
         let response = instance.get(&format!("/api/internal/{path}?ids={object}")).await;
-        response.assert_problem(501, "ROLE_DISABLED", "PIN_DISABLED_ROLES");
+        response.assert_problem(
+            501,
+            "ROLE_DISABLED",
+            "To enable it, start an instance with a PIN_DISABLED_ROLES",
+        );
     }
     deployment.run("replay --consumer crm").await.assert_error(2, "crm is disabled");
     assert_eq!(deployment.number("SELECT count(*) FROM popularity.days").await, 0);
@@ -53,7 +56,7 @@ async fn the_counter_alone_is_well_and_a_consumer_that_is_enabled_later_catches_
 async fn work_that_jobs_or_the_relay_leave_undone_names_that_role_and_no_consumer() {
     let mut deployment = Deployment::new().await;
     deployment.set("PIN_VIEW_IDLE_SECONDS", "1");
-    let api = deployment.serve("api,views,popularity,actions").await;
+    let api = deployment.serve("api,views,popularity,actions,crm,funnel").await;
     deployment.wait_for_topics().await;
     api.request("POST", VIEWS_PATH)
         .as_user(Uuid::max())
@@ -65,25 +68,21 @@ async fn work_that_jobs_or_the_relay_leave_undone_names_that_role_and_no_consume
 
     deployment.wait_for_problem("Is role jobs running?").await;
     let problems = deployment.report("status").await["problems"].take();
-    assert_eq!(problems.as_array().unwrap().len(), 2, "{problems}");
+    assert_eq!(problems.as_array().unwrap().len(), 3, "{problems}");
+    assert!(problems[2].as_str().unwrap().contains("keep failing: relay, jobs."), "{problems}");
     assert!(problems[0].as_str().unwrap().contains("nobody sends it. Is role relay running?"), "{problems}");
     for role in ["jobs", "relay"] {
         let series = format!(r#"pin_work_overdue_seconds{{role="{role}"}}"#);
         wait_until(&series, async || api.metric(&series).await > Some(0.0)).await;
     }
 
-    let mut workers = deployment.serve("jobs,relay").await;
+    let _workers = deployment.serve("jobs,relay").await;
     deployment.wait_until_counted(1).await;
     wait_until("all is well", async || deployment.run("status --check").await.status == 0).await;
 
-    let published = "SELECT count(*) FROM popularity.rankings WHERE is_published";
-    wait_until("there is a ranking", async || deployment.number(published).await > 0).await;
-    workers.stop(Signal::SIGTERM).await;
-    deployment.sql("UPDATE popularity.rankings SET computed_at = computed_at - interval '3 minutes'").await;
-    deployment.sql("UPDATE engagement.worker_activity SET attended_at = now() - interval '3 minutes'").await;
-    deployment.wait_for_problem("Nobody has computed the ranking for 3 min. Is role jobs running?").await;
-    deployment.sql("DELETE FROM popularity.rankings").await;
-    deployment.wait_for_problem("Nobody has computed the ranking").await;
+    // The role's process goes on, and only its ranking fails.
+    deployment.sql("ALTER TABLE popularity.rankings RENAME TO hidden").await;
+    deployment.wait_for_problem("or that keep failing: jobs.").await;
 }
 
 #[tokio::test]

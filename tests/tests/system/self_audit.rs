@@ -1,159 +1,162 @@
-//! The audit that the service runs by itself.
+//! The audit that the service runs by itself, and the losses that stay a problem.
 
-use domain_views::{CounterPart, PartAudit, PartResult, ProofStore};
-use serde_json::json;
-use system_tests::views::{COUNTERS, LEDGER, TOPIC, ViewGenerator, event, file, with};
-use system_tests::{Deployment, wait_until};
+use nix::sys::signal::Signal;
+use serde_json::{Value, json};
+use system_tests::views::{COUNTERS, LEDGER, TOPIC, event, file};
+use system_tests::{Deployment, PgBouncer, wait_until};
 use uuid::Uuid;
+
+const AUDIT_NOW: &str = "UPDATE user_activity.counter_proof SET next_audit_at = now()";
 
 /// Counts one view of each of `objects` objects, as a consumer does.
 fn count_views(objects: u32) -> String {
     format!(
-        "INSERT INTO {LEDGER} SELECT gen_random_uuid(), md5(n::text)::uuid, 1000000, now() FROM generate_series(1, {objects}) n;
-         INSERT INTO {COUNTERS} AS counter SELECT md5(n::text)::uuid, 1, '1 s', now() FROM generate_series(1, {objects}) n
-         ON CONFLICT (id) DO UPDATE SET views_count = counter.views_count + 1, total_duration = counter.total_duration + '1 s',
-             last_viewed_at = greatest(counter.last_viewed_at, now());"
+        "INSERT INTO {LEDGER} SELECT md5(n::text)::uuid, md5(n::text)::uuid, 1000000, now() FROM generate_series(1, {objects}) n;
+         INSERT INTO {COUNTERS} SELECT md5(n::text)::uuid, 1, '1 s', now() FROM generate_series(1, {objects}) n;"
     )
 }
 
-async fn begin(store: &impl ProofStore, after: Option<domain_views::ObjectId>) -> CounterPart {
-    loop {
-        if let Some(part) = store.begin_part(after).await.unwrap() {
-            return part;
-        }
-    }
+fn views_of_new_objects(count: usize) -> Vec<Value> {
+    Vec::from_iter((0..count).map(|_| event(Uuid::new_v4(), 1)))
 }
 
-async fn finish(part: &mut CounterPart) -> PartResult {
-    let mut audit = PartAudit::new(part.counters.clone());
-    while let Some(summands) = part.summands.next().await.unwrap() {
-        summands.into_iter().for_each(|summand| audit.add(summand));
-    }
-    audit.result()
-}
-
-async fn findings_by_part(store: &impl ProofStore) -> Vec<PartResult> {
-    let mut findings = Vec::new();
-    let mut after = None;
-    loop {
-        let mut part = begin(store, after).await;
-        findings.push(finish(&mut part).await);
-        after = part.last_object;
-        if after.is_none() {
-            return findings;
-        }
-    }
+async fn losses(deployment: &Deployment) -> Value {
+    deployment.report("status").await["losses"].take()
 }
 
 #[tokio::test]
-async fn lost_counters_are_reported_and_stay_lost_until_an_operator_repairs_them() {
-    let deployment = Deployment::new().await;
-    let instance = deployment.serve("views,popularity").await;
-    let mut generator = ViewGenerator::default();
-    deployment.send_views(&generator.events(200)).await;
-    generator.assert_counted(&deployment).await;
-    let proof = async || deployment.report("status").await["counters"].take();
-    wait_until("the counters are proved right", async || proof().await["provedAt"].is_string()).await;
+async fn the_self_audit_finds_drift_behind_a_pooler_and_under_a_short_statement_timeout() {
+    let mut deployment = Deployment::new().await;
+    deployment.run("migrate").await;
+    deployment.sql(&(count_views(100_000) + AUDIT_NOW)).await;
+    let admin = deployment.connect().await;
+    deployment.set_in_database("SET statement_timeout = '50ms'").await;
+    let pgbouncer = PgBouncer::start(&deployment, "transaction");
+    deployment.set_database_hosts(&[&pgbouncer.address]);
+    deployment.set("PIN_DATABASE_POOLER", "transaction");
+
+    let instance = deployment.serve("views").await;
+    let has = async |condition: &str| {
+        let query = format!("SELECT FROM user_activity.counter_proof WHERE {condition}");
+        !admin.query(&query, &[]).await.unwrap().is_empty()
+    };
+    wait_until("the counters are proved right", async || {
+        has("proved_at IS NOT NULL AND next_audit_at > now()").await
+    })
+    .await;
     assert!(deployment.run("status").await.stdout.contains("The counters were last proved right"));
 
-    deployment.sql(&format!("TRUNCATE {COUNTERS}")).await;
-    deployment.wait_for_problem("Run `views audit`").await;
+    let damage =
+        format!("UPDATE {COUNTERS} SET total_duration = '2 s' WHERE id = md5('2')::uuid; {AUDIT_NOW}");
+    admin.batch_execute(&damage).await.unwrap();
+    deployment.wait_for_problem("Counters differ from the ledger").await;
     wait_until("the gauge shows it", async || instance.metric("pin_counters_drifted").await == Some(1.0))
         .await;
-    assert_eq!(deployment.counted_views().await, 0);
-
-    deployment.report("views audit --repair").await;
-    assert_eq!(proof().await["drifted"], false);
+    let left_behind = "SELECT FROM pg_class WHERE relpersistence = 't'";
+    assert!(admin.query(left_behind, &[]).await.unwrap().is_empty());
 }
 
 #[tokio::test]
-async fn counters_that_are_lost_together_with_their_ledger_are_reported_too() {
+async fn a_truncated_ledger_is_audited_at_once() {
     let deployment = Deployment::new().await;
-    let store = deployment.database().await;
+    deployment.run("migrate").await;
     deployment.sql(&count_views(5)).await;
-    store.measure_gross_size().await.unwrap();
-    deployment.sql(&format!("TRUNCATE {COUNTERS}, {LEDGER}")).await;
+    deployment.report("views audit").await;
+    deployment
+        .sql(&format!(
+            "TRUNCATE {LEDGER}; UPDATE user_activity.counter_proof SET next_audit_at = '2999-01-01Z'"
+        ))
+        .await;
 
     let _instance = deployment.serve("views").await;
-    deployment.wait_for_problem("have both shrunk").await;
+    deployment.wait_for_problem("Counters differ from the ledger").await;
+    assert_eq!(deployment.counted_views().await, 5, "it never repairs");
+}
+
+#[tokio::test]
+async fn views_that_are_deleted_together_with_their_ledger_rows_stay_lost_until_a_rebuild() {
+    let deployment = Deployment::new().await;
+    deployment.create_topic(TOPIC).await;
+    deployment.send_views(&views_of_new_objects(10)).await;
+    deployment.catch_up("views").await;
     deployment.report("views audit").await;
+    deployment
+        .sql(&format!(
+            "WITH half AS (DELETE FROM {LEDGER} WHERE id IN (SELECT id FROM {LEDGER} LIMIT 5) RETURNING *)
+             DELETE FROM {COUNTERS} WHERE id IN (SELECT property_object_id FROM half); DELETE FROM engagement.leases"
+        ))
+        .await;
+
+    let mut instance = deployment.serve("views").await;
+    deployment.wait_for_problem("deleted from the counters: at least 5").await;
+    deployment.send_views(&views_of_new_objects(20)).await;
+    deployment.wait_until_counted(25).await;
+    instance.stop(Signal::SIGTERM).await;
+    for command in ["views audit", "views audit --repair --allow-decrease"] {
+        let report = deployment.run(&format!("{command} --json")).await.json_with_status(1);
+        assert_eq!([&report["verdict"], &report["lostViews"]], [&json!("clean"), &json!(5)]);
+    }
+    assert_eq!(deployment.report("status").await["counters"]["drifted"], true);
+
+    assert_eq!(deployment.report("views rebuild").await["lostViews"], 0);
+    assert_eq!(losses(&deployment).await, json!([]));
     assert_eq!(deployment.report("status").await["counters"]["drifted"], false);
 }
 
 #[tokio::test]
-async fn views_that_are_counted_during_a_part_are_no_drift_and_no_snapshot_stays_open() {
+async fn an_audit_finds_a_truncation_by_itself_and_only_the_flag_accepts_it() {
     let deployment = Deployment::new().await;
-    let store = deployment.database().await;
-    deployment.sql(&count_views(10)).await;
-
-    // A consumer is in the middle of a batch, and a later transaction has already ended.
-    let consumer = deployment.connect().await;
-    consumer.batch_execute(&format!("BEGIN; SAVEPOINT before_insert; {}", count_views(3))).await.unwrap();
-    deployment.sql("SELECT pg_current_xact_id()").await;
-    let mut part = begin(&store, None).await;
-    consumer.batch_execute("COMMIT").await.unwrap();
-    deployment.sql(&count_views(20)).await;
-
-    let open = "SELECT count(*) FROM pg_stat_activity
-                WHERE datname = current_database() AND application_name = 'pin-engagement' AND xact_start IS NOT NULL";
-    wait_until("no transaction is open", async || deployment.number(open).await == 0).await;
-    assert_eq!(finish(&mut part).await, PartResult::Right);
-}
-
-#[tokio::test]
-async fn every_kind_of_drift_is_found() {
-    let deployment = Deployment::new().await;
-    let store = deployment.database().await;
-    let one = "WHERE id = md5('2')::uuid";
-    for damage in [
-        format!("UPDATE {COUNTERS} SET views_count = views_count + 1 {one}"),
-        format!("UPDATE {COUNTERS} SET total_duration = total_duration - '1 microsecond' {one}"),
-        format!("UPDATE {COUNTERS} SET last_viewed_at = 'infinity' {one}"),
-        format!("DELETE FROM {COUNTERS} {one}"),
-        format!("TRUNCATE {LEDGER}"),
-    ] {
-        deployment.sql(&format!("TRUNCATE {COUNTERS}, {LEDGER}; {}", count_views(5))).await;
-        assert_eq!(findings_by_part(&store).await, [PartResult::Right]);
-        deployment.sql(&damage).await;
-        assert_eq!(findings_by_part(&store).await, [PartResult::Wrong], "{damage}");
-    }
-}
-
-#[tokio::test]
-async fn the_parts_and_slices_leave_out_no_counter_and_no_view() {
-    let deployment = Deployment::new().await;
-    let store = deployment.database().await;
-    deployment.sql(&count_views(120_000)).await;
-    let last = format!("SELECT id FROM {COUNTERS} ORDER BY id DESC LIMIT 1");
-    deployment.sql(&format!("DELETE FROM {COUNTERS} WHERE id = ({last})")).await;
-    assert_eq!(findings_by_part(&store).await, [PartResult::Right, PartResult::Wrong]);
-}
-
-#[tokio::test]
-async fn adjustments_are_no_drift_even_in_the_middle_of_a_part() {
-    let deployment = Deployment::new().await;
-    let store = deployment.database().await;
-    let objects = [1, 2, 3, 4].map(Uuid::from_u128);
-    let views = [event(objects[0], 5), event(objects[1], 6)];
     deployment.create_topic(TOPIC).await;
-    deployment.send_views(&views).await;
-    deployment.catch_up("views").await;
+    deployment.run("migrate").await;
+    deployment.sql(&count_views(5)).await;
+    deployment.report("views audit").await;
 
-    let moved = file([with(views[0].clone(), "PropertyObjectId", objects[2])]);
+    deployment.sql(&format!("TRUNCATE {COUNTERS}")).await;
+    assert_eq!(deployment.report("views audit --repair").await["lostViews"], 0);
+    deployment.report("views audit").await;
     deployment
-        .report(&format!("views amend --facts {} --reason moved --allow-decrease", moved.path().display()))
+        .report("views void --object c81e728d-9d4c-2f63-6f06-7f89cc14862c --reason bot --allow-decrease")
         .await;
-    let last_view = "2020-01-01T00:00:00Z";
-    let totals = file([
-        json!({"propertyObjectId": objects[3], "viewsCount": 7, "totalDurationSeconds": 60, "lastViewedAt": last_view}),
-    ]);
-    deployment.report(&format!("views import-totals {} --reason moved", totals.path().display())).await;
-    assert_eq!(findings_by_part(&store).await, [PartResult::Right]);
+    assert_eq!(deployment.counted_views().await, 4);
+    assert_eq!(deployment.report("views audit").await["lostViews"], 0, "a correction is no loss");
 
-    let mut part = begin(&store, None).await;
-    assert!(!part.summands.was_disturbed().await.unwrap());
-    deployment.report(&format!("views void --object {} --reason bot --allow-decrease", objects[1])).await;
-    assert_eq!(finish(&mut part).await, PartResult::Wrong);
-    assert!(part.summands.was_disturbed().await.unwrap());
-    assert_eq!(findings_by_part(&store).await, [PartResult::Right]);
+    deployment.sql(&format!("TRUNCATE {COUNTERS}, {LEDGER}")).await;
+    for _ in 0..2 {
+        let audit = deployment.run("views audit").await;
+        assert!(audit.status == 1 && audit.stdout.contains("lack: at least 4"), "{audit:?}");
+    }
+    assert_eq!(deployment.report("status --accept-loss crm").await["losses"][0]["deleted"], 4);
+    assert_eq!(deployment.report("status --accept-loss views").await["losses"], json!([]));
+    deployment.report("views audit").await;
+}
+
+#[tokio::test]
+async fn records_that_expired_unread_stay_a_problem_until_a_file_has_brought_them_back() {
+    let deployment = Deployment::new().await;
+    let topic = deployment.create_topic(TOPIC).await;
+    let views = views_of_new_objects(60);
+    deployment.kafka.send_in_order(&topic, &views[..5]).await;
+    deployment.catch_up("views,popularity").await;
+    deployment.kafka.send_in_order(&topic, &views[5..]).await;
+    deployment.kafka.delete_before(&topic, 55).await;
+    deployment.catch_up("views,popularity").await;
+
+    let expired = |count: i64| {
+        json!(["popularity", "views"].map(|name| json!({"consumer": name, "expired": count, "deleted": 0})))
+    };
+    assert_eq!(losses(&deployment).await, expired(50));
+    let api = deployment.serve("api").await;
+    let problems = api.get("/api/internal/ops/status").await.expect_status(200)["problems"].to_string();
+    assert!(problems.contains("Records that Kafka deleted before views read them: 50"), "{problems}");
+    let gauge = r#"pin_records_expired{consumer="views"}"#;
+    wait_until(gauge, async || api.metric(gauge).await == Some(50.0)).await;
+    assert_eq!(deployment.run("views audit --json").await.json_with_status(1)["lostViews"], 50);
+
+    deployment.report("views rebuild").await;
+    assert_eq!(losses(&deployment).await, expired(50));
+    for (known, left) in [(35, expired(20)), (60, json!([]))] {
+        let facts = file(&views[..known]);
+        deployment.report(&format!("views rebuild --facts {}", facts.path().display())).await;
+        assert_eq!(losses(&deployment).await, left);
+    }
 }

@@ -4,7 +4,7 @@ use std::net::TcpListener;
 use std::time::Duration;
 
 use nix::sys::signal::Signal;
-use rdkafka::producer::Producer;
+use rdkafka::producer::{FutureRecord, Producer};
 use serde_json::{Value, json};
 use system_tests::kafka::{Partitioning, Transaction, send_with};
 use system_tests::selections::{OwnedSelection, topic};
@@ -103,12 +103,11 @@ async fn records_that_nobody_reads_are_a_problem_and_a_restart_is_not() {
     let deployment = Deployment::new().await;
     let views_topic = deployment.create_topic(TOPIC).await;
     let mut consumers = deployment.serve("views,popularity").await;
-    // Without it, the ranking would become overdue while the test runs.
-    let _jobs = deployment.serve("jobs").await;
+    let _others = deployment.serve("jobs,relay --disabled-roles actions,crm,funnel").await;
     deployment.wait_for_topics().await;
     deployment.kafka.send_in_order(&views_topic, &[event(Uuid::max(), 1)]).await;
     deployment.wait_until_consumed().await;
-    assert_eq!(deployment.report("status --check").await["problems"], json!([]));
+    wait_until("all is well", async || deployment.run("status --check").await.status == 0).await;
 
     consumers.stop(Signal::SIGTERM).await;
     deployment.kafka.send_in_order(&views_topic, &[event(Uuid::max(), 1)]).await;
@@ -118,8 +117,72 @@ async fn records_that_nobody_reads_are_a_problem_and_a_restart_is_not() {
     let _follower = deployment.serve("popularity").await;
     deployment.wait_for_problem("Records wait for views, and nobody reads them").await;
     wait_until("only the counter is named", async || {
-        deployment.report("status").await["problems"].as_array().unwrap().len() == 1
+        let status = deployment.report("status").await;
+        status["missingRoles"] == json!(["views"]) && !status["problems"].to_string().contains("popularity")
     })
     .await;
     assert_eq!(deployment.run("status --check").await.status, 1);
+}
+
+#[tokio::test]
+async fn a_role_that_never_ran_is_a_problem_without_any_traffic() {
+    let mut deployment = Deployment::new().await;
+    let unmigrated = deployment.run("status --json").await.json_with_status(1);
+    assert!(
+        unmigrated["postgresError"].as_str().unwrap().contains("run `pin-engagement migrate`"),
+        "{unmigrated}"
+    );
+
+    deployment.set("PIN_DISABLED_ROLES", "popularity,actions,crm,funnel");
+    let mut api = deployment.serve("api,relay,crm,dev-stats").await;
+    deployment.wait_for_topics().await;
+    wait_until("the relay is alive", async || {
+        deployment.report("status").await["missingRoles"] == json!(["jobs", "views"])
+    })
+    .await;
+    let check = deployment.run("status --check").await;
+    assert!(
+        check.status == 1 && check.stdout.contains("no instance runs, or that keep failing: jobs, views"),
+        "{check:?}"
+    );
+    assert!(
+        check.stdout.contains("Stored settings\n  PIN_DISABLED_ROLES=actions,crm,funnel,popularity"),
+        "{check:?}"
+    );
+    api.wait_for_log(r#""roles":"relay""#).await;
+    assert_eq!(api.log().matches(r#""roles":"#).count(), 1, "{}", api.log());
+
+    let _workers = deployment.serve("jobs,views").await;
+    wait_until("all is well", async || deployment.run("status --check").await.status == 0).await;
+}
+
+#[tokio::test]
+async fn a_follower_is_late_only_if_the_counter_is_not() {
+    let deployment = Deployment::new().await;
+    deployment.run("migrate").await;
+    let topic = deployment.create_topic(TOPIC).await;
+    let an_hour_ago = (time::OffsetDateTime::now_utc().unix_timestamp() - 3600) * 1000;
+    let payload = event(Uuid::max(), 1).to_string();
+    let record = FutureRecord::<(), _>::to(&topic).timestamp(an_hour_ago).payload(&payload);
+    deployment.kafka.producer(&[]).send(record, Duration::from_secs(60)).await.unwrap();
+
+    let problems = async || deployment.report("status").await["problems"].to_string();
+    let before = problems().await;
+    assert!(before.contains("views is 60 min behind") && !before.contains("popularity is"), "{before}");
+    deployment.catch_up("views").await;
+    assert!(problems().await.contains("popularity is 6"));
+}
+
+#[tokio::test]
+async fn an_outage_of_kafka_is_logged_once_and_not_by_every_client_at_every_attempt() {
+    let mut deployment = Deployment::new().await;
+    let closed_port = local_services::reserve_port().unwrap();
+    deployment.set("PIN_KAFKA_BROKERS", &format!("127.0.0.1:{closed_port}"));
+    let instance = deployment.serve("api,relay,jobs,views,popularity,actions,crm,funnel").await;
+    let failures = r#"pin_worker_failures_total{worker="topics"}"#;
+    wait_until("several attempts have failed", async || instance.metric(failures).await >= Some(4.0)).await;
+
+    let log = instance.log();
+    assert!(log.contains("Connection refused") && log.contains("step failed"), "{log}");
+    assert!(log.lines().count() < 40, "{log}");
 }

@@ -18,7 +18,7 @@ use crate::exit::CommandResult;
 #[derive(Subcommand)]
 pub enum Views {
     /// Compare every counter with the ledger, the table that has one row for each counted view. The
-    /// service can keep running. Exits 1 if any counter differs
+    /// service can keep running. Exits 1 if any counter differs, or if views or adjustments are lost
     Audit(recount::Audit),
     /// Recount from the topic, the ledger and optionally a file, and correct the ledger and the counters
     Rebuild(recount::Rebuild),

@@ -51,15 +51,15 @@ impl Audit {
     pub(super) async fn run(self, wiring: &impl Wiring) -> CommandResult {
         let installation =
             wiring.connect(Access::Recount, &self.arguments.database, Some(&self.kafka)).await?;
-        let status = installation.status_reader().map_err(|error| kernel::explain(error.as_ref()));
-        let report =
-            recount::Audit { store: installation.store(), status, progress: &ProgressReporter::new() }
-                .run(self.repair, self.arguments.options())
-                .await?;
+        let lag = installation.lag_reader().map_err(|error| kernel::explain(error.as_ref()));
+        let report = recount::Audit { store: installation.store(), lag, progress: &ProgressReporter::new() }
+            .run(self.repair, self.arguments.options())
+            .await?;
         self.arguments.format.print(&report, to_text)?;
-        success_if(
-            report.lost_adjustments == 0 && matches!(report.verdict, Verdict::Clean | Verdict::Corrected),
-        )
+        let has_searched =
+            report.completeness.is_some_and(|completeness| completeness.decisions_error.is_none());
+        let is_complete = has_searched && report.lost_adjustments == 0 && report.lost_views == 0;
+        success_if(is_complete && matches!(report.verdict, Verdict::Clean | Verdict::Corrected))
     }
 }
 

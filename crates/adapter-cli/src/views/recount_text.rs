@@ -1,8 +1,8 @@
 //! The text report of an audit or a rebuild. Its last line tells the operator what to do next.
 
 use domain_views::AdjustmentEffect;
-use usecases::decisions::LOST_ADJUSTMENTS_ADVICE;
 use usecases::recount::{Completeness, Differences, Report, Sources, Verdict};
+use usecases::status::{LOST_ADJUSTMENTS_ADVICE, LOST_VIEWS_ADVICE};
 
 use super::counters_text::counter_lines;
 
@@ -22,6 +22,17 @@ pub(super) fn to_text(report: &Report) -> String {
         lines.extend(source_lines(sources));
     }
     lines.push(conclusion(report));
+    if report.lost_views > 0 {
+        lines.push(format!(
+            "Views that the counters lack: at least {}. {LOST_VIEWS_ADVICE}",
+            report.lost_views
+        ));
+    }
+    if let Some(error) =
+        report.completeness.as_ref().and_then(|completeness| completeness.decisions_error.as_ref())
+    {
+        lines.push(format!("Could not tell whether a restore has lost adjustments: {error}"));
+    }
     lines.join("\n")
 }
 
@@ -36,6 +47,9 @@ fn conclusion(report: &Report) -> String {
         );
     }
     match report.verdict {
+        Verdict::Clean if report.lost_views > 0 => {
+            "Every counter equals its ledger. Nothing was changed.".into()
+        }
         Verdict::Clean => "Every counter is right. Nothing was changed.".into(),
         Verdict::Corrected => format!("Done. Counters corrected: {differing}, of which {lowered} went down."),
         Verdict::Differs if is_rebuild => format!("{counts}\nThis was a dry run. Nothing was changed."),

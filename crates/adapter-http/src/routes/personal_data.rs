@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use kernel::Fault;
 use poem::Body;
@@ -61,7 +61,8 @@ impl Routes {
 
     /// Erase a person
     ///
-    /// It succeeds for an unknown person too. After a 503, repeat the request: it goes on where it stopped.
+    /// It succeeds for an unknown person too. After a 503, repeat the request until it succeeds. An erasure that has
+    /// begun is also finished without that.
     #[oai(path = "/:userId/personal-data", method = "delete", operation_id = "erasePersonalData")]
     async fn erase(
         &self,
@@ -69,16 +70,11 @@ impl Routes {
         Data(personal_data): Data<&Arc<PersonalData>>,
         #[oai(name = "userId")] Path(user): Path<Uuid>,
     ) -> ApiResult<Json<Erasure>> {
-        let Ok(report) = tokio::time::timeout(ERASURE_DEADLINE, personal_data.erase(person(user)?)).await
-        else {
-            return Err(Fault::failed(
-                "the erasure",
-                "it is not finished yet; repeat the request",
-                "timed out",
-            )
-            .into());
-        };
-        let erased = report?;
+        let deadline = Instant::now() + ERASURE_DEADLINE;
+        let erasure = personal_data.erase(person(user)?, Some(deadline));
+        let unfinished =
+            |elapsed| Fault::failed("the erasure", "it is not finished yet; repeat the request", elapsed);
+        let erased = tokio::time::timeout_at(deadline.into(), erasure).await.map_err(unfinished)??;
         let removed = erased.removed.into_iter().map(|(category, count)| (category.name().into(), count));
         Ok(Json(Erasure { removed: removed.collect(), clickhouse_pending: erased.is_pending }))
     }

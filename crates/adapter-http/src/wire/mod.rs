@@ -5,6 +5,7 @@ mod date;
 mod id;
 mod ids_query;
 mod paging;
+mod report;
 mod responses;
 
 pub(crate) use body::{Body, strip_byte_order_mark};
@@ -12,4 +13,5 @@ pub(crate) use date::{parse_date, time_in_utc};
 pub(crate) use id::Id;
 pub(crate) use ids_query::{IdList, parse_ids};
 pub(crate) use paging::{Items, Listing, MAX_LIMIT, Paged};
+pub(crate) use report::Report;
 pub(crate) use responses::{Created, EmptyResponse, SerdeJson};

@@ -10,10 +10,9 @@ use crate::Database;
 use crate::changes::PLACEMENTS;
 use crate::columns::column;
 use crate::connection::{Connection, Parameters, Workload};
+use crate::locks::Lock;
 
 const PLACEMENTS_PER_STATEMENT: usize = 20_000;
-/// Imports take turns, so that the later one has the later time.
-const LOCK_IMPORTS: &str = "SELECT pg_advisory_xact_lock(hashtextextended('pin-engagement hierarchy', 0))";
 /// A row without a time is being imported. It replaces even a row from a clock that was ahead.
 const WRITE: &str = "
     INSERT INTO dev_stats.placements AS old
@@ -28,7 +27,8 @@ const WRITE: &str = "
 const FIND: &str = "SELECT * FROM dev_stats.placements WHERE property_object_id = ANY($1)";
 
 pub(super) async fn import(database: &Database, placements: &[Placement]) -> Result<(), Fault> {
-    let mut transaction = database.transaction_with(Workload::Maintenance, LOCK_IMPORTS).await?;
+    let mut transaction =
+        database.transaction_with(Workload::Maintenance, &Lock::Hierarchy.exclusive()).await?;
     for part in placements.chunks(PLACEMENTS_PER_STATEMENT) {
         write(&transaction, part, &[]).await?;
     }

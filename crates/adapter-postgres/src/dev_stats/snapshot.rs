@@ -16,14 +16,13 @@ use crate::changes::FILLS;
 use crate::columns::group_by_id;
 use crate::connection::{Connection, Parameters, Workload};
 use crate::cursor::Cursor;
+use crate::locks::Lock;
 use crate::recount::{read_adjusted_view, select_adjusted_views};
 
 const POLL_INTERVAL: std::time::Duration = std::time::Duration::from_millis(200);
 /// The transaction is idle while ClickHouse sorts its rows.
 const BEGIN: &str =
     "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL idle_in_transaction_session_timeout = '1h'";
-const TRY_LOCK: &str =
-    "SELECT pg_try_advisory_xact_lock(hashtextextended('pin-engagement dev-stats audit', 0)) AS is_locked";
 /// How far the counter has got, and the latest change. A topic that is no longer read is left out.
 const GOAL: &str = "
     SELECT (SELECT max(id) FROM engagement.changes) AS last_change,
@@ -61,7 +60,7 @@ pub(super) async fn open(
     only_if_due: bool,
 ) -> Result<Option<Snapshot>, Fault> {
     let transaction = database.with_own_pool().transaction_with(Workload::Maintenance, BEGIN).await?;
-    let is_first = transaction.one(TRY_LOCK, &[]).await?.get("is_locked");
+    let is_first = Lock::DevStatsAudit.try_take(&transaction).await?;
     let is_due = read_attachment(&transaction).await?.is_some_and(|attachment| attachment.is_audit_due);
     if only_if_due && !(is_first && is_due) {
         return Ok(None);

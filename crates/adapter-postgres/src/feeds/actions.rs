@@ -18,6 +18,9 @@ const INSERT: &str = "
     SELECT unnest($1::uuid[]), unnest($2::timestamptz[]), unnest($3::bigint[]), unnest($4::text[]),
         unnest($5::uuid[]), unnest($6::uuid[]), unnest($7::text[]), unnest($8::uuid[])
     ON CONFLICT (source_message_id) DO NOTHING";
+const FIRST_OWNER: &str = "
+    SELECT user_id FROM user_activity.user_actions WHERE selection_id = $1 AND selection_name IS NOT NULL
+    ORDER BY occurred_at, version LIMIT 1";
 
 #[async_trait]
 impl Apply for WithOrigin<Action> {
@@ -51,6 +54,10 @@ impl ActionFeed for Database {
         // We cut the page before we drop rows of unknown types, so that the cursor moves past those too.
         let Page { items, next, as_of } = page.cut(rows, |row| read_position(row).into());
         Ok(Page { items: items.iter().filter_map(read_entry).collect(), next, as_of })
+    }
+
+    async fn owner_of(&self, selection: Uuid) -> Result<Option<Uuid>, Fault> {
+        Ok(self.read(FIRST_OWNER, &[&selection]).await?.first().map(|row| row.get("user_id")))
     }
 }
 

@@ -7,10 +7,11 @@ use kernel::Fault;
 use messaging::consuming::{Batch, Committed, Inbox, OffsetRange, Offsets};
 use messaging::dead_letters::LetterState;
 
-pub(crate) use self::progress::{SELECT_CHECKPOINTS, read_checkpoint, read_partition};
+pub(crate) use self::progress::read_checkpoint;
+use self::progress::read_partition;
 use crate::columns::column;
 use crate::connection::{Connection, Parameters, USE_INDEXES, Workload};
-use crate::{Database, dead_letters};
+use crate::{Database, dead_letters, losses};
 
 /// By default PostgreSQL makes a new plan for each batch. That takes longer than a small batch itself.
 const KEEP_PLANS: &str = "SET LOCAL plan_cache_mode = force_generic_plan;";
@@ -47,6 +48,7 @@ pub(crate) async fn begin_batch<Event>(
     batch: &Batch<'_, Event>,
 ) -> Result<Result<Connection, Committed>, Fault> {
     let transaction = database.transaction_with(Workload::Step, &[KEEP_PLANS, USE_INDEXES].concat()).await?;
+    losses::add_expired(&transaction, batch.consumer, batch.ranges).await?;
     let to_search = batch.ranges.iter().filter(|_| batch.may_have_discarded);
     let to_search = to_search.map(|range| (range.partition.clone(), range.from..range.next)).collect();
     let (behind, discarded) = tokio::try_join!(

@@ -14,9 +14,9 @@ use crate::Database;
 use crate::columns::column;
 use crate::connection::{Connection, Parameters, Workload};
 
-pub(crate) const SELECT_CHECKPOINTS: &str = "
-    SELECT consumer, topic, partition, next_offset, last_record_offset, last_record_hash, log_has_changed
-    FROM engagement.consumer_offsets";
+const CHECKPOINTS: &str = "
+    SELECT topic, partition, next_offset, last_record_offset, last_record_hash, log_has_changed
+    FROM engagement.consumer_offsets WHERE consumer = $1";
 
 const LETTERS_IN_RANGES: &str = "
     SELECT letter.*
@@ -32,8 +32,7 @@ const LETTERS_IN_RANGES: &str = "
 impl ConsumerProgress for Database {
     async fn checkpoints(&self, consumer: &str) -> Result<Checkpoints, Fault> {
         let connection = self.reader(Workload::Step).await?;
-        let rows =
-            connection.query(&format!("{SELECT_CHECKPOINTS} WHERE consumer = $1"), &[&consumer]).await?;
+        let rows = connection.query(CHECKPOINTS, &[&consumer]).await?;
         Ok(rows.iter().map(read_checkpoint).collect())
     }
 
@@ -75,7 +74,7 @@ pub(super) async fn letters_in(
     Ok(connection.query(LETTERS_IN_RANGES, values).await?.iter().map(read_record_id).collect())
 }
 
-pub(crate) fn read_partition(row: &Row) -> Partition {
+pub(super) fn read_partition(row: &Row) -> Partition {
     Partition { topic: row.get::<_, &str>("topic").into(), index: row.get("partition") }
 }
 

@@ -1,8 +1,8 @@
 //! The relay's side of the outbox.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use kernel::Fault;
@@ -11,15 +11,15 @@ use messaging::publishing::{
     RowState,
 };
 use tokio::sync::Mutex;
-use tokio_postgres::{Row, SimpleQueryMessage};
+use tokio_postgres::Row;
 
 use super::delivery_mode;
 use super::queries::{QUEUE_INDEX, Queries, WITH_INDEX, WITHOUT_INDEX};
 use crate::Database;
 use crate::columns::column;
 use crate::connection::{Connection, Durability, Parameters, Workload};
+use crate::locks::Lock;
 
-const TRY_LOCK: &str = "SELECT pg_try_advisory_xact_lock(hashtextextended('pin-engagement relay', 0))";
 /// The server ends the lock's transaction if the relay stops renewing it.
 const LOCK_SETTINGS: &str = "SET LOCAL idle_in_transaction_session_timeout = '5s'";
 /// The statistics of an outbox are always stale: it is empty one moment and huge the next. So the planner
@@ -27,10 +27,6 @@ const LOCK_SETTINGS: &str = "SET LOCAL idle_in_transaction_session_timeout = '5s
 const WORK_SETTINGS: &str = "
     SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off;
     SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL statement_timeout = 0";
-
-const NOTE_ACTIVITY: &str =
-    "UPDATE engagement.worker_activity SET attended_at = now() WHERE worker = 'relay'";
-const ACTIVITY_INTERVAL: Duration = Duration::from_secs(2);
 
 struct RelayLock {
     database: Database,
@@ -43,10 +39,9 @@ struct RelayLock {
 impl Outbox for Database {
     async fn try_lock(&self) -> Result<Option<Arc<dyn LockedOutbox>>, Fault> {
         let transaction = self.transaction_with(Workload::Step, LOCK_SETTINGS).await?;
-        if !lock(&transaction).await? {
+        if !Lock::Relay.try_take(&transaction).await? {
             return Ok(None);
         }
-        note_activity(self).await?;
         let has_index = AtomicBool::new(self.outbox_index.is_valid(&QUEUE_INDEX, self).await?);
         Ok(Some(Arc::new(RelayLock { database: self.clone(), transaction: transaction.into(), has_index })))
     }
@@ -54,28 +49,6 @@ impl Outbox for Database {
     async fn wait_for_append(&self, timeout: Duration) -> bool {
         tokio::time::timeout(timeout, self.appended.notified()).await.is_ok()
     }
-}
-
-/// Every release takes this same lock. Taking it again renews it.
-///
-/// It is a plain query. A prepared statement would keep its snapshot until the next statement, and an index
-/// build would then wait for as long as the relay is busy.
-async fn lock(transaction: &Connection) -> Result<bool, Fault> {
-    let messages = transaction.run(transaction.client().simple_query(TRY_LOCK)).await?;
-    Ok(messages
-        .iter()
-        .any(|message| matches!(message, SimpleQueryMessage::Row(row) if row.get(0) == Some("t"))))
-}
-
-/// Lets the status tell a relay that cannot send from one that is not running.
-async fn note_activity(database: &Database) -> Result<(), Fault> {
-    let noted_at = || database.relay_noted_at.lock().unwrap_or_else(PoisonError::into_inner);
-    if noted_at().is_some_and(|time| time.elapsed() < ACTIVITY_INTERVAL) {
-        return Ok(());
-    }
-    database.query_and_commit(Workload::Step, Durability::MayBeUndone, "", NOTE_ACTIVITY, &[]).await?;
-    *noted_at() = Some(Instant::now());
-    Ok(())
 }
 
 impl RelayLock {
@@ -96,8 +69,8 @@ impl LockedOutbox for RelayLock {
     async fn renew(&self) -> Result<(), Fault> {
         let mut transaction = self.transaction.lock().await;
         transaction.restart_deadline();
-        lock(&transaction).await?;
-        note_activity(&self.database).await?;
+        // Taking the lock again keeps its transaction from being idle.
+        Lock::Relay.try_take(&transaction).await?;
         let has_index = self.database.outbox_index.is_valid(&QUEUE_INDEX, &self.database).await?;
         self.has_index.store(has_index, Relaxed);
         Ok(())

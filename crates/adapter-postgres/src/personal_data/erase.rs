@@ -1,6 +1,9 @@
 //! One step of an erasure.
 
+use std::sync::LazyLock;
+
 use domain_personal_data::{DataCategory, ErasedRows, ErasureTime, Treatment};
+use itertools::Itertools;
 use kernel::Fault;
 use time::OffsetDateTime;
 use tokio_postgres::Row;
@@ -11,9 +14,8 @@ use uuid::Uuid;
 
 use super::rows::{self, ANONYMIZE_SNAPSHOT, Rows};
 use super::{letters, markers};
-use crate::changes::ERASURES;
 use crate::columns::column;
-use crate::connection::Connection;
+use crate::connection::{Connection, Parameters};
 use crate::{dev_stats, popularity, selections, tracking};
 
 const ROWS_PER_STEP: usize = 500;
@@ -24,14 +26,43 @@ const DELETE_SELECTIONS: &str = "
     DELETE FROM selections.selections WHERE id = ANY($1)";
 const DELETE_VIEWS: &str = "DELETE FROM user_activity.property_object_views WHERE id = ANY($1)";
 
+/// Asks about all categories in one round trip. `$4` has the names of those that are wanted.
+static FIRST_CATEGORY: LazyLock<String> = LazyLock::new(|| {
+    let case = |&category: &DataCategory| {
+        let source = rows::of(category).map_or(letters::UNSEARCHED.into(), |rows| rows_to_erase(&rows));
+        format!("WHEN '{0}' = ANY($4) AND EXISTS (SELECT FROM {source}) THEN '{0}'", category.name())
+    };
+    format!("SELECT CASE {} END AS name", DataCategory::ALL.iter().map(case).join(" "))
+});
+
+/// `$1` is the person, and `$2` and `$3` are the fields of an [`ErasureTime`].
+fn rows_to_erase(Rows { table, condition, made_at, .. }: &Rows) -> String {
+    format!("{table} WHERE ({condition}) AND (NOT $2 OR {made_at} <= $3)")
+}
+
+/// Begins the transaction, and returns the first of the categories in which the person has rows.
+pub(super) async fn begin_and_find_category(
+    connection: &mut Connection,
+    settings: &str,
+    person: Uuid,
+    categories: &[DataCategory],
+    time: ErasureTime,
+) -> Result<Option<DataCategory>, Fault> {
+    let names = column(categories, |category| category.name());
+    let values: Parameters = &[&person, &time.is_repeat, &time.at, &names, &person_hash(person)];
+    let rows = connection.begin_with_query(settings, &FIRST_CATEGORY, values).await?;
+    let found: Option<&str> = rows[0].get("name");
+    Ok(categories.iter().copied().find(|category| Some(category.name()) == found))
+}
+
 pub(super) async fn some_rows(
-    transaction: &mut Connection,
+    transaction: &Connection,
     person: Uuid,
     category: DataCategory,
     time: ErasureTime,
 ) -> Result<ErasedRows, Fault> {
     let Some(rows) = rows::of(category) else { return letters::erase_some(transaction, person).await };
-    let mut step = Step { transaction, person, rows, time };
+    let step = Step { transaction, person, rows, time };
     let count = match category.treatment() {
         Treatment::Delete => step.change_rows(&format!("DELETE FROM {}", step.rows.table)).await?,
         Treatment::AnonymizeSnapshot => step.change_rows(ANONYMIZE_SNAPSHOT).await?,
@@ -43,16 +74,16 @@ pub(super) async fn some_rows(
         Treatment::Uncount => {
             popularity::erase_viewer(step.transaction, person, ROWS_PER_STEP, time.at).await?
         }
-        Treatment::ForgetViewer => step.forget_viewer().await?,
+        Treatment::ForgetViewer => step.change_rows(dev_stats::FORGET_VIEWER).await?,
         Treatment::EmptyLetter => unreachable!("no condition finds dead letters"),
     };
     // Each step selects its rows `FOR UPDATE`, which passes over those that another transaction has just deleted.
     // So a step that changes nothing proves that nothing is left.
-    Ok(ErasedRows { count, has_more: count > 0 })
+    Ok(ErasedRows { category, count, has_more: count > 0 })
 }
 
 struct Step<'a> {
-    transaction: &'a mut Connection,
+    transaction: &'a Connection,
     person: Uuid,
     rows: Rows,
     time: ErasureTime,
@@ -60,11 +91,7 @@ struct Step<'a> {
 
 impl Step<'_> {
     fn select(&self, columns: &str) -> String {
-        let Rows { table, condition, made_at, .. } = self.rows;
-        format!(
-            "SELECT {columns} FROM {table} WHERE ({condition}) AND (NOT $2 OR {made_at} <= $3)
-             LIMIT {ROWS_PER_STEP} FOR UPDATE"
-        )
+        format!("SELECT {columns} FROM {} LIMIT {ROWS_PER_STEP} FOR UPDATE", rows_to_erase(&self.rows))
     }
 
     async fn query(&self, sql: &str) -> Result<Vec<Row>, Fault> {
@@ -91,16 +118,7 @@ impl Step<'_> {
         Ok(changed.len() as u64)
     }
 
-    /// ClickHouse is told after the last queued fact has lost the person.
-    async fn forget_viewer(&self) -> Result<u64, Fault> {
-        let count = self.change_rows(dev_stats::FORGET_VIEWER).await?;
-        if count == 0 {
-            ERASURES.add_ids(self.transaction, &[person_hash(self.person)]).await?;
-        }
-        Ok(count)
-    }
-
-    async fn delete_selections(&mut self) -> Result<u64, Fault> {
+    async fn delete_selections(&self) -> Result<u64, Fault> {
         let mut selections = column(&self.query(&self.select("*")).await?, selections::read_selection);
         let live = selections.iter_mut().filter(|selection| !selection.state().deleted);
         let events: Vec<_> = live.flat_map(|selection| selection.delete(self.time.at)).collect();
@@ -111,7 +129,7 @@ impl Step<'_> {
         self.transaction.execute(DELETE_SELECTIONS, &[&ids]).await
     }
 
-    async fn end_open_views(&mut self) -> Result<u64, Fault> {
+    async fn end_open_views(&self) -> Result<u64, Fault> {
         let rows = self.query(&self.select("*")).await?;
         let views = column(&rows, |row| tracking::read_view(row).end_anonymously(self.time.at));
         let events =

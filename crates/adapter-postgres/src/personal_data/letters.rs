@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use contracts::{Fields, scalar};
-use domain_personal_data::{ErasedRows, ExportRow};
+use domain_personal_data::{DataCategory, ErasedRows, ExportRow};
 use kernel::Fault;
 use messaging::consuming::Record;
 use messaging::dead_letters::{Letter, mentioned_ids, mentions};
@@ -16,6 +16,9 @@ use crate::connection::Connection;
 use crate::dead_letters::page_with_records;
 use usecases::personal_data::person_hash;
 
+/// `$5` is the person's hash.
+pub(super) const UNSEARCHED: &str = "
+    engagement.dead_letters WHERE id > (SELECT letters_checked_until FROM engagement.erasures WHERE person_hash = $5)";
 const POSITION: &str = "SELECT letters_checked_until FROM engagement.erasures WHERE person_hash = $1";
 const SET_POSITION: &str = "UPDATE engagement.erasures SET letters_checked_until = $2 WHERE person_hash = $1";
 
@@ -75,10 +78,13 @@ pub(super) async fn erase_some(transaction: &Connection, person: Uuid) -> Result
     if !ids.is_empty() {
         transaction.execute(include_str!("erase_letters.sql"), &[&ids]).await?;
     }
-    // After the last page the position returns to zero, for the next erasure of this person.
-    let position = page.last().map_or(0, |(letter, _)| letter.id);
+    let position = page.last().map_or(after, |(letter, _)| letter.id);
     transaction.execute(SET_POSITION, &[&person_hash(person), &position]).await?;
-    Ok(ErasedRows { count: ids.len() as u64, has_more: !page.is_empty() })
+    Ok(ErasedRows {
+        category: DataCategory::DeadLetters,
+        count: ids.len() as u64,
+        has_more: !page.is_empty(),
+    })
 }
 
 /// Searches the page after `*position`, and moves that past it.

@@ -10,19 +10,23 @@ mod restore;
 mod rows;
 
 use async_trait::async_trait;
+use contracts::{DecisionCopy, Timestamp};
 use domain_personal_data::{
-    DataCategory, ErasedRows, ErasureTime, PersonalDataStore, PersonalRows, TopicEnds,
+    DataCategory, ErasedRows, Erasure, ErasureTime, PersonalDataStore, PersonalRows, TopicEnds,
 };
 use kernel::Fault;
 use time::OffsetDateTime;
+use usecases::personal_data::person_hash;
 use uuid::Uuid;
 
 pub(crate) use self::letters::letters_of_the_erased;
 pub(crate) use self::markers::Markers;
-pub(crate) use self::restore::restore_markers;
+pub(crate) use self::restore::restore_marker;
 pub(crate) use self::rows::PERSON_INDEXES;
 use crate::Database;
-use crate::connection::{Connection, USE_INDEXES, Workload};
+use crate::changes::ERASURES;
+use crate::connection::{Connection, Durability, Parameters, USE_INDEXES, Workload};
+use crate::locks::Lock;
 
 /// An adjustment is kept for ever, and an operator may have named the person in it. `$1` is a regular expression.
 const REMOVE_FROM_NOTES: &str = "
@@ -31,47 +35,101 @@ const REMOVE_FROM_NOTES: &str = "
         made_by = regexp_replace(made_by, $1, '(erased)', 'gi'), undone_by = regexp_replace(undone_by, $1, '(erased)', 'gi')
     WHERE concat_ws(' ', reason, undo_reason, made_by, undone_by) ~* $1";
 
+/// A repeat keeps its place among the letters.
+const BEGIN: &str = "
+    INSERT INTO engagement.erasures AS old (person_hash, erased_at, person_id, begun_at) VALUES ($1, $2, $3, now())
+    ON CONFLICT (person_hash) DO UPDATE SET erased_at = greatest(old.erased_at, $2), person_id = $3,
+        begun_at = CASE WHEN old.person_id IS NULL THEN now() ELSE old.begun_at END,
+        letters_checked_until = CASE WHEN old.person_id IS NULL THEN 0 ELSE old.letters_checked_until END
+    RETURNING begun_at";
+const MARK: &str = "UPDATE engagement.erasures SET erased_at = greatest(erased_at, $2), topic_ends = NULL WHERE person_hash = $1";
+/// The time also serves as the marker's version. So a backup from the middle of an erasure is older than the copy
+/// from its end.
+const FINISH: &str = "
+    UPDATE engagement.erasures SET person_id = NULL, begun_at = NULL, topic_ends = coalesce($3::text::jsonb, topic_ends),
+        erased_at = erased_at + (person_id IS NOT NULL OR topic_ends IS NULL)::int * interval '1 microsecond'
+    WHERE person_hash = $1 AND begun_at IS NOT DISTINCT FROM $2
+    RETURNING erased_at, topic_ends::text";
+/// A step has a fixed size and a deadline of its own, so the database's `statement_timeout` must not end it.
+const NO_TIMEOUT: &str = "SET LOCAL statement_timeout = 0;";
+
 #[async_trait]
 impl PersonalDataStore for Database {
     async fn read(&self, person: Uuid) -> Result<Box<dyn PersonalRows>, Fault> {
         Ok(Box::new(export::Export::begin(self, person).await?))
     }
 
+    async fn begin(&self, person: Uuid, now: OffsetDateTime) -> Result<Erasure, Fault> {
+        let hash = person_hash(person);
+        let settings = "SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = '3s'";
+        let values: Parameters = &[&hash, &now, &person];
+        let rows = self
+            .query_and_commit(self.erasure_workload(), Durability::Durable, settings, BEGIN, values)
+            .await?;
+        Ok(Erasure {
+            hash: hash.into(),
+            person: Some(person),
+            begun_at: rows[0].get("begun_at"),
+            restored: None,
+        })
+    }
+
     async fn erase_some(
         &self,
         person: Uuid,
-        category: DataCategory,
+        categories: &[DataCategory],
         time: ErasureTime,
-    ) -> Result<ErasedRows, Fault> {
-        let mut transaction = self.begin_erasure_step(USE_INDEXES).await?;
-        let erased = erase::some_rows(&mut transaction, person, category, time).await?;
-        // The notes have no category. Like the letters, they are searched as text.
-        if category == DataCategory::DeadLetters && !erased.has_more {
-            transaction.execute(REMOVE_FROM_NOTES, &[&person.to_string().replace('-', "-?")]).await?;
-        }
+    ) -> Result<Option<ErasedRows>, Fault> {
+        let mut transaction = self.connection(self.erasure_workload()).await?;
+        let settings = [NO_TIMEOUT, USE_INDEXES].concat();
+        let first =
+            erase::begin_and_find_category(&mut transaction, &settings, person, categories, time).await?;
+        let Some(category) = first else { return Ok(None) };
+        let erased = erase::some_rows(&transaction, person, category, time).await?;
         transaction.commit().await?;
-        Ok(erased)
+        Ok(Some(erased))
     }
 
     async fn mark(&self, person: Uuid, now: OffsetDateTime) -> Result<(), Fault> {
-        let mut transaction = self.begin_erasure_step(markers::EXCLUSIVE_LOCK).await?;
-        markers::raise(&transaction, person, now).await?;
-        markers::set_topic_ends(&transaction, person, None).await?;
+        let mut transaction = self.begin_erasure_step(&Lock::Erasure.exclusive()).await?;
+        transaction.execute(MARK, &[&person_hash(person), &now]).await?;
         transaction.commit().await
     }
 
-    async fn finish(&self, person: Uuid, topic_ends: Option<&TopicEnds>) -> Result<(), Fault> {
+    async fn finish(&self, erasure: &Erasure, topic_ends: Option<&TopicEnds>) -> Result<(), Fault> {
+        let person_hash = erasure.hash.uuid();
+        let id_pattern = erasure.person.map(|person| person.to_string().replace('-', "-?"));
+        let for_clickhouse = Vec::from_iter(erasure.begun_at.map(|_| person_hash));
+        let values: Parameters = &[&person_hash, &erasure.begun_at, &topic_ends.map(markers::to_json)];
+        let pattern: Parameters = &[&id_pattern];
+
         let mut transaction = self.begin_erasure_step("").await?;
-        markers::set_topic_ends(&transaction, person, topic_ends).await?;
-        restore::copy_marker(&transaction, person).await?;
+        let (finished, _, ()) = tokio::try_join!(
+            transaction.query(FINISH, values),
+            transaction.execute(REMOVE_FROM_NOTES, pattern),
+            ERASURES.add_ids(&transaction, &for_clickhouse),
+        )?;
+        if let Some(marker) = finished.first().map(markers::read_marker) {
+            let erased_at = Timestamp(marker.erased_at);
+            transaction
+                .record_decision(DecisionCopy::Erasure {
+                    person_hash,
+                    erased_at,
+                    topic_ends: marker.topic_ends,
+                })
+                .await?;
+        }
         transaction.commit().await
     }
 }
 
 impl Database {
-    /// A step has a fixed size and a deadline of its own, so the database's `statement_timeout` must not end it.
+    /// An instance that only serves the API has no connections for background work.
+    fn erasure_workload(&self) -> Workload {
+        if self.serves_api() { Workload::WriteRequest } else { Workload::Step }
+    }
+
     async fn begin_erasure_step(&self, settings: &str) -> Result<Connection, Fault> {
-        let workload = if self.serves_api() { Workload::WriteRequest } else { Workload::Step };
-        self.transaction_with(workload, &format!("SET LOCAL statement_timeout = 0; {settings}")).await
+        self.transaction_with(self.erasure_workload(), &[NO_TIMEOUT, settings].concat()).await
     }
 }

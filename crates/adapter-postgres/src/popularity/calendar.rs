@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use contracts::{DecisionCopy, Timestamp};
 use domain_popularity::{Calendar, WindowFigures};
 use kernel::{Fault, TimeZone};
 use time::{Date, OffsetDateTime};
@@ -14,6 +15,7 @@ use crate::columns::group_by_id;
 use crate::connection::{Connection, Workload};
 use crate::cursor::Cursor;
 use crate::errors::SERVICE;
+use crate::locks::Lock;
 
 pub(super) const TIME_ZONE: &str = "SELECT time_zone FROM popularity.state";
 const ADOPT: &str =
@@ -28,10 +30,13 @@ pub(super) async fn stored(connection: &Connection) -> Result<Option<Calendar>, 
 }
 
 pub(super) fn read_calendar(row: Option<&Row>) -> Result<Option<Calendar>, Fault> {
-    let Some(name) = row.and_then(|row| row.get::<_, Option<&str>>("time_zone")) else { return Ok(None) };
-    let zone = TimeZone::restore(name)
+    row.and_then(|row| row.get::<_, Option<&str>>("time_zone")).map(parse_calendar).transpose()
+}
+
+pub(crate) fn parse_calendar(zone: &str) -> Result<Calendar, Fault> {
+    let zone = TimeZone::restore(zone)
         .map_err(|error| Fault::failed(SERVICE, "the stored time zone is unknown", error))?;
-    Ok(Some(Calendar { zone }))
+    Ok(Calendar { zone })
 }
 
 pub(super) async fn adopt(database: &Database, wanted: &Calendar) -> Result<Calendar, Fault> {
@@ -47,9 +52,23 @@ pub(super) async fn change(
     calendar: &Calendar,
     now: OffsetDateTime,
 ) -> Result<(), Fault> {
-    let mut transaction = database.transaction_with(Workload::Maintenance, views::EXCLUSIVE_LOCK).await?;
+    let mut transaction =
+        database.transaction_with(Workload::Maintenance, &Lock::Popularity.exclusive()).await?;
+    // The latest zone wins after a restore, so the time must not depend on the operator's clock.
+    let at = Timestamp(transaction.one("SELECT clock_timestamp()", &[]).await?.get(0));
+    transaction.record_decision(DecisionCopy::TimeZone { zone: calendar.zone.to_string(), at }).await?;
+    set_calendar(&transaction, calendar, now).await?;
+    transaction.commit().await
+}
+
+/// The transaction must have the lock of popularity to itself.
+pub(crate) async fn set_calendar(
+    transaction: &Connection,
+    calendar: &Calendar,
+    now: OffsetDateTime,
+) -> Result<(), Fault> {
     transaction.execute(CHANGE, &[&calendar.zone.to_string()]).await?;
-    POPULARITY_VIEWS.add(&transaction, "SELECT id FROM popularity.views").await?;
+    POPULARITY_VIEWS.add(transaction, "SELECT id FROM popularity.views").await?;
 
     // The windows are counted afresh for the new today. The views still have their old days, until the queue moves them.
     let today = calendar.day_of(now);
@@ -60,13 +79,13 @@ pub(super) async fn change(
          WHERE is_counted AND day > '{}' ORDER BY property_object_id",
         first_day.last_expired_day().date()
     );
-    let mut cursor = Cursor::open(&transaction, "recent_views", &recent_views).await?;
+    let mut cursor = Cursor::open(transaction, "recent_views", &recent_views).await?;
     while let Some(rows) = cursor.next().await? {
         let count = |rows: &[Row]| {
             let views = rows.iter().map(|row| (row.get::<_, Date>("day").into(), views::read_viewer(row)));
             (rows[0].get("property_object_id"), WindowFigures::count(today, views))
         };
-        figures::write_windows(&transaction, &BTreeMap::from_iter(group_by_id(&rows).map(count))).await?;
+        figures::write_windows(transaction, &BTreeMap::from_iter(group_by_id(&rows).map(count))).await?;
     }
-    transaction.commit().await
+    Ok(())
 }

@@ -10,13 +10,14 @@ use super::{calendar, figures, sign_ins};
 use crate::columns::column;
 use crate::connection::Connection;
 use crate::inbox::Apply;
+use crate::locks::Lock;
 use crate::personal_data::Markers;
 use crate::recount::adjusted_views;
 
 #[async_trait]
 impl Apply for ViewerOfView {
     async fn apply(transaction: &Connection, events: &[Self]) -> Result<usize, Fault> {
-        transaction.script(views::SHARED_LOCK).await?;
+        transaction.script(&Lock::Popularity.shared()).await?;
         // A `dlq retry` may come before the role has ever run. The role will then find the record on the topic.
         let Some(calendar) = calendar::stored(transaction).await? else { return Ok(0) };
         let markers = Markers::of(transaction, events.iter().filter_map(|event| event.viewer.id())).await?;

@@ -8,6 +8,7 @@ use uuid::Uuid;
 use super::{calendar, figures, sign_ins, views};
 use crate::Database;
 use crate::connection::{Connection, USE_INDEXES, Workload};
+use crate::locks::Lock;
 
 const STATE: &str = "SELECT old_viewer_added_at, viewers_forgotten_at FROM popularity.state";
 const EXPIRED: &str =
@@ -47,7 +48,7 @@ pub(crate) async fn erase_sign_ins(
     limit: usize,
     now: OffsetDateTime,
 ) -> Result<u64, Fault> {
-    transaction.script(views::EXCLUSIVE_LOCK).await?;
+    transaction.script(&Lock::Popularity.exclusive()).await?;
     let Some(calendar) = calendar::stored(transaction).await? else { return Ok(0) };
     let sessions = sign_ins::delete_own(transaction, person, limit).await?;
     let changes = sign_ins::follow(transaction, &sessions, Some(person)).await?;
@@ -62,7 +63,7 @@ pub(crate) async fn erase_viewer(
     limit: usize,
     now: OffsetDateTime,
 ) -> Result<u64, Fault> {
-    transaction.script(views::EXCLUSIVE_LOCK).await?;
+    transaction.script(&Lock::Popularity.exclusive()).await?;
     let Some(calendar) = calendar::stored(transaction).await? else { return Ok(0) };
     let today = calendar.day_of(now);
 

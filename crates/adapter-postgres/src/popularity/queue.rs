@@ -10,6 +10,7 @@ use super::{calendar, figures, sign_ins};
 use crate::Database;
 use crate::changes::{POPULARITY_SESSIONS, POPULARITY_VIEWS, Queue};
 use crate::connection::{USE_INDEXES, Workload};
+use crate::locks::Lock;
 use crate::recount::adjusted_views;
 
 const MANY_SESSIONS: usize = 200;
@@ -21,7 +22,7 @@ pub(super) async fn follow(database: &Database, now: OffsetDateTime, limit: usiz
     if !has_work(POPULARITY_VIEWS).await? && !has_work(POPULARITY_SESSIONS).await? {
         return Ok(false);
     }
-    transaction.script(views::EXCLUSIVE_LOCK).await?;
+    transaction.script(&Lock::Popularity.exclusive()).await?;
     let Some(calendar) = calendar::stored(&transaction).await? else { return Ok(false) };
     let ids = POPULARITY_VIEWS.take(&transaction, limit).await?;
 

@@ -11,17 +11,7 @@ use super::figures::read_figures;
 use crate::Database;
 use crate::columns::column;
 use crate::connection::{Connection, Parameters, USE_INDEXES, Workload};
-
-const TRY_LOCK: &str =
-    "SELECT pg_try_advisory_xact_lock(hashtextextended('pin-engagement ranking', 0)) AS is_locked";
-const NOTE_ACTIVITY: &str = "
-    UPDATE engagement.worker_activity SET attended_at = now()
-    WHERE worker = 'ranking' AND attended_at < now() - interval '5s'";
-
-/// It has no row until the role `popularity` has run.
-pub(super) const LAST_ACTIVITY: &str = "
-    SELECT greatest(attended_at, (SELECT max(computed_at) FROM popularity.rankings))
-    FROM engagement.worker_activity, popularity.state WHERE worker = 'ranking'";
+use crate::locks::Lock;
 
 const LATEST_RUN: &str = "SELECT * FROM popularity.rankings ORDER BY computed_at DESC LIMIT 1";
 const SAVE_RUN: &str = "
@@ -50,13 +40,10 @@ const MARK_RANKED: &str = "
 
 pub(super) async fn step(database: &Database, now: OffsetDateTime, limit: usize) -> Result<bool, Fault> {
     let mut transaction = database.transaction_with(Workload::Step, USE_INDEXES).await?;
-    if !transaction.one(TRY_LOCK, &[]).await?.get::<_, bool>("is_locked") {
+    if !Lock::Ranking.try_take(&transaction).await? {
         return Ok(false);
     }
-    transaction.execute(NOTE_ACTIVITY, &[]).await?;
-    let Some(calendar) = calendar::stored(&transaction).await? else {
-        return transaction.commit().await.map(|()| false);
-    };
+    let Some(calendar) = calendar::stored(&transaction).await? else { return Ok(false) };
     let latest = transaction.query(LATEST_RUN, &[]).await?.first().map(read_run);
     let has_more = match RankingRun::due(latest, now, calendar.day_of(now)) {
         Some(run) => advance(&transaction, run, limit).await.map(|()| true)?,

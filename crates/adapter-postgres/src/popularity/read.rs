@@ -54,10 +54,6 @@ impl PopularityReader for Database {
         }))
     }
 
-    async fn ranking_attended_at(&self) -> Result<Option<OffsetDateTime>, Fault> {
-        Ok(self.read(super::ranking::LAST_ACTIVITY, &[]).await?.first().map(|row| row.get(0)))
-    }
-
     async fn ranking(
         &self,
         window: Window,

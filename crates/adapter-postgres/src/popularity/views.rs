@@ -11,13 +11,6 @@ use uuid::Uuid;
 use crate::columns::column;
 use crate::connection::{Connection, Parameters};
 
-/// The consumer's batches share this lock, because each adds views, or locks the few rows that it changes.
-pub(super) const SHARED_LOCK: &str =
-    "SELECT pg_advisory_xact_lock_shared(hashtextextended('pin-engagement popularity', 0))";
-/// Every other writer of figures takes it alone. So it sees every batch that has read the ledger before a change.
-pub(super) const EXCLUSIVE_LOCK: &str =
-    "SELECT pg_advisory_xact_lock(hashtextextended('pin-engagement popularity', 0))";
-
 macro_rules! view_columns {
     () => {
         "id, property_object_id, duration_microseconds, day, is_counted, viewer_state, viewer_id, latest_day, session_id"

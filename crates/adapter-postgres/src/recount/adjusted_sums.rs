@@ -16,7 +16,7 @@ const ADJUSTED_VIEWS: &str = select_adjusted_views!(
     "FROM {views} ledger JOIN user_activity.live_adjusted_views adjusted ON view_id = ledger.id
      WHERE {adjusted_views} ORDER BY view_id"
 );
-pub(super) const OPENING_TOTALS: &str = "
+const OPENING_TOTALS: &str = "
     SELECT property_object_id, made_at, views_count, duration_microseconds, last_viewed_at
     FROM user_activity.live_opening_totals WHERE {objects} ORDER BY property_object_id";
 const INSERT: &str = "
@@ -64,7 +64,7 @@ pub(super) async fn fill(connection: &Connection, scope: Scope) -> Result<Adjust
 }
 
 /// `rows` are the live imports of one object.
-pub(super) fn read_opening_total(rows: &[Row]) -> Counter {
+fn read_opening_total(rows: &[Row]) -> Counter {
     let live = column(rows, |row| {
         let totals =
             totals(row.get("views_count"), row.get("duration_microseconds"), row.get("last_viewed_at"));

@@ -5,10 +5,11 @@
 mod adjusted_sums;
 mod adjusted_view;
 mod adjustments;
+pub(crate) mod copies;
+mod findings;
 mod ledger;
 mod log;
 mod pending;
-mod self_audit;
 
 use std::pin::pin;
 
@@ -27,21 +28,24 @@ pub(crate) use self::adjusted_view::{adjusted_views, read_adjusted_view, select_
 pub use self::pending::CorrectionWriter;
 use crate::Database;
 use crate::connection::{Connection, Parameters, Workload};
+use crate::locks::Lock;
 
 const COUNTERS: &str = include_str!("counters.sql");
+
+const ONE_SNAPSHOT: &str = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ";
 
 const COPY_STAGED: &str = "COPY staged FROM STDIN (FORMAT binary)";
 const STAGED_TYPES: &[Type] =
     &[Type::UUID, Type::UUID, Type::INT8, Type::TIMESTAMPTZ, Type::INT8, Type::INT8, Type::BOOL, Type::BOOL];
 
-/// If the lock is taken, this waits briefly and tries once more. The holder may be a run that was just
-/// killed, and the server needs a moment to notice that.
+/// The lock lasts as long as the connection. If it is taken, this waits briefly and tries once more. The holder
+/// may be a run that was just killed, and the server needs a moment to notice that.
 const TRY_LOCK: &str = "
     SELECT CASE
         WHEN pg_try_advisory_lock(key) THEN true
         WHEN pg_sleep(0.25) IS NOT NULL THEN pg_try_advisory_lock(key)
     END AS locked
-    FROM hashtextextended('pin-engagement recount', 0) AS key";
+    FROM {key} AS key";
 /// One page of corrections, after the id in `$1`. If `$1` is NULL, it is the first page.
 const CORRECTIONS: &str = "
     SELECT id, old_views, old_micros, old_last_view, new_views, new_micros, new_last_view FROM corrections
@@ -80,20 +84,23 @@ struct Recount {
     connection: Connection,
     /// How many views were copied into the temporary table `staged`.
     staged_count: i64,
-    is_rebuild: bool,
-    /// The adjustment that this run has made. An undoing makes none.
+    kind: RecountKind,
+    /// How many views a rebuild adds that only its file has.
+    added_from_file: i64,
+    /// The adjustment that this run has made.
     made: Option<AdjustmentId>,
 }
 
 #[async_trait]
 impl RecountStore for Database {
     async fn begin_recount(&self, kind: RecountKind) -> Result<Box<dyn RecountRun>, Fault> {
-        let recount = Recount::connect(self, ledger::BEGIN).await?;
-        Ok(Box::new(Recount { is_rebuild: kind == RecountKind::Rebuild, ..recount }))
+        Ok(Box::new(Recount::connect(self, kind, ledger::BEGIN).await?))
     }
 
     async fn begin_adjustment(&self) -> Result<Box<dyn AdjustmentRun>, Fault> {
-        Ok(Box::new(Recount::connect(self, include_str!("adjustments/begin.sql")).await?))
+        Ok(Box::new(
+            Recount::connect(self, RecountKind::Repair, include_str!("adjustments/begin.sql")).await?,
+        ))
     }
 }
 
@@ -123,7 +130,8 @@ impl CounterComparison for Recount {
     }
 
     async fn try_lock(&mut self) -> Result<bool, Fault> {
-        let is_locked = self.connection.one(TRY_LOCK, &[]).await?.get("locked");
+        let sql = TRY_LOCK.replace("{key}", &Lock::Recount.key());
+        let is_locked = self.connection.one(&sql, &[]).await?.get("locked");
         if is_locked {
             pending::write_all(&mut self.connection).await?;
         }
@@ -137,11 +145,15 @@ impl CounterComparison for Recount {
 }
 
 impl Recount {
-    async fn connect(database: &Database, own_tables: &str) -> Result<Self, Fault> {
-        let connection = database.connection(Workload::Maintenance).await?;
+    async fn connect(database: &Database, kind: RecountKind, own_tables: &str) -> Result<Self, Fault> {
+        let mut connection = database.with_own_pool().connection(Workload::Maintenance).await?;
+        // An audit's transaction is never committed, so it leaves neither a table nor a setting behind in a pooler.
+        if kind == RecountKind::Audit {
+            connection.begin(ONE_SNAPSHOT).await?;
+        }
         connection.script(include_str!("begin.sql")).await?;
         connection.script(own_tables).await?;
-        Ok(Self { connection, staged_count: 0, is_rebuild: false, made: None })
+        Ok(Self { connection, staged_count: 0, kind, added_from_file: 0, made: None })
     }
 
     /// Fills the table `corrections`. Call it inside a transaction.

@@ -1,12 +1,14 @@
 use async_trait::async_trait;
+use contracts::{DecisionCopy, Timestamp};
 use domain_selections::{Edit, Event, Fault, PublicCode, Saved, Selection, SelectionId, Share, ShareId};
+use messaging::clock::{Clock, SystemClock};
 use usecases::selections::event_message;
 
 use super::row::{self, columns};
 use super::share::{read_share, select_shares};
 use crate::connection::{Connection, Parameters};
 
-const UPDATE: &str = concat!(
+pub(super) const UPDATE: &str = concat!(
     "UPDATE selections.selections SET (",
     columns!(),
     ") = ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) WHERE id = $1"
@@ -20,11 +22,17 @@ const UPDATE_LINK: &str =
 
 /// A transaction that holds the lock on one selection's row.
 pub(super) struct LockedSelection {
-    pub(super) id: SelectionId,
-    pub(super) transaction: Connection,
+    id: SelectionId,
+    /// The code of its general link before the edit.
+    code: PublicCode,
+    transaction: Connection,
 }
 
 impl LockedSelection {
+    pub(super) fn new(selection: &Selection, transaction: Connection) -> Self {
+        Self { id: selection.state().id, code: selection.state().public_code.clone(), transaction }
+    }
+
     /// Appends the events to the outbox, and commits.
     pub(super) async fn emit_and_commit(mut self, events: &[Event]) -> Result<(), Fault> {
         let prefix = self.transaction.prefix();
@@ -50,20 +58,45 @@ impl Edit for LockedSelection {
     }
 
     async fn find_share(&mut self, id: ShareId) -> Result<Option<Share>, Fault> {
-        let rows = self.transaction.query(FIND_SHARE, &[&id.uuid()]).await?;
-        Ok(rows.iter().map(read_share).find(|share| share.selection == self.id))
+        find_share(&self.transaction, self.id, id).await
     }
 
     async fn update_link(&mut self, share: &Share) -> Result<(), Fault> {
-        let code = share.link.code().map(PublicCode::as_str);
-        self.transaction
-            .execute(UPDATE_LINK, &[&share.id.uuid(), &code, &share.link.withdrawn_at()])
-            .await
-            .map(drop)
+        if let Some(at) = share.link.withdrawn_at().map(Timestamp) {
+            let decision =
+                DecisionCopy::WithdrawnLink { selection_id: self.id.uuid(), share_id: share.id.uuid(), at };
+            self.transaction.record_decision(decision).await?;
+        }
+        write_link(&self.transaction, share).await
     }
 
     async fn commit(self: Box<Self>, selection: &Selection, events: &[Event]) -> Result<(), Fault> {
         row::write(&self.transaction, UPDATE, selection, &[]).await?;
+        let state = selection.state();
+        let selection_id = state.id.uuid();
+        if state.public_code != self.code {
+            let at = Timestamp(SystemClock.now());
+            self.transaction.record_decision(DecisionCopy::ReplacedCode { selection_id, at }).await?;
+        }
+        if state.deleted {
+            let at = Timestamp(state.updated_at);
+            let decision = DecisionCopy::DeletedSelection { selection_id, version: state.version, at };
+            self.transaction.record_decision(decision).await?;
+        }
         self.emit_and_commit(events).await
     }
+}
+
+pub(super) async fn find_share(
+    transaction: &Connection,
+    selection: SelectionId,
+    id: ShareId,
+) -> Result<Option<Share>, Fault> {
+    let rows = transaction.query(FIND_SHARE, &[&id.uuid()]).await?;
+    Ok(rows.iter().map(read_share).find(|share| share.selection == selection))
+}
+
+pub(super) async fn write_link(transaction: &Connection, share: &Share) -> Result<(), Fault> {
+    let code = share.link.code().map(PublicCode::as_str);
+    transaction.execute(UPDATE_LINK, &[&share.id.uuid(), &code, &share.link.withdrawn_at()]).await.map(drop)
 }

@@ -41,7 +41,7 @@ macro_rules! select_until_full {
 const MAX_ITEMS: i64 = Objects::MOST_ON_A_PAGE as i64;
 
 const FIND: &str = select_selections!("WHERE id = $1");
-const LOCK: &str = select_selections!("WHERE id = $1 FOR UPDATE");
+pub(super) const LOCK: &str = select_selections!("WHERE id = $1 FOR UPDATE");
 const KEEP_FROM_ERASURE: &str = "SELECT FROM selections.selections WHERE id = $1 FOR KEY SHARE";
 const FIND_PUBLIC: &str = concat!(
     "SELECT ",
@@ -94,7 +94,7 @@ impl SelectionStore for Database {
             let existing = transaction.one(FIND, &[&selection.state().id.uuid()]).await?;
             return Ok(Saved::Existing(row::read(&existing)));
         }
-        LockedSelection { id: selection.state().id, transaction }.emit_and_commit(events).await?;
+        LockedSelection::new(&selection, transaction).emit_and_commit(events).await?;
         Ok(Saved::New(selection))
     }
 
@@ -102,7 +102,8 @@ impl SelectionStore for Database {
         let transaction = self.transaction(Workload::WriteRequest).await?;
         let rows = transaction.query(LOCK, &[&id.uuid()]).await?;
         let Some(selection) = rows.first().map(row::read) else { return Ok(None) };
-        Ok(Some((selection, Box::new(LockedSelection { id, transaction }))))
+        let edit = Box::new(LockedSelection::new(&selection, transaction));
+        Ok(Some((selection, edit)))
     }
 
     async fn find(&self, id: SelectionId) -> Result<Option<Selection>, Fault> {

@@ -4,11 +4,11 @@ use adapter_cli::Installation;
 use adapter_http::{Api, TokenVerifier};
 use anyhow::Result;
 use messaging::clock::SystemClock;
-use messaging::status::StatusReader;
 use usecases::leads::Leads;
 use usecases::links::Links;
 use usecases::popularity::Popularity;
 use usecases::selections::Selections;
+use usecases::status::StatusReader;
 use usecases::tracking::Tracker;
 
 use super::Service;
@@ -20,6 +20,7 @@ impl Service {
         let http = &self.settings.http;
         let selections = Selections {
             store: database.clone(),
+            actions: database.clone(),
             favorites: http.favorites(self.own_tokens.clone())?,
             clock: clock.clone(),
         };

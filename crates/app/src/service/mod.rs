@@ -16,11 +16,12 @@ use contracts::{Contract, ViewEnded};
 use futures_util::FutureExt;
 use messaging::access_token::TokenSource;
 use messaging::health::{Probe, Readiness};
-use messaging::status::{GaugeRefresher, StatusGauges};
-use messaging::supervisor::Supervisor;
+use messaging::lease::RoleLeases;
+use messaging::supervisor::{Start, Supervisor};
 use messaging::topic_admin::PrepareTopics;
 use tokio_util::sync::CancellationToken;
 use usecases::catalogue;
+use usecases::personal_data::erasure_finisher;
 use usecases::roles::DisabledRoles;
 use usecases::settings::{CurrentLimits, SettingsSync};
 
@@ -70,8 +71,7 @@ impl Service {
         supervisor: &mut Supervisor,
     ) -> Result<ListenAddresses> {
         let status_reader = Arc::new(self.connections.status_reader()?);
-        let gauges = Arc::new(StatusGauges::new(status_reader.clone()));
-        let api = verifier.map(|verifier| self.api(verifier, status_reader)).transpose()?;
+        let api = verifier.map(|verifier| self.api(verifier, status_reader.clone())).transpose()?;
 
         let admin_listener = self.listen(self.settings.http.admin_listen, "PIN_ADMIN_LISTEN").await?;
         let mut addresses = ListenAddresses { api: None, admin: admin_listener.address() };
@@ -84,16 +84,25 @@ impl Service {
         let latches = StartupLatches::default();
         let cluster = Arc::new(self.connections.kafka()?.cluster()?);
         let admin_routes =
-            adapter_http::admin(self.readiness(&cluster, &latches, supervisor), gauges.clone());
+            adapter_http::admin(self.readiness(&cluster, &latches, supervisor), status_reader.clone());
         supervisor.spawn("admin", |stop| admin_listener.serve(admin_routes, stop).map(Ok));
         self.prepare(cluster, &latches, supervisor);
-        supervisor.repeat_abortable("watcher", &[], GaugeRefresher(gauges));
+        supervisor.repeat_abortable("watcher", &Start::default(), status_reader.watcher());
         for &role in &self.roles {
             self.start_role(role, &latches, supervisor)?;
         }
+        let with_settings = Start::default().after(&latches.settings).optional();
+        supervisor.repeat_abortable(
+            "leases",
+            &with_settings,
+            RoleLeases::new(self.store(), supervisor.health()),
+        );
+        if self.roles.contains(&Role::Api) || self.roles.contains(&Role::Relay) {
+            let finisher = erasure_finisher(self.connections.personal_data()?, self.store(), self.store());
+            supervisor.repeat_abortable("erasures", &with_settings, finisher);
+        }
 
-        let roles = Vec::from_iter(self.roles.iter().map(|role| role.name())).join(",");
-        tracing::info!(roles, api = addresses.api.map(display), admin = %addresses.admin, "started");
+        tracing::info!(api = addresses.api.map(display), admin = %addresses.admin, "started");
         Ok(addresses)
     }
 
@@ -124,8 +133,9 @@ impl Service {
 
     fn prepare(&self, cluster: Arc<Cluster>, latches: &StartupLatches, supervisor: &mut Supervisor) {
         let has_schema = latches.schema.clone();
+        let with_schema = Start::default().after(&has_schema);
         if let Some(database) = self.migration.clone() {
-            supervisor.repeat_abortable("indexes", &[&has_schema], IndexBuilder(database.clone()));
+            supervisor.repeat_abortable("indexes", &with_schema.optional(), IndexBuilder(database.clone()));
             supervisor.spawn("start-up", |stop| async move {
                 stop.run_until_cancelled(database.migrate_when_reachable()).await.transpose()?;
                 has_schema.cancel();
@@ -142,7 +152,7 @@ impl Service {
             self.disabled_roles.clone(),
             latches.settings.clone(),
         );
-        supervisor.repeat_abortable("settings", &[&latches.schema], sync);
+        supervisor.repeat_abortable("settings", &with_schema, sync);
 
         let topics = catalogue::wanted_topics(self.store().prefix(), self.topic_retention);
         let worker = PrepareTopics {
@@ -153,6 +163,6 @@ impl Service {
             create: self.creates_topics,
             attempted: latches.topics.clone(),
         };
-        supervisor.repeat("topics", &[&latches.settings], || Ok(worker));
+        supervisor.repeat("topics", &with_schema.after(&latches.settings).optional(), || Ok(worker));
     }
 }

@@ -8,20 +8,18 @@ use adapter_cli::exit::usage_error;
 use adapter_postgres::CorrectionWriter;
 use anyhow::Result;
 use futures_util::FutureExt;
-use messaging::batch_size::BatchJob;
-use messaging::clock::{SystemClock, Timer};
+use messaging::clock::SystemClock;
 use messaging::consuming::{CatchUp, Lane, TopicConsumer};
 use messaging::publishing::Relay;
-use messaging::supervisor::Supervisor;
+use messaging::supervisor::{Start, Supervisor};
 use tokio_util::sync::CancellationToken;
 use usecases::consumers::{DECISIONS, DEV_STATS, POPULARITY, VIEWS};
-use usecases::decisions::AdjustmentKeeper;
-use usecases::dev_stats::{Auditor, ChangeFollower, ErasureFollower};
-use usecases::links::LinkUseCleaner;
-use usecases::personal_data::MarkerKeeper;
-use usecases::popularity::{QueueFollower, Ranker, TimeZoneCheck, ViewerCleaner};
-use usecases::recount::SelfAudit;
-use usecases::tracking::{Closer, RawViewCleaner};
+use usecases::decisions::decision_keeper;
+use usecases::dev_stats::{Auditor, change_follower, erasure_follower};
+use usecases::links::link_use_cleaner;
+use usecases::popularity::{TimeZoneCheck, queue_follower, ranker, viewer_cleaner};
+use usecases::recount::self_audit;
+use usecases::tracking::{closer, raw_view_cleaner};
 
 use super::{Role, Service, StartupLatches};
 
@@ -32,18 +30,23 @@ impl Service {
         latches: &StartupLatches,
         supervisor: &mut Supervisor,
     ) -> Result<()> {
-        let enabled = self.latch_for_enabling(role, latches, supervisor);
-        let with_topics = [&enabled, &latches.topics];
+        let enabled = Start::in_role(role.name()).after(&self.latch_for_enabling(role, latches, supervisor));
+        let with_topics = enabled.after(&latches.topics);
         match role {
             Role::Api => Ok(()),
             Role::Relay => self.start_relay(&with_topics, supervisor),
-            Role::Jobs => self.start_jobs(&[&enabled], supervisor),
+            Role::Jobs => self.start_jobs(&enabled, supervisor),
             Role::Consumer(POPULARITY) => self.start_popularity(&enabled, &latches.topics, supervisor),
-            Role::Consumer(DEV_STATS) => self.start_dev_stats(&with_topics, &latches.settings, supervisor),
+            // An outage of ClickHouse must not hold up a deployment.
+            Role::Consumer(DEV_STATS) => {
+                self.start_dev_stats(&with_topics.optional(), &latches.settings, supervisor)
+            }
             Role::Consumer(VIEWS) => {
-                supervisor.repeat_abortable("self-audit", &[&enabled], SelfAudit::new(self.store()));
+                let (sum_checker, auditor) = self_audit(self.store(), self.store());
+                supervisor.repeat_abortable("self-audit", &enabled.optional(), sum_checker);
+                supervisor.repeat_abortable("self-audit", &enabled.optional(), auditor);
                 let corrections = CorrectionWriter(self.connections.store().clone());
-                supervisor.repeat_abortable("corrections", &[&enabled], corrections);
+                supervisor.repeat_abortable("corrections", &enabled, corrections);
                 self.start_consumer(VIEWS, self.lanes, &with_topics, supervisor)
             }
             Role::Consumer(name) => self.start_consumer(name, self.lanes, &with_topics, supervisor),
@@ -70,46 +73,40 @@ impl Service {
         enabled
     }
 
-    fn start_relay(&self, latches: &[&CancellationToken], supervisor: &mut Supervisor) -> Result<()> {
-        let markers =
-            MarkerKeeper { markers: self.store(), personal_data: self.connections.personal_data()? };
-        let adjustments = AdjustmentKeeper { store: self.store(), catch_up: self.catch_up(DECISIONS)? };
-        supervisor.repeat_abortable("erasures", latches, markers.into_worker());
-        supervisor.repeat_abortable("adjustments", latches, adjustments.into_worker());
+    fn start_relay(&self, start: &Start, supervisor: &mut Supervisor) -> Result<()> {
+        // The name is a label of released metrics.
+        supervisor.repeat_abortable(
+            "adjustments",
+            start,
+            decision_keeper(self.store(), self.catch_up(DECISIONS)?),
+        );
 
         let store = self.store();
         let kafka = self.connections.kafka()?.clone();
-        supervisor.repeat("relay", latches, move || {
-            Ok(Relay::new(store, kafka.publisher()?, Arc::new(SystemClock)))
-        });
-        self.start_consumer(DECISIONS, 1, latches, supervisor)
+        supervisor
+            .repeat("relay", start, move || Ok(Relay::new(store, kafka.publisher()?, Arc::new(SystemClock))));
+        self.start_consumer(DECISIONS, 1, start, supervisor)
     }
 
-    fn start_jobs(&self, latches: &[&CancellationToken], supervisor: &mut Supervisor) -> Result<()> {
+    fn start_jobs(&self, start: &Start, supervisor: &mut Supervisor) -> Result<()> {
         let clock = Arc::new(SystemClock);
-        let catch_up = self.catch_up(POPULARITY)?;
-        let closer = Closer { store: self.store(), clock: clock.clone(), limits: self.limits.clone() };
-        let ranker = Ranker { store: self.store(), clock: clock.clone() };
-        let viewer_cleaner = ViewerCleaner {
-            store: self.store(),
-            clock: clock.clone(),
-            catch_up,
-            disabled_roles: self.disabled_roles.clone(),
-        };
-        let link_use_cleaner =
-            LinkUseCleaner { store: self.store(), clock: clock.clone(), limits: self.limits.clone() };
-        let raw_view_cleaner = RawViewCleaner { store: self.store(), clock, limits: self.limits.clone() };
-        supervisor.repeat("closer", latches, || Ok(closer.into_worker()));
-        supervisor.repeat("retention", latches, || Ok(raw_view_cleaner.into_worker()));
-        supervisor.repeat("link-retention", latches, || Ok(link_use_cleaner.into_worker()));
-        supervisor.repeat("ranking", latches, || Ok(ranker.into_worker()));
-        supervisor.repeat("viewer-retention", latches, || Ok(viewer_cleaner.into_worker()));
+        let closer = closer(self.store(), clock.clone(), self.limits.clone());
+        let raw_view_cleaner = raw_view_cleaner(self.store(), clock.clone(), self.limits.clone());
+        let link_use_cleaner = link_use_cleaner(self.store(), clock, self.limits.clone());
+        let ranker = ranker(self.store());
+        let viewer_cleaner =
+            viewer_cleaner(self.store(), self.catch_up(POPULARITY)?, self.disabled_roles.clone());
+        supervisor.repeat("closer", start, || Ok(closer));
+        supervisor.repeat("retention", start, || Ok(raw_view_cleaner));
+        supervisor.repeat("link-retention", start, || Ok(link_use_cleaner));
+        supervisor.repeat("ranking", start, || Ok(ranker));
+        supervisor.repeat("viewer-retention", start, || Ok(viewer_cleaner));
         Ok(())
     }
 
     fn start_popularity(
         &self,
-        enabled: &CancellationToken,
+        enabled: &Start,
         has_topics: &CancellationToken,
         supervisor: &mut Supervisor,
     ) -> Result<()> {
@@ -117,7 +114,7 @@ impl Service {
         let (refusals, mut refused) = tokio::sync::mpsc::channel(1);
         let wanted = self.settings.popularity.calendar();
         let check = TimeZoneCheck { store: self.store(), wanted, agreed: agreed.clone(), refusals };
-        supervisor.repeat(POPULARITY, &[enabled], || Ok(check));
+        supervisor.repeat(POPULARITY, enabled, || Ok(check));
         // Other roles go on without this one. But a process that has no other role has nothing left to do.
         if self.roles.len() == 1 {
             supervisor.spawn(POPULARITY, |_| async move {
@@ -125,31 +122,32 @@ impl Service {
             });
         }
 
-        let follower = QueueFollower { store: self.store(), clock: Arc::new(SystemClock) };
-        supervisor.repeat(POPULARITY, &[&agreed], || Ok(follower.into_worker()));
-        self.start_consumer(POPULARITY, self.lanes, &[&agreed, has_topics], supervisor)
+        let with_zone = enabled.after(&agreed);
+        let follower = queue_follower(self.store());
+        supervisor.repeat(POPULARITY, &with_zone, || Ok(follower));
+        self.start_consumer(POPULARITY, self.lanes, &with_zone.after(has_topics), supervisor)
     }
 
     fn start_dev_stats(
         &self,
-        latches: &[&CancellationToken],
+        start: &Start,
         has_settings: &CancellationToken,
         supervisor: &mut Supervisor,
     ) -> Result<()> {
         let Ok(dev_stats) = self.connections.dev_stats() else { return Ok(()) };
-        let follower = ChangeFollower { dev_stats: dev_stats.clone(), schema_check: Timer::EXPIRED };
         let auditor = Auditor {
             dev_stats: dev_stats.clone(),
             catch_up: self.catch_up(DEV_STATS)?,
             due_since: None,
             pause: Duration::ZERO,
         };
-        supervisor.repeat_abortable("clickhouse", latches, follower.into_worker());
-        supervisor.repeat_abortable("clickhouse", latches, auditor);
-        supervisor.repeat_abortable("clickhouse", &[has_settings], ErasureFollower(dev_stats).into_worker());
+        supervisor.repeat_abortable("clickhouse", start, change_follower(dev_stats.clone()));
+        supervisor.repeat_abortable("clickhouse", start, auditor);
+        let even_if_disabled = Start::default().after(has_settings).optional();
+        supervisor.repeat_abortable("clickhouse", &even_if_disabled, erasure_follower(dev_stats));
         let [views, items] = self.connections.dev_stats_consumers()?;
-        self.start_lanes(views, self.lanes, latches, supervisor)?;
-        self.start_lanes(items, 1, latches, supervisor)
+        self.start_lanes(views, self.lanes, start, supervisor)?;
+        self.start_lanes(items, 1, start, supervisor)
     }
 
     fn catch_up(&self, name: &str) -> Result<CatchUp> {
@@ -160,24 +158,24 @@ impl Service {
         &self,
         name: &'static str,
         lanes: u8,
-        latches: &[&CancellationToken],
+        start: &Start,
         supervisor: &mut Supervisor,
     ) -> Result<()> {
-        self.start_lanes(self.connections.consumer(name, &self.limits), lanes, latches, supervisor)
+        self.start_lanes(self.connections.consumer(name, &self.limits), lanes, start, supervisor)
     }
 
     fn start_lanes(
         &self,
         consumer: TopicConsumer,
         lanes: u8,
-        latches: &[&CancellationToken],
+        start: &Start,
         supervisor: &mut Supervisor,
     ) -> Result<()> {
         let name = consumer.name;
         for consumer in vec![consumer; lanes.into()] {
             let kafka = self.connections.kafka()?.clone();
             let group = self.store().prefix().group(name);
-            supervisor.repeat(name, latches, move || {
+            supervisor.repeat(name, start, move || {
                 let subscription = kafka.subscribe(&group, &consumer.topics)?;
                 Ok(Lane::new(consumer, subscription, kafka.reader(&group)?, Arc::new(SystemClock)))
             });

@@ -57,3 +57,16 @@ fn help_lists_the_settings_without_their_secrets() {
     }
     assert!(!help.stdout.contains(PASSWORD), "{help:?}");
 }
+
+#[test]
+fn a_mistyped_variable_is_named_with_the_nearest_setting_and_without_its_value() {
+    let variables = [("PIN_JWT_SECERT", PASSWORD), ("PIN_ENGAGEMENT_PORT", "tcp://pin:80"), DATABASE_URL];
+    let output = run("events list", &variables);
+    assert_eq!((output.status, output.stderr.lines().count()), (0, 1), "{output:?}");
+    assert!(
+        output
+            .stderr
+            .contains("PIN_JWT_SECERT is not a setting, and is ignored. Did you mean PIN_JWT_SECRET?")
+    );
+    assert!(!output.stderr.contains(PASSWORD));
+}

@@ -172,3 +172,19 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_deletion_is_repeated_only_for_the_selection_that_it_was_made_for() {
+    let created_at = OffsetDateTime::UNIX_EPOCH + Duration::DAY;
+    let id = Uuid::max();
+    let details = Details::restore("Old".into(), None);
+    let code = PublicCode::new(&"a".repeat(32)).unwrap();
+    let state = State::new(id.into(), id.into(), details, code, created_at);
+    let repeated = |seconds| {
+        let mut selection = Selection::restore(state.clone());
+        selection.repeat_deletion(7, created_at + Duration::seconds(seconds));
+        let state = selection.state();
+        (state.deleted, state.version, (state.updated_at - created_at).whole_seconds())
+    };
+    assert_eq!([-1, 0, 5].map(repeated), [(false, 0, 0), (true, 7, 0), (true, 7, 5)]);
+}

@@ -157,21 +157,3 @@ pub trait AdjustmentLog: Send + Sync {
     /// Up to `limit` of the counters that an adjustment changed when it was made, ordered by object.
     async fn changed_counters(&self, id: AdjustmentId, limit: usize) -> Result<Vec<Correction>, Fault>;
 }
-
-/// The second copy of the adjustments, on Kafka.
-#[async_trait]
-pub trait AdjustmentCopies: Send + Sync {
-    /// Appends the adjustments and undoings that have no copy to the outbox.
-    async fn copy_adjustments(&self) -> Result<(), Fault>;
-
-    /// Whether the consumer has read copies that wait to be stored.
-    async fn has_lost_parts(&self) -> Result<bool, Fault>;
-
-    /// Stores the oldest lost adjustment or undoing whose copy has arrived whole, and returns whether there was one.
-    /// `caught_up_at` tells it when a missing part will never come.
-    async fn restore_adjustment(&self, caught_up_at: Option<OffsetDateTime>) -> Result<bool, Fault>;
-
-    /// How many adjustments and undoings the counters do not show, among those that were read back and the `unread`
-    /// copies. Each of those is the time of its adjustment and the number of its part.
-    async fn count_lost_adjustments(&self, unread: &[(OffsetDateTime, i32)]) -> Result<i64, Fault>;
-}

@@ -1,11 +1,11 @@
 use async_trait::async_trait;
 use kernel::Fault;
 
-use crate::{AdjustmentRun, Correction, ObjectId, ProofStore, View};
+use crate::{AdjustmentRun, AuditStore, Correction, ObjectId, View};
 
 /// The counters and their ledger.
 #[async_trait]
-pub trait RecountStore: ProofStore {
+pub trait RecountStore: AuditStore {
     async fn begin_recount(&self, kind: RecountKind) -> Result<Box<dyn RecountRun>, Fault>;
 
     async fn begin_adjustment(&self) -> Result<Box<dyn AdjustmentRun>, Fault>;
@@ -13,8 +13,10 @@ pub trait RecountStore: ProofStore {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RecountKind {
-    /// Compares the counters with the ledger.
+    /// Compares the counters with the ledger, in one transaction. It can neither lock nor write.
     Audit,
+    /// The same comparison, whose corrections can be written.
+    Repair,
     /// Also compares the ledger with the staged views.
     Rebuild,
 }
@@ -107,7 +109,8 @@ pub trait RecountRun: CounterComparison {
     /// Changes the ledger, and updates the corrections with what live traffic has added since the snapshot.
     async fn begin_write(&mut self) -> Result<(), Fault>;
 
-    /// Commits, and adds the corrections to the values that the counters have by now. A large number of them is
-    /// written in several transactions. If that is interrupted, the store finishes it later.
+    /// Takes what it has mended off the lost views, commits, and adds the corrections to the values that the
+    /// counters have by now. A large number of them is written in several transactions. If that is interrupted, the
+    /// store finishes it later.
     async fn commit(self: Box<Self>) -> Result<(), Fault>;
 }

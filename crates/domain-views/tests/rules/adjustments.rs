@@ -100,3 +100,14 @@ fn an_opening_total_must_be_one_that_views_could_add_up_to() {
 fn made_at(hour: i64) -> time::OffsetDateTime {
     crate::NOW + time::Duration::hours(hour)
 }
+
+#[test]
+fn a_copy_that_lacks_parts_waits_for_ten_minutes_of_silence_and_then_says_so() {
+    let whole = domain_views::ArrivedCopy { items: 3, expected_items: 3, last_arrived_at: crate::NOW };
+    let partial = domain_views::ArrivedCopy { items: 2, ..whole };
+    let after = |minutes| Some(crate::NOW + time::Duration::minutes(minutes));
+    assert!(whole.is_final(None));
+    assert_eq!([None, after(10), after(11)].map(|time| partial.is_final(time)), [false, false, true]);
+    assert_eq!(whole.reason("bot"), "bot");
+    assert_eq!(partial.reason("bot"), "bot (incomplete: its copy lacks some of its 3 rows)");
+}

@@ -2,11 +2,11 @@
 
 mod adjustments;
 mod admission;
+mod audits;
 mod corrections;
 mod counters;
 mod engagement;
 mod imports;
-mod proofs;
 mod sessions;
 mod tracking;
 

@@ -196,6 +196,7 @@ impl Assignment {
                 next,
                 last_record,
                 log_has_changed: state.log_has_changed,
+                expired: None,
             });
         }
         ranges

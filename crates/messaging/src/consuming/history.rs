@@ -28,6 +28,20 @@ pub struct TopicSurvey {
     pub forbidden: Vec<Arc<str>>,
 }
 
+impl TopicSurvey {
+    /// A sentence for each reason why records cannot be read.
+    pub fn problems(&self) -> Vec<String> {
+        let partitions = Vec::from_iter(self.without_leader.iter().map(ToString::to_string));
+        let kinds = [
+            ("Missing topics", self.missing.join(", "), "Check PIN_TOPIC_PREFIX, or let serve create them"),
+            ("Kafka refuses access to these topics", self.forbidden.join(", "), "Grant the ACLs"),
+            ("Partitions without a leader", partitions.join(", "), "Their records wait for a broker"),
+        ];
+        let found = kinds.into_iter().filter(|(_, names, _)| !names.is_empty());
+        found.map(|(kind, names, advice)| format!("{kind}: {names}. {advice}.")).collect()
+    }
+}
+
 /// Reads topics by offset. It never moves the offsets of a group.
 #[cfg_attr(test, mockall::automock)]
 #[async_trait]

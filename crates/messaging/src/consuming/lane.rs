@@ -247,7 +247,10 @@ impl Lane {
         }
         // If retention has emptied a partition, no record will arrive to move us on.
         let idle_end = |partition: &_| is_check_due.then(|| self.subscription.low_watermark(partition));
-        let delivered = self.assignment.ranges(delivery, idle_end);
+        let mut delivered = self.assignment.ranges(delivery, idle_end);
+        for range in &mut delivered {
+            range.expired = self.lost_offsets(range, &delivery.records);
+        }
         let mut ranges = self.gathering.ranges_with(&delivered);
         if ranges.is_empty() {
             return Ok(Achieved::Nothing);
@@ -278,7 +281,7 @@ impl Lane {
         self.subscription
             .acknowledge(&ranges.iter().map(|range| (range.partition.clone(), range.next)).collect());
         for range in delivered.iter().filter(|range| range.from != range.next) {
-            if let Some(lost) = self.lost_offsets(range, &delivery.records) {
+            if let Some(lost) = &range.expired {
                 self.report.lost(&range.partition, lost.start, lost.end - lost.start);
             }
             self.assignment.advance(range, now);

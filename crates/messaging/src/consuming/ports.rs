@@ -1,6 +1,7 @@
 //! The ports of a consumer: records come from a [`Subscription`] and go to an [`Inbox`].
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use async_trait::async_trait;
 use kernel::Fault;
@@ -92,6 +93,8 @@ pub struct OffsetRange {
     pub last_record: Option<Fingerprint>,
     /// Whether the partition has lost records that were applied.
     pub log_has_changed: bool,
+    /// The offsets among these that Kafka had deleted before they were read.
+    pub expired: Option<Range<i64>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,12 +2,14 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Letter;
 use crate::consuming::{Header, Record};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "DeadLetterWithRecord")]
 pub struct LetterDetails {
     #[serde(flatten)]
     pub letter: Letter,
@@ -16,15 +18,17 @@ pub struct LetterDetails {
     pub value: Option<PrintableBytes>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "RecordHeader")]
 pub struct PrintableHeader {
     pub name: PrintableBytes,
     pub value: Option<PrintableBytes>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "RecordBytes")]
 pub struct PrintableBytes {
-    /// See [`printable`].
+    /// The bytes as text. Invisible characters and invalid UTF-8 are escaped.
     pub text: String,
     /// The exact bytes.
     pub base64: String,

@@ -1,13 +1,16 @@
 use async_trait::async_trait;
+use contracts::DateTimeSchema;
 use kernel::Fault;
+use schemars::JsonSchema;
 use serde::Serialize;
 use time::OffsetDateTime;
 
 use crate::consuming::{Partition, Poison, Record};
 
 /// A dead letter, without the bytes of its record.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "DeadLetter")]
 pub struct Letter {
     pub id: i64,
     pub consumer: String,
@@ -16,8 +19,11 @@ pub struct Letter {
     pub offset: i64,
     pub code: String,
     pub detail: String,
+    /// `open`, `retried` or `discarded`.
+    #[schemars(with = "String")]
     pub state: LetterState,
     #[serde(with = "time::serde::rfc3339")]
+    #[schemars(with = "DateTimeSchema")]
     pub recorded_at: OffsetDateTime,
 }
 

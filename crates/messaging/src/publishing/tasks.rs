@@ -100,7 +100,7 @@ pub(super) fn complete(outbox: Arc<dyn LockedOutbox>, answers: Vec<(Destination,
         METRICS.published.inc_by(total.delivered.len() as u64);
         METRICS.refusals.inc_by(total.refusals.len() as u64);
         for Refusal { id, reason, .. } in &total.refusals {
-            tracing::warn!(id, reason, "Kafka refused an outbox row");
+            tracing::warn!(id, error = reason, "Kafka refused an outbox row");
         }
         Ok(Event::Completed(destinations))
     })

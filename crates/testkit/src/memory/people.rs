@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 use domain_personal_data::{
-    DataCategory, ErasedRows, ErasureTime, Marker, PersonalDataStore, PersonalRows, TopicEnds,
+    DataCategory, ErasedRows, Erasure, ErasureTime, Marker, PersonalDataStore, PersonalRows, TopicEnds,
 };
 use domain_popularity::{
     Calendar, DatedView, Day, ViewChange, Viewer, ViewerLookup, WindowFigures, tally, viewer_lookups,
@@ -51,6 +51,20 @@ impl State {
         changes.len()
     }
 
+    fn erase_one_row(&mut self, person: Uuid, category: DataCategory, time: ErasureTime) -> usize {
+        match category {
+            DataCategory::Actions => {
+                self.actions.extract_if(.., |_, action| action.user == person).take(1).count()
+            }
+            DataCategory::PopularityViews => {
+                let today = Calendar::default().day_of(time.at);
+                let own = self.dated_views.iter().find(|(_, view)| view.viewer == Viewer::Known(person));
+                self.store_dated_views(Vec::from_iter(own.map(|(&id, view)| (id, view.erased(today)))))
+            }
+            _ => 0,
+        }
+    }
+
     fn nearby_days(&self, lookup: ViewerLookup) -> Vec<Day> {
         let own = self
             .dated_views
@@ -71,26 +85,22 @@ impl PersonalDataStore for MemoryDatabase {
         Err(Fault::unavailable("the simulated database", "it has no export"))
     }
 
+    async fn begin(&self, person: Uuid, now: OffsetDateTime) -> Result<Erasure, Fault> {
+        Ok(Erasure { hash: person.into(), person: Some(person), begun_at: Some(now), restored: None })
+    }
+
     /// It erases one row at a time, so that an erasure can be interrupted anywhere.
     async fn erase_some(
         &self,
         person: Uuid,
-        category: DataCategory,
+        categories: &[DataCategory],
         time: ErasureTime,
-    ) -> Result<ErasedRows, Fault> {
+    ) -> Result<Option<ErasedRows>, Fault> {
         self.transaction(|state| {
-            let count = match category {
-                DataCategory::Actions => {
-                    state.actions.extract_if(.., |_, action| action.user == person).take(1).count()
-                }
-                DataCategory::PopularityViews => {
-                    let today = Calendar::default().day_of(time.at);
-                    let own = state.dated_views.iter().find(|(_, view)| view.viewer == Viewer::Known(person));
-                    state.store_dated_views(Vec::from_iter(own.map(|(&id, view)| (id, view.erased(today)))))
-                }
-                _ => 0,
-            };
-            ErasedRows { count: count as u64, has_more: count > 0 }
+            categories.iter().find_map(|&category| {
+                let count = state.erase_one_row(person, category, time) as u64;
+                (count > 0).then_some(ErasedRows { category, count, has_more: true })
+            })
         })
         .await
     }
@@ -100,9 +110,12 @@ impl PersonalDataStore for MemoryDatabase {
             .await
     }
 
-    async fn finish(&self, person: Uuid, topic_ends: Option<&TopicEnds>) -> Result<(), Fault> {
+    async fn finish(&self, erasure: &Erasure, topic_ends: Option<&TopicEnds>) -> Result<(), Fault> {
         self.transaction(|state| {
-            state.markers.entry(person).and_modify(|marker| marker.topic_ends = topic_ends.cloned());
+            state
+                .markers
+                .entry(erasure.hash.uuid())
+                .and_modify(|marker| marker.topic_ends = topic_ends.cloned());
         })
         .await
     }

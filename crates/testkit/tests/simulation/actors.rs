@@ -7,7 +7,6 @@ use contracts::selections::Updated;
 use contracts::{Contract, ViewEnded};
 use domain_selections::{Details, PublicCode, Selection, State};
 use domain_views::Heartbeat;
-use messaging::batch_size::BatchJob;
 use messaging::consuming::{Decoder, Inbox, Lane, TopicConsumer, handler};
 use messaging::publishing::Relay;
 use messaging::topics::TopicPrefix;
@@ -20,7 +19,7 @@ use usecases::feeds::ActionDecoder;
 use usecases::personal_data::PersonalData;
 use usecases::popularity::ViewerDecoder;
 use usecases::selections::event_message;
-use usecases::tracking::{Closer, OpenView, Tracker};
+use usecases::tracking::{OpenView, Tracker, closer};
 use usecases::views::ViewDecoder;
 use uuid::Uuid;
 
@@ -64,7 +63,7 @@ impl World {
                 Box::pin(self.erase(PersonalData { store, clock, topics: None, dev_stats: None }))
             }
             Role::Relay => forever(Relay::new(store, Arc::new(self.broker.clone()), clock)),
-            Role::Closer => forever(Closer { store, clock, limits: Default::default() }.into_worker()),
+            Role::Closer => forever(closer(store, clock, Default::default())),
             Role::Browser => Box::pin(self.browse(Tracker { store, clock, limits: Default::default() })),
         }
     }
@@ -96,7 +95,7 @@ impl World {
     async fn erase(&self, personal_data: PersonalData) {
         while !self.is_erased.get() {
             let restores = self.restores.get();
-            let has_succeeded = personal_data.erase(id(ERASED_PERSON)).await.is_ok();
+            let has_succeeded = personal_data.erase(id(ERASED_PERSON), None).await.is_ok();
             self.is_erased.set(has_succeeded && restores == self.restores.get());
             yield_once().await;
         }

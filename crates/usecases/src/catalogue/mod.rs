@@ -8,13 +8,15 @@ use contracts::{Contract, DecisionCopy, Schema, ViewEnded};
 use domain_selections::catalogue::{self, Consumer, Entry, Need, Status, minimality};
 use messaging::topic_admin::WantedTopic;
 use messaging::topics::{TopicPrefix, dead_letter_topic};
+use schemars::JsonSchema;
 use serde::Serialize;
 use time::Duration;
 
 pub use self::asyncapi::asyncapi;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "CatalogueEntry")]
 pub struct EventDescription {
     pub name: &'static str,
     pub topic: &'static str,
@@ -30,8 +32,9 @@ pub struct EventDescription {
 }
 
 /// A context that reads the event from its topic.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "CatalogueConsumer")]
 pub struct LiveConsumer {
     pub context: &'static str,
     pub dedupe_keys: &'static [&'static str],
@@ -61,8 +64,18 @@ pub fn wanted_topics(prefix: &TopicPrefix, retention: Option<Duration>) -> Vec<W
     let mut wanted = Vec::new();
     for name in topics(prefix) {
         let is_permanent = name == prefix.topic(DecisionCopy::TOPIC);
-        let dead_letters = WantedTopic { name: dead_letter_topic(&name), retention, is_replayed: false };
-        wanted.push(WantedTopic { name, retention: retention.filter(|_| !is_permanent), is_replayed: true });
+        let dead_letters = WantedTopic {
+            name: dead_letter_topic(&name),
+            retention,
+            is_replayed: false,
+            is_permanent: false,
+        };
+        wanted.push(WantedTopic {
+            name,
+            retention: retention.filter(|_| !is_permanent),
+            is_replayed: true,
+            is_permanent,
+        });
         wanted.extend((!is_permanent).then_some(dead_letters));
     }
     wanted
@@ -105,12 +118,18 @@ fn view_ended() -> EventDescription {
 
 fn decision_copied() -> EventDescription {
     let need = Need::Event {
-        because: "must bring erasures and adjustments back after the database was restored",
-        dedupe_keys: &["PersonHash", "MadeAt"],
+        because: "must bring back the decisions that a restore of the database has lost",
+        dedupe_keys: &["PersonHash", "MadeAt", "At"],
     };
     EventDescription {
-        operations: vec!["an erasure", "an adjustment"],
-        notes: &["The topic must keep its records for ever. They name no user."],
+        operations: vec![
+            "an erasure",
+            "an adjustment",
+            "taking a link back",
+            "deleting a selection",
+            "a new time zone",
+        ],
+        notes: &["The topic must keep its records for ever. They name no user and no code."],
         ..describe(
             "decision-copied",
             DecisionCopy::TOPIC,

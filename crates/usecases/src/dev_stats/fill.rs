@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use domain_dev_stats::{CountedView, Pages, Placement};
 use kernel::Fault;
-use messaging::batch_size::BatchJob;
 use messaging::consuming::{TopicConsumer, TopicReader, replay};
 use telemetry::Progress;
 
-use super::{AuditMode, ChangeFollower, DevStats, ErasureFollower};
+use super::workers::{MAX_CHANGES, MAX_ERASURES};
+use super::{AuditMode, DevStats};
 use crate::files::{BadFile, FileRows};
 
 #[derive(Debug, thiserror::Error)]
@@ -55,7 +55,7 @@ impl DevStats {
     /// Sends the changes that have waited so far.
     pub async fn flush(&self) -> Result<(), Fault> {
         self.prepare().await?;
-        while self.send_changes(ChangeFollower::MAX_BATCH).await? {}
+        while self.send_changes(MAX_CHANGES).await? {}
         Ok(())
     }
 
@@ -86,7 +86,7 @@ impl DevStats {
 
     /// The views for a rebuild, with those that were still queued.
     pub async fn counted_views(&self) -> Result<Box<dyn Pages<CountedView>>, Fault> {
-        while self.send_changes(ChangeFollower::MAX_BATCH).await? {}
+        while self.send_changes(MAX_CHANGES).await? {}
         self.store()?.counted_views().await
     }
 
@@ -109,7 +109,7 @@ impl DevStats {
         self.audit(AuditMode::Mend, progress).await?;
         progress.stage("Sending what differs", None);
         self.flush().await?;
-        while self.send_erasures(ErasureFollower::MAX_BATCH).await? {}
+        while self.send_erasures(MAX_ERASURES).await? {}
         Ok(records_read)
     }
 }

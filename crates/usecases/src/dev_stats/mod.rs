@@ -1,7 +1,7 @@
 //! A developer's funnel, on ClickHouse.
 //!
 //! Two consumers insert the facts of their topics. Whatever changes in another way is queued in the database, and the
-//! [`ChangeFollower`] sends it. An audit compares the whole ledger with ClickHouse.
+//! [`change_follower`] sends it. An audit compares the whole ledger with ClickHouse.
 
 mod audit;
 mod decode;
@@ -20,7 +20,8 @@ use messaging::clock::Clock;
 pub use self::audit::{AuditMode, AuditReport};
 pub use self::decode::{ItemDecoder, ViewEvent, ViewEventDecoder, ledger_view};
 pub use self::fill::ImportError;
-pub use self::workers::{Auditor, ChangeFollower, ErasureFollower};
+pub use self::health::DevStatsHealth;
+pub use self::workers::{Auditor, change_follower, erasure_follower};
 
 pub const NOT_CONFIGURED: &str = "dev-stats needs ClickHouse, and PIN_CLICKHOUSE_URL is not set";
 

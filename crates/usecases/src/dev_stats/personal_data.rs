@@ -12,8 +12,6 @@ use uuid::Uuid;
 use super::DevStats;
 use crate::personal_data::person_hash;
 
-/// An erasure waits this long for ClickHouse, once to count and once to erase. A worker does whatever is left.
-const ERASURE_WAIT: Duration = Duration::from_millis(1500);
 const ERASURE_POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 impl DevStats {
@@ -29,13 +27,13 @@ impl DevStats {
     }
 
     /// For the report of an erasure. It is `None` if ClickHouse does not answer in time.
-    pub(crate) async fn count_views_of(&self, person: Uuid) -> Option<u64> {
-        let views = tokio::time::timeout(ERASURE_WAIT, self.views_of(person)).await;
+    pub(crate) async fn count_views_of(&self, person: Uuid, timeout: Duration) -> Option<u64> {
+        let views = tokio::time::timeout(timeout, self.views_of(person)).await;
         Some(views.ok()?.ok()?.len() as u64)
     }
 
     /// Call it after the erasure is queued. Returns whether it has reached ClickHouse in time.
-    pub(crate) async fn hurry_erasure(&self, person: Uuid) -> bool {
+    pub(crate) async fn hurry_erasure(&self, person: Uuid, timeout: Duration) -> bool {
         let erase = async {
             while self.source.is_erasure_waiting(person_hash(person)).await? {
                 self.send_erasures(1).await?;
@@ -43,7 +41,7 @@ impl DevStats {
             }
             Ok::<_, Fault>(())
         };
-        matches!(tokio::time::timeout(ERASURE_WAIT, erase).await, Ok(Ok(())))
+        matches!(tokio::time::timeout(timeout, erase).await, Ok(Ok(())))
     }
 
     /// It fails if the installation has a ClickHouse that we cannot read.

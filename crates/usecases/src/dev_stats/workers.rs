@@ -5,52 +5,42 @@ use std::time::Duration;
 use async_trait::async_trait;
 use domain_dev_stats::time_until_next_audit;
 use kernel::Fault;
-use messaging::batch_size::BatchJob;
 use messaging::clock::Timer;
 use messaging::consuming::CatchUp;
+use messaging::periodic::periodic;
 use messaging::worker::{Next, Worker};
 use telemetry::NoProgress;
 use time::OffsetDateTime;
 
 use super::{AuditMode, AuditReport, DevStats};
 
+pub(super) const MAX_CHANGES: usize = 25_000;
+pub(super) const MAX_ERASURES: usize = 500;
+/// Each insert makes a part, which ClickHouse must merge.
+const INSERT_INTERVAL: Duration = Duration::from_secs(1);
 const SCHEMA_CHECK_INTERVAL: Duration = Duration::from_secs(10);
 const AUDIT_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Creates the tables, and sends the changed views and placements.
-pub struct ChangeFollower {
-    pub dev_stats: DevStats,
-    pub schema_check: Timer,
-}
-
-#[async_trait]
-impl BatchJob for ChangeFollower {
-    const MAX_BATCH: usize = 25_000;
-    /// Each insert makes a part, which ClickHouse must merge.
-    const INTERVAL: Duration = Duration::from_secs(1);
-
-    async fn run_batch(&mut self, limit: usize) -> Result<bool, Fault> {
-        let now = self.dev_stats.clock.now();
-        if self.schema_check.has_expired(now) {
-            self.dev_stats.prepare().await?;
-            self.schema_check = Timer::new(now, SCHEMA_CHECK_INTERVAL);
-        }
-        self.dev_stats.send_changes(limit).await.inspect_err(|_| self.schema_check = Timer::EXPIRED)
-    }
+pub fn change_follower(dev_stats: DevStats) -> impl Worker {
+    periodic(INSERT_INTERVAL, MAX_CHANGES, Timer::EXPIRED, move |schema_check, limit| {
+        let dev_stats = dev_stats.clone();
+        Box::pin(async move {
+            let now = dev_stats.clock.now();
+            if schema_check.has_expired(now) {
+                dev_stats.prepare().await?;
+                *schema_check = Timer::new(now, SCHEMA_CHECK_INTERVAL);
+            }
+            dev_stats.send_changes(limit).await.inspect_err(|_| *schema_check = Timer::EXPIRED)
+        })
+    })
 }
 
 /// It also runs while the role is disabled.
-pub struct ErasureFollower(pub DevStats);
-
-#[async_trait]
-impl BatchJob for ErasureFollower {
-    const MAX_BATCH: usize = 500;
-    const INTERVAL: Duration = Duration::from_secs(1);
-
-    async fn run_batch(&mut self, limit: usize) -> Result<bool, Fault> {
-        let Self(dev_stats) = self;
-        dev_stats.send_erasures(limit).await
-    }
+pub fn erasure_follower(dev_stats: DevStats) -> impl Worker {
+    periodic(INSERT_INTERVAL, MAX_ERASURES, dev_stats, |dev_stats, limit| {
+        Box::pin(dev_stats.send_erasures(limit))
+    })
 }
 
 pub struct Auditor {

@@ -1,10 +1,14 @@
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
-use domain_personal_data::{DataCategory, ErasureStep, ErasureTime, erasure_plan};
+use domain_personal_data::{DataCategory, Erasure, ErasureStep, ErasureTime, erasure_plan};
 use kernel::Fault;
 use uuid::Uuid;
 
 use super::PersonalData;
+
+/// An erasure does not depend on Kafka or ClickHouse, and waits no longer for either. A worker does what is left.
+const MAX_WAIT: Duration = Duration::from_secs(2);
 
 /// The number of rows in each category. It leaves out what an earlier, interrupted erasure has removed.
 pub type ErasureReport = BTreeMap<DataCategory, u64>;
@@ -15,47 +19,56 @@ pub struct Erased {
     pub is_pending: bool,
 }
 
+/// Each wait takes at most half of the time that is left, so that no service which hangs can use it up.
+pub(super) fn patience(deadline: Option<Instant>) -> Duration {
+    deadline.map_or(MAX_WAIT, |deadline| MAX_WAIT.min(deadline.saturating_duration_since(Instant::now()) / 2))
+}
+
 impl PersonalData {
-    /// It can be interrupted at any point. A repeat then goes on where it stopped.
-    pub async fn erase(&self, person: Uuid) -> Result<Erased, Fault> {
-        let mut removed = ErasureReport::new();
-        if let Some(dev_stats) = &self.dev_stats {
-            removed.extend(
-                dev_stats.count_views_of(person).await.map(|count| (DataCategory::DevStatsViews, count)),
-            );
-        }
-        for step in erasure_plan() {
-            match step {
-                ErasureStep::Mark => self.store.mark(person, self.clock.now()).await?,
-                ErasureStep::Erase(category) => {
-                    let time = ErasureTime { at: self.clock.now(), is_repeat: false };
-                    *removed.entry(category).or_default() +=
-                        self.erase_category(person, category, time).await?;
-                }
+    /// It can be interrupted at any point. A repeat or the [`erasure_finisher`](super::erasure_finisher) then goes on
+    /// with the rows that are left. `deadline` is when the caller will give up.
+    pub async fn erase(&self, person: Uuid, deadline: Option<Instant>) -> Result<Erased, Fault> {
+        let erasure = self.store.begin(person, self.clock.now()).await?;
+        let count_in_clickhouse = async {
+            match &self.dev_stats {
+                Some(dev_stats) => dev_stats.count_views_of(person, patience(deadline)).await,
+                None => Some(0),
             }
-        }
-        self.store.finish(person, self.topic_ends().await.as_ref()).await?;
+        };
+        let (removed, in_clickhouse) = tokio::join!(self.remove_rows(&erasure), count_in_clickhouse);
+        let mut removed = removed?;
+        *removed.entry(DataCategory::DevStatsViews).or_default() += in_clickhouse.unwrap_or(0);
+
+        self.store.finish(&erasure, self.topic_ends(patience(deadline)).await.as_ref()).await?;
         let is_pending = match &self.dev_stats {
-            Some(dev_stats) => !dev_stats.hurry_erasure(person).await,
+            Some(dev_stats) => !dev_stats.hurry_erasure(person, patience(deadline)).await,
             None => false,
         };
         Ok(Erased { removed, is_pending })
     }
 
-    pub(super) async fn erase_category(
-        &self,
-        person: Uuid,
-        category: DataCategory,
-        time: ErasureTime,
-    ) -> Result<u64, Fault> {
-        let mut count = 0;
-        loop {
-            let erased = self.store.erase_some(person, category, time).await?;
-            count += erased.count;
-            if !erased.has_more {
-                return Ok(count);
+    /// Every erasure takes this path, whether a caller waits for it, has gone, or a restore has brought the person back.
+    pub(super) async fn remove_rows(&self, erasure: &Erasure) -> Result<ErasureReport, Fault> {
+        let mut removed = ErasureReport::from_iter(DataCategory::ALL.iter().map(|&category| (category, 0)));
+        let Some(person) = erasure.person else { return Ok(removed) };
+        let first_time = erasure.restored.as_ref().map(|marker| marker.erased_at);
+        for step in erasure_plan(first_time.is_some()) {
+            let ErasureStep::Erase(mut categories) = step else {
+                self.store.mark(person, self.clock.now()).await?;
+                continue;
+            };
+            let time = ErasureTime {
+                at: first_time.unwrap_or_else(|| self.clock.now()),
+                is_repeat: first_time.is_some(),
+            };
+            while let Some(erased) = self.store.erase_some(person, &categories, time).await? {
+                *removed.entry(erased.category).or_default() += erased.count;
+                categories.retain(|&later| {
+                    later > erased.category || (later == erased.category && erased.has_more)
+                });
             }
         }
+        Ok(removed)
     }
 
     /// What [`erase`](Self::erase) would remove.

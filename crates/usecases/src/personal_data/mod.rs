@@ -2,7 +2,7 @@
 
 mod erase;
 mod export;
-mod markers;
+mod finish;
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ use uuid::Uuid;
 use crate::dev_stats::DevStats;
 
 pub use erase::{Erased, ErasureReport};
-pub use markers::{MarkerKeeper, PersonalTopics};
+pub use finish::{PersonalTopics, erasure_finisher};
 
 #[derive(Clone)]
 pub struct PersonalData {

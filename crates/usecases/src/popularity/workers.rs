@@ -4,9 +4,9 @@ use std::time::Duration;
 use async_trait::async_trait;
 use domain_popularity::{Calendar, PopularityStore};
 use kernel::Fault;
-use messaging::batch_size::BatchJob;
-use messaging::clock::Clock;
+use messaging::clock::{Clock, SystemClock};
 use messaging::consuming::CatchUp;
+use messaging::periodic::periodic;
 use messaging::worker::{Next, Worker};
 use tokio_util::sync::CancellationToken;
 
@@ -14,62 +14,34 @@ use crate::consumers::POPULARITY;
 use crate::roles::DisabledRoles;
 
 /// Applies adjustments and rebuilds to the figures. It runs in the role `popularity`.
-pub struct QueueFollower {
-    pub store: Arc<dyn PopularityStore>,
-    pub clock: Arc<dyn Clock>,
-}
-
-#[async_trait]
-impl BatchJob for QueueFollower {
-    const MAX_BATCH: usize = 10_000;
-    const INTERVAL: Duration = Duration::from_secs(1);
-
-    async fn run_batch(&mut self, limit: usize) -> Result<bool, Fault> {
-        self.store.follow_queue(self.clock.now(), limit).await
-    }
+pub fn queue_follower(store: Arc<dyn PopularityStore>) -> impl Worker {
+    periodic(Duration::from_secs(1), 10_000, store, |store, limit| {
+        store.follow_queue(SystemClock.now(), limit)
+    })
 }
 
 /// Recomputes the ranking. It runs in the role `jobs`.
-pub struct Ranker {
-    pub store: Arc<dyn PopularityStore>,
-    pub clock: Arc<dyn Clock>,
+pub fn ranker(store: Arc<dyn PopularityStore>) -> impl Worker {
+    periodic(Duration::from_secs(1), 2000, store, |store, limit| store.rank(SystemClock.now(), limit))
 }
 
-#[async_trait]
-impl BatchJob for Ranker {
-    const MAX_BATCH: usize = 2000;
-    const INTERVAL: Duration = Duration::from_secs(1);
-
-    async fn run_batch(&mut self, limit: usize) -> Result<bool, Fault> {
-        self.store.rank(self.clock.now(), limit).await
-    }
-}
-
-/// Forgets the viewers of old days. It runs in the role `jobs`.
-pub struct ViewerCleaner {
-    pub store: Arc<dyn PopularityStore>,
-    pub clock: Arc<dyn Clock>,
-    /// How far the consumer `popularity` has got.
-    pub catch_up: CatchUp,
-    pub disabled_roles: DisabledRoles,
-}
-
-#[async_trait]
-impl BatchJob for ViewerCleaner {
-    const MAX_BATCH: usize = 5000;
-    const INTERVAL: Duration = Duration::from_secs(5);
-
-    async fn run_batch(&mut self, limit: usize) -> Result<bool, Fault> {
-        let now = self.clock.now();
-        // A consumer that is disabled never catches up, and its viewers must still be forgotten.
-        let caught_up_at = if self.disabled_roles.contains(POPULARITY) {
-            Some(now)
-        } else {
-            self.catch_up.check(now).await?
-        };
-        let Some(caught_up_at) = caught_up_at else { return Ok(false) };
-        self.store.forget_viewers(caught_up_at, limit).await
-    }
+/// Forgets the viewers of old days, as far as the consumer `popularity` has got. It runs in the role `jobs`.
+pub fn viewer_cleaner(
+    store: Arc<dyn PopularityStore>,
+    catch_up: CatchUp,
+    disabled: DisabledRoles,
+) -> impl Worker {
+    periodic(Duration::from_secs(5), 5000, catch_up, move |catch_up, limit| {
+        let store = store.clone();
+        let is_disabled = disabled.contains(POPULARITY);
+        Box::pin(async move {
+            let now = SystemClock.now();
+            // A consumer that is disabled never catches up, and its viewers must still be forgotten.
+            let caught_up_at = if is_disabled { Some(now) } else { catch_up.check(now).await? };
+            let Some(caught_up_at) = caught_up_at else { return Ok(false) };
+            store.forget_viewers(caught_up_at, limit).await
+        })
+    })
 }
 
 /// Holds back the role `popularity` for as long as its time zone differs from the stored one.

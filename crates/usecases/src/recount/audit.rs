@@ -1,20 +1,22 @@
-use domain_views::{AdjustmentCopies, Consent, RecountKind, RecountStore};
-use kernel::explain;
-use messaging::status::{BacklogStore, LetterCount, StatusReader};
+use domain_views::{AuditStore, Consent, RecountKind, RecountStore};
+use kernel::{Fault, explain};
+use messaging::backlog::{LagReader, LetterCount};
 use serde::Serialize;
 use telemetry::Progress;
+use time::OffsetDateTime;
 
-use super::proof::record_verdict;
 use super::reconcile::reconcile;
-use super::{RecountError, RecountOptions, Report};
+use super::{RecountError, RecountOptions, Report, Verdict};
 use crate::consumers::VIEWS;
-use crate::decisions::count_lost_adjustments;
+use crate::decisions::unread_copies;
+use crate::roles::RELAY;
+use crate::status::StatusStore;
 
 /// `views audit`. It also says whether the ledger has every view and every adjustment.
 pub struct Audit<'a, Store> {
     pub store: &'a Store,
     /// It is an error if Kafka is not configured.
-    pub status: Result<StatusReader, String>,
+    pub lag: Result<LagReader, String>,
     pub progress: &'a dyn Progress,
 }
 
@@ -27,44 +29,64 @@ pub struct Completeness {
     /// Why the lag could not be read.
     pub lag_error: Option<String>,
     pub open_dead_letters: Option<i64>,
+    /// Why the copies on Kafka could not be searched for adjustments that a restore has lost.
+    pub decisions_error: Option<String>,
 }
 
-impl<Store: RecountStore + BacklogStore + AdjustmentCopies> Audit<'_, Store> {
+impl<Store: RecountStore + StatusStore> Audit<'_, Store> {
     pub async fn run(&self, is_repair: bool, options: RecountOptions) -> Result<Report, RecountError> {
         // Without a repair nothing is written, so a counter that is too high is no reason to refuse.
         let only_report = RecountOptions { write: false, consent: Consent::AnyChange, ..options };
         let options = if is_repair { options } else { only_report };
-        let (report, completeness) =
-            tokio::join!(audit(self.store, options, self.progress), self.completeness());
-        let report = report?;
-        let status = self.status.as_ref().ok().filter(|_| completeness.lag.is_some());
-        let lost_adjustments = count_lost_adjustments(self.store, status).await?;
-        Ok(Report { completeness: Some(completeness), lost_adjustments, ..report })
-    }
+        let report = audit(self.store, options, self.progress).await?;
 
-    async fn completeness(&self) -> Completeness {
-        let letters = self.store.open_letters().await.ok();
-        let open_dead_letters = letters.map(|counts| LetterCount::total_of(VIEWS, &counts));
-        let lag = match &self.status {
+        let lag = match &self.lag {
             Ok(reader) => reader.lag_of(VIEWS).await.map_err(|fault| explain(&fault)),
             Err(reason) => Err(reason.clone()),
         };
-        Completeness { lag: lag.as_ref().ok().copied(), lag_error: lag.err(), open_dead_letters }
+        let unread = match &self.lag {
+            Ok(reader) if !self.store.disabled_roles().await?.contains(RELAY) => unread_copies(reader).await,
+            _ => Ok(Vec::new()),
+        };
+        let letters = self.store.open_letters().await.ok();
+        let completeness = Completeness {
+            lag: lag.as_ref().ok().copied(),
+            lag_error: lag.err(),
+            open_dead_letters: letters.map(|counts| LetterCount::total_of(VIEWS, &counts)),
+            decisions_error: unread.as_ref().err().map(|fault| explain(fault)),
+        };
+        Ok(Report {
+            completeness: Some(completeness),
+            lost_adjustments: self.store.count_lost_adjustments(&unread.unwrap_or_default()).await?,
+            ..report
+        })
     }
 }
 
 /// Compares every counter with the ledger. With `options.write` it also repairs the counters.
-pub async fn audit(
+pub(super) async fn audit(
     store: &dyn RecountStore,
     options: RecountOptions,
     progress: &dyn Progress,
 ) -> Result<Report, RecountError> {
-    let mut run = store.begin_recount(RecountKind::Audit).await?;
+    let began_at = store.audit_result().await?.read_at;
+    let mut run =
+        store.begin_recount(if options.write { RecountKind::Repair } else { RecountKind::Audit }).await?;
     if options.write && !run.try_lock().await? {
         return Err(RecountError::Busy);
     }
-    let began_at = store.proof().await.ok().map(|proof| proof.read_at);
-    let (report, _no_ledger_changes) = reconcile(run, false, options, progress).await?;
+    let (report, _no_ledger_changes) = reconcile(store, run, false, options, progress).await?;
     record_verdict(store, report.verdict, began_at).await;
     Ok(report)
+}
+
+pub(super) async fn record_verdict(store: &dyn AuditStore, verdict: Verdict, began_at: OffsetDateTime) {
+    let has_drift = matches!(verdict, Verdict::Differs | Verdict::Refused);
+    let at = (verdict != Verdict::Corrected).then_some(began_at);
+    _ = store.record_finding(has_drift, at).await.inspect_err(warn_unrecorded);
+}
+
+/// An audit also works for a database user who may only read.
+pub(super) fn warn_unrecorded(fault: &Fault) {
+    tracing::warn!(error = explain(fault), "`status` will not show this result");
 }

@@ -9,18 +9,16 @@
 
 pub mod adjustments;
 mod audit;
-mod proof;
 mod rebuild;
 mod reconcile;
 mod report;
 mod self_audit;
 mod topic;
 
-pub use audit::{Audit, Completeness, audit};
-pub use proof::ProofCheck;
+pub use audit::{Audit, Completeness};
 pub use rebuild::{Facts, Rebuild};
 pub(crate) use reconcile::review;
 pub use reconcile::{RecountError, RecountOptions};
 pub use report::{CounterValues, Difference, Differences, Report, Sources, Verdict};
-pub use self_audit::SelfAudit;
+pub use self_audit::self_audit;
 pub use topic::ViewTopic;

@@ -7,7 +7,7 @@ use telemetry::Progress;
 use time::{Duration, OffsetDateTime};
 
 use super::Verdict;
-use super::proof::record_verdict;
+use super::audit::record_verdict;
 use super::reconcile::reconcile;
 use super::{RecountError, RecountOptions, Report, Sources, ViewTopic};
 use crate::files::FileRows;
@@ -80,8 +80,9 @@ impl Rebuild<'_> {
             sources = self.topic.stage(&mut *run, |_| ViewSource::Topic, self.progress).await?;
         }
 
-        let began_at = self.store.proof().await.ok().map(|proof| proof.read_at);
-        let (report, ledger) = reconcile(run, sources.is_topic_whole, options, self.progress).await?;
+        let began_at = self.store.audit_result().await?.read_at;
+        let (report, ledger) =
+            reconcile(self.store, run, sources.is_topic_whole, options, self.progress).await?;
         // A difference that a rebuild has not written may be one between the topic and the ledger.
         if matches!(report.verdict, Verdict::Clean | Verdict::Corrected) && options.write {
             record_verdict(self.store, report.verdict, began_at).await;

@@ -1,9 +1,10 @@
 //! The part that an audit and a rebuild share: compare, decide, and write.
 
-use domain_views::{Comparison, Consent, CounterComparison, LedgerChanges, RecountRun};
+use domain_views::{AuditStore, Comparison, Consent, CounterComparison, LedgerChanges, RecountRun};
 use kernel::Fault;
 use telemetry::Progress;
 
+use super::audit::warn_unrecorded;
 use super::{Differences, Report, Verdict};
 use crate::files::BadFile;
 
@@ -14,6 +15,10 @@ pub struct RecountOptions {
     pub consent: Consent,
     /// The report lists at most this many counters.
     pub max_listed: usize,
+}
+
+impl RecountOptions {
+    pub(super) const REPORT: Self = Self { write: false, consent: Consent::AnyChange, max_listed: 0 };
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -37,54 +42,65 @@ pub(crate) struct Review {
 }
 
 pub(super) async fn reconcile(
+    store: &dyn AuditStore,
     mut run: Box<dyn RecountRun>,
     is_topic_whole: bool,
     options: RecountOptions,
     progress: &dyn Progress,
 ) -> Result<(Report, LedgerChanges), RecountError> {
     progress.stage("Recounting", None);
-    let Comparison { ledger: ledger_changes, adjustments, restored_adjustments, has_pending_corrections } =
-        run.compare(is_topic_whole).await?;
-    if has_pending_corrections {
+    // The self-audit may have yet to see a loss.
+    let (earlier, present) = store.gross_sizes().await?;
+    let is_recorded = store.record_gross_size(earlier, present).await.inspect_err(warn_unrecorded).is_ok();
+    let unrecorded_loss = if is_recorded { 0 } else { present.views_lost_since(earlier) };
+
+    let comparison = run.compare(is_topic_whole).await?;
+    if comparison.has_pending_corrections {
         return Err(RecountError::CorrectionsPending);
     }
-    let finish = |verdict, review: Review| {
-        Ok((
-            Report {
-                verdict,
-                counters: review.differences,
-                adjustments,
-                sources: None,
-                completeness: None,
-                lost_adjustments: 0,
-            },
-            ledger_changes,
-        ))
+    let (verdict, counters) = decide_and_write(run, &comparison, options, progress).await?;
+    let lost = store.lost_views().await?;
+    let report = Report {
+        verdict,
+        counters,
+        adjustments: comparison.adjustments,
+        sources: None,
+        completeness: None,
+        lost_adjustments: 0,
+        lost_views: lost.deleted + lost.expired + unrecorded_loss,
     };
+    Ok((report, comparison.ledger))
+}
 
-    let in_snapshot = review(&mut *run, options).await?;
-    if !in_snapshot.all_allowed {
-        return finish(Verdict::Refused, in_snapshot);
+async fn decide_and_write(
+    mut run: Box<dyn RecountRun>,
+    comparison: &Comparison,
+    options: RecountOptions,
+    progress: &dyn Progress,
+) -> Result<(Verdict, Differences), Fault> {
+    let Review { differences, all_allowed } = review(&mut *run, options).await?;
+    if !all_allowed {
+        return Ok((Verdict::Refused, differences));
     }
-    if in_snapshot.differences.differing == 0
-        && ledger_changes.rows_to_write() == 0
-        && restored_adjustments == 0
+    if differences.differing == 0
+        && comparison.ledger.rows_to_write() == 0
+        && comparison.restored_adjustments == 0
     {
-        return finish(Verdict::Clean, in_snapshot);
+        return Ok((Verdict::Clean, differences));
     }
     if !options.write {
-        return finish(Verdict::Differs, in_snapshot);
+        return Ok((Verdict::Differs, differences));
     }
 
     progress.stage("Writing the differences", None);
     run.begin_write().await?;
     // The live consumer may have counted a view that we were about to add. So we review again.
-    let caught_up = review(&mut *run, options).await?;
-    if !caught_up.all_allowed {
-        return finish(Verdict::Refused, caught_up);
+    let Review { differences, all_allowed } = review(&mut *run, options).await?;
+    if !all_allowed {
+        return Ok((Verdict::Refused, differences));
     }
     run.commit().await?;
-    finish(Verdict::Corrected, caught_up)
+    Ok((Verdict::Corrected, differences))
 }
 
 /// Goes through the corrections of the last comparison.

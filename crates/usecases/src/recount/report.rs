@@ -14,6 +14,9 @@ pub struct Report {
     /// The adjustments that a restore has taken out of the counters. Only an audit looks for them.
     #[serde(rename = "lostAdjustments")]
     pub lost_adjustments: i64,
+    /// The views that were deleted from the counters, or that expired on Kafka unread, and are still missing.
+    #[serde(rename = "lostViews")]
+    pub lost_views: i64,
     /// Only an audit has it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub completeness: Option<Completeness>,

@@ -1,162 +1,70 @@
-//! The audit that the role `views` runs by itself, over and over. It only reports, and never repairs.
+//! The audit that the role `views` runs by itself. It only reports, and never repairs.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use async_trait::async_trait;
-use domain_views::{CounterPart, Finding, ObjectId, PartAudit, PartResult, ProofStore, SummandScan};
+use domain_views::{RecountStore, time_until_next_audit};
 use kernel::Fault;
-use messaging::worker::{Next, Worker};
-use time::OffsetDateTime;
-use tokio::time::Instant;
+use messaging::lease::Leases;
+use messaging::periodic::every;
+use messaging::worker::Worker;
+use telemetry::NoProgress;
 use uuid::Uuid;
 
-/// How often an instance renews its turn and looks for gross loss.
-const LOOK_INTERVAL: Duration = Duration::from_secs(20);
-const TURN: time::Duration = time::Duration::seconds(45);
+use super::audit::audit;
+use super::{RecountError, RecountOptions, Verdict};
 
-/// A step is followed by a pause that is this many times as long. So the audit keeps one connection busy for 2% of
-/// the time, or for a quarter of it after a sign of gross loss.
-const STEP_PAUSE_FACTOR: u32 = 49;
-const URGENT_STEP_PAUSE_FACTOR: u32 = 3;
-/// A step that has waited for a lock was long, but no work.
-const MAX_STEP_PAUSE: Duration = Duration::from_secs(60);
+const SUM_INTERVAL: Duration = Duration::from_secs(20);
+const POLL_INTERVAL: Duration = Duration::from_secs(5);
+const LEASE: &str = "self-audit";
+const LEASE_TIME: Duration = Duration::from_secs(45);
 
-/// The pause between two passes, as a multiple of the time that the steps of the last one took.
-const PASS_PAUSE_FACTOR: u32 = 200;
-const MAX_PASS_PAUSE: Duration = Duration::from_hours(6);
-
-pub struct SelfAudit {
-    store: Arc<dyn ProofStore>,
-    id: Uuid,
-    next_look: Instant,
-    /// It is `None` while it is another instance's turn.
-    pass: Option<Pass>,
+#[derive(Clone)]
+struct SelfAudit {
+    store: Arc<dyn RecountStore>,
+    leases: Arc<dyn Leases>,
+    /// It stands for this instance.
+    holder: Uuid,
 }
 
-/// One round through all parts.
-struct Pass {
-    next_step: Instant,
-    pause_factor: u32,
-    work_time: Duration,
-    /// The moment of the first part.
-    began_at: Option<OffsetDateTime>,
-    /// The objects up to this one were right.
-    proved_until: Option<ObjectId>,
-    /// What the previous audit of the present part has found.
-    earlier_result: PartResult,
-    part: Option<Part>,
-}
-
-struct Part {
-    at: OffsetDateTime,
-    last_object: Option<ObjectId>,
-    audit: PartAudit,
-    summands: Box<dyn SummandScan>,
+/// Two workers that must run side by side. The first checks the sum, and renews the lease while the second audits.
+pub fn self_audit(store: Arc<dyn RecountStore>, leases: Arc<dyn Leases>) -> (impl Worker, impl Worker) {
+    let self_audit = SelfAudit { store, leases, holder: Uuid::new_v4() };
+    let sum_checker = every(SUM_INTERVAL, self_audit.clone(), |self_audit| Box::pin(self_audit.check_sum()));
+    (sum_checker, every(POLL_INTERVAL, self_audit, |self_audit| Box::pin(self_audit.audit_if_due())))
 }
 
 impl SelfAudit {
-    pub fn new(store: Arc<dyn ProofStore>) -> Self {
-        // A process that has just started has a backlog to count first.
-        let next_look = Instant::now() + LOOK_INTERVAL;
-        Self { store, id: Uuid::new_v4(), next_look, pass: None }
+    /// Finds views that the counters have lost, even together with their ledger rows.
+    async fn check_sum(&self) -> Result<(), Fault> {
+        if !self.leases.acquire_lease(LEASE, self.holder, LEASE_TIME).await? {
+            return Ok(());
+        }
+        let (earlier, present) = self.store.gross_sizes().await?;
+        self.store.record_gross_size(earlier, present).await
     }
 
-    async fn look(&mut self) -> Result<(), Fault> {
-        if self.store.take_turn(self.id, TURN).await? {
-            let (earlier, size) = self.store.measure_gross_size().await?;
-            if size.is_loss_since(earlier) {
-                self.store.record_finding(Finding::Loss, None).await?;
-            }
-            if size.has_collapsed_since(earlier) {
-                self.pass = Some(Pass::after(Duration::ZERO, URGENT_STEP_PAUSE_FACTOR));
-            }
-            self.pass.get_or_insert_with(|| Pass::after(Duration::ZERO, STEP_PAUSE_FACTOR));
-        } else {
-            self.pass = None;
-        }
-        self.next_look = Instant::now() + LOOK_INTERVAL;
-        Ok(())
-    }
-}
-
-#[async_trait]
-impl Worker for SelfAudit {
-    async fn run_once(&mut self) -> Result<Next, Fault> {
-        if self.next_look <= Instant::now() {
-            self.look().await?;
-        }
-        if let Some(pass) = self.pass.as_mut().filter(|pass| pass.next_step <= Instant::now()) {
-            pass.timed_step(&*self.store).await?;
+    async fn audit_if_due(&self) -> Result<(), Fault> {
+        let latest = self.store.audit_result().await?;
+        let is_due = latest.next_audit_at <= latest.read_at;
+        if !is_due || !self.leases.acquire_lease(LEASE, self.holder, LEASE_TIME).await? {
+            return Ok(());
         }
 
-        let next = self.pass.as_ref().map_or(self.next_look, |pass| pass.next_step.min(self.next_look));
-        Ok(Next::After(next - Instant::now()))
-    }
-}
-
-impl Pass {
-    fn after(pause: Duration, pause_factor: u32) -> Self {
-        let next_step = Instant::now() + pause;
-        Self {
-            next_step,
-            pause_factor,
-            work_time: Duration::ZERO,
-            began_at: None,
-            proved_until: None,
-            earlier_result: PartResult::Right,
-            part: None,
-        }
-    }
-
-    async fn timed_step(&mut self, store: &dyn ProofStore) -> Result<(), Fault> {
         let began = Instant::now();
-        let is_finished = self.step(store).await?;
-
-        self.work_time += began.elapsed();
-        self.next_step = Instant::now() + MAX_STEP_PAUSE.min(began.elapsed() * self.pause_factor);
-        if is_finished {
-            let pause = (self.work_time * PASS_PAUSE_FACTOR).clamp(LOOK_INTERVAL, MAX_PASS_PAUSE);
-            *self = Self::after(pause, STEP_PAUSE_FACTOR);
+        let outcome = audit(&*self.store, RecountOptions::REPORT, &NoProgress).await;
+        let pause = time_until_next_audit(time::Duration::seconds_f64(began.elapsed().as_secs_f64()));
+        match outcome {
+            Ok(report) if report.verdict == Verdict::Clean => {}
+            Ok(_) => tracing::error!("counters differ from the ledger; run `views audit`"),
+            Err(RecountError::Fault(fault)) => {
+                // An audit that keeps failing near its end must keep to its share of the time too.
+                tokio::time::sleep(pause.unsigned_abs()).await;
+                return Err(fault);
+            }
+            // Corrections are being written.
+            Err(_) => return Ok(()),
         }
-        Ok(())
-    }
-
-    /// Returns whether the pass has stored a finding.
-    async fn step(&mut self, store: &dyn ProofStore) -> Result<bool, Fault> {
-        let Some(part) = &mut self.part else {
-            self.part = store.begin_part(self.proved_until).await?.map(Part::from);
-            return Ok(false);
-        };
-        if let Some(summands) = part.summands.next().await? {
-            summands.into_iter().for_each(|summand| part.audit.add(summand));
-            if !part.audit.has_found_loss() {
-                return Ok(false);
-            }
-        }
-
-        let began_at = *self.began_at.get_or_insert(part.at);
-        let result = part.audit.result();
-        let is_finished = match result {
-            PartResult::Right if part.last_object.is_some() => {
-                self.proved_until = part.last_object;
-                false
-            }
-            PartResult::Right => store.record_finding(Finding::Right, Some(began_at)).await.map(|()| true)?,
-            _ if !result.confirms(&self.earlier_result) || part.summands.was_disturbed().await? => false,
-            _ => {
-                tracing::error!("counters differ from the ledger; run `views audit`");
-                store.record_finding(Finding::Drift, Some(part.at)).await.map(|()| true)?
-            }
-        };
-        self.earlier_result = result;
-        self.part = None;
-        Ok(is_finished)
-    }
-}
-
-impl From<CounterPart> for Part {
-    fn from(CounterPart { at, last_object, counters, summands }: CounterPart) -> Self {
-        Self { at, last_object, audit: PartAudit::new(counters), summands }
+        self.store.schedule_audit(pause).await
     }
 }

@@ -42,6 +42,11 @@ impl Selections {
         details: Details,
         favorites: Option<Objects>,
     ) -> Result<Saved<Selection>> {
+        if let Some(id) = id
+            && self.actions.owner_of(id.uuid()).await?.is_some_and(|first| first != owner.uuid())
+        {
+            return Err(Refusal::IdTaken.into());
+        }
         let id = id.unwrap_or_else(new_id);
         let state = State::new(id, owner, details, random_public_code(), self.clock.now());
         let (selection, events) = Selection::create(state, favorites, new_id);

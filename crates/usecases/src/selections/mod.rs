@@ -10,6 +10,7 @@ mod snapshot;
 
 use std::sync::Arc;
 
+use domain_feeds::ActionFeed;
 use domain_selections::{Favorites, PublicCode, Refusal, SelectionStore};
 use kernel::Fault;
 use messaging::clock::Clock;
@@ -22,6 +23,8 @@ pub use self::share::ShareOutcome;
 #[derive(Clone)]
 pub struct Selections {
     pub store: Arc<dyn SelectionStore>,
+    /// It remembers the ids of selections that a restore has lost.
+    pub actions: Arc<dyn ActionFeed>,
     pub favorites: Option<Arc<dyn Favorites>>,
     pub clock: Arc<dyn Clock>,
 }
@@ -42,7 +45,7 @@ fn new_id<Id: From<Uuid>>() -> Id {
     Uuid::now_v7().into()
 }
 
-fn random_public_code() -> PublicCode {
+pub fn random_public_code() -> PublicCode {
     let digits = Uuid::new_v4().simple().to_string();
     PublicCode::new(&digits).expect("32 hexadecimal digits are a valid code")
 }

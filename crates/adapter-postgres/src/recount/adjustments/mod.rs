@@ -10,9 +10,8 @@ use uuid::Uuid;
 use crate::changes::queue_views;
 use crate::columns::column;
 use crate::connection::Parameters;
-use crate::decisions::copy_new_adjustments;
 use crate::recount::adjusted_sums::write_sums;
-use crate::recount::{Recount, Scope, pending, totals};
+use crate::recount::{Recount, Scope, copies, pending, totals};
 
 const STAGE_IDS: &str = "INSERT INTO staged_ids SELECT $1, unnest($2::uuid[])";
 const STAGE_AMENDMENTS: &str = "
@@ -157,7 +156,8 @@ impl AdjustmentRun for Recount {
             Decision::Amend => "amend",
             Decision::ImportTotals { .. } => "import-totals",
             Decision::Undo(id) => {
-                return self.execute(UNDO, &[&id.0, &note.reason, &note.author]).await.map(|()| *id);
+                self.execute(UNDO, &[&id.0, &note.reason, &note.author]).await?;
+                return copies::record(&self.connection, *id).await.map(|()| *id);
             }
         };
         let row =
@@ -168,8 +168,8 @@ impl AdjustmentRun for Recount {
     async fn commit(mut self: Box<Self>) -> Result<(), Fault> {
         if let Some(id) = self.made {
             self.execute(include_str!("record_effect.sql"), &[&id.0]).await?;
+            copies::record(&self.connection, id).await?;
         }
-        copy_new_adjustments(&self.connection).await?;
         queue_views(&self.connection, "SELECT id FROM selected_views").await?;
         pending::commit_and_write(&mut self.connection).await
     }

@@ -1,11 +1,12 @@
 //! The database side of an audit and a rebuild. The long statements are in the `.sql` files of this folder.
 
 use async_trait::async_trait;
-use domain_views::{Comparison, Fault, LedgerChanges, RecountRun};
+use domain_views::{Comparison, Fault, LedgerChanges, RecountKind, RecountRun};
 
 use crate::changes::{POPULARITY_VIEWS, queue_views};
 use crate::dev_stats::QUEUE_REPLACED_ROWS;
-use crate::recount::{Recount, Scope, catch_up, pending, recompute_last_views};
+use crate::losses;
+use crate::recount::{ONE_SNAPSHOT, Recount, Scope, catch_up, pending, recompute_last_views};
 
 pub(super) const BEGIN: &str =
     "CREATE TEMPORARY TABLE recount_start AS SELECT pg_current_xact_id()::xid AS transaction_id";
@@ -53,29 +54,38 @@ const LOST_VIEWS: &str = "
     SELECT id FROM popularity.views counted
     WHERE is_counted AND NOT EXISTS (SELECT FROM user_activity.property_object_view_ledger WHERE id = counted.id)";
 
+const RAISED_VIEWS: &str =
+    "SELECT least(greatest(sum(new_views - old_views), 0), 9e18)::bigint AS raised FROM corrections";
+
 #[async_trait]
 impl RecountRun for Recount {
     async fn compare(&mut self, is_topic_whole: bool) -> Result<Comparison, Fault> {
-        self.connection.begin("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ").await?;
+        let has_own_transaction = self.kind != RecountKind::Audit;
+        if has_own_transaction {
+            self.connection.begin(ONE_SNAPSHOT).await?;
+        }
         let mut comparison = Comparison::default();
         if pending::any_exists(&self.connection).await? {
             return Ok(Comparison { has_pending_corrections: true, ..comparison });
         }
         let mut scope = Scope::WHOLE_LEDGER;
-        if self.is_rebuild {
+        if self.kind == RecountKind::Rebuild {
             comparison.ledger = self.find_ledger_changes(is_topic_whole).await?;
+            self.added_from_file = comparison.ledger.added_from_file;
             scope = LEDGER_AFTER_CHANGES;
         }
         comparison.adjustments = self.find_corrections(scope).await?;
         let settled = self.connection.execute(&scope.fill_in(FIND_SETTLED_ADJUSTMENTS), &[]).await?;
         comparison.restored_adjustments = settled.cast_signed();
-        self.connection.commit().await?;
+        if has_own_transaction {
+            self.connection.commit().await?;
+        }
         Ok(comparison)
     }
 
     async fn begin_write(&mut self) -> Result<(), Fault> {
         self.connection.begin("").await?;
-        if self.is_rebuild {
+        if self.kind == RecountKind::Rebuild {
             self.connection.script(include_str!("write_ledger.sql")).await?;
             queue_views(&self.connection, "SELECT id FROM ledger_changes").await?;
             self.connection.script(QUEUE_REPLACED_ROWS).await?;
@@ -88,6 +98,8 @@ impl RecountRun for Recount {
     }
 
     async fn commit(mut self: Box<Self>) -> Result<(), Fault> {
+        let raised = self.connection.one(RAISED_VIEWS, &[]).await?.get("raised");
+        losses::mend(&self.connection, raised, self.added_from_file).await?;
         pending::commit_and_write(&mut self.connection).await
     }
 }

@@ -14,6 +14,7 @@ use super::{catch_up, recompute_last_views};
 use crate::Database;
 use crate::connection::{Connection, Workload};
 use crate::errors::SERVICE;
+use crate::locks::Lock;
 
 const TABLE: &str = "user_activity.pending_corrections";
 const CHECK_INTERVAL: Duration = Duration::from_secs(2);
@@ -23,8 +24,6 @@ const STORE: &str = "
     SELECT id, old_views, old_micros, old_last_view, new_views, new_micros, new_last_view FROM corrections
     WHERE (old_views, old_micros, old_last_view) IS DISTINCT FROM (new_views, new_micros, new_last_view) ORDER BY id";
 const ANY_EXISTS: &str = "SELECT EXISTS (SELECT FROM user_activity.pending_corrections)";
-const LOCK: &str = "SELECT pg_advisory_xact_lock(hashtextextended('pin-engagement corrections', 0));";
-const TRY_LOCK: &str = "SELECT pg_try_advisory_xact_lock(hashtextextended('pin-engagement corrections', 0))";
 /// The table is empty one moment and huge the next, so its statistics are of no use.
 const LOOK_UP_EACH_ROW: &str = "
     SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_hashjoin = off;
@@ -73,14 +72,14 @@ pub(super) async fn write_all(connection: &mut Connection) -> Result<(), Fault> 
 
 /// Gives the marked corrections their last views, so that they are written again.
 async fn find_last_views(connection: &mut Connection) -> Result<(), Fault> {
-    connection.begin(LOCK).await?;
+    connection.begin(&Lock::Corrections.exclusive()).await?;
     connection.script(&recompute_last_views(TABLE)).await?;
     connection.commit().await
 }
 
 /// Returns whether there was a page.
 async fn write_page(transaction: &Connection) -> Result<bool, Fault> {
-    transaction.script(&[LOCK, LOOK_UP_EACH_ROW].concat()).await?;
+    transaction.script(&(Lock::Corrections.exclusive() + LOOK_UP_EACH_ROW)).await?;
     let rows = transaction.query(NEXT_PAGE, &[]).await?;
     let Some((highest, lowest)) = rows.first().zip(rows.last()) else { return Ok(false) };
     let page =
@@ -101,7 +100,7 @@ impl Worker for CorrectionWriter {
     async fn run_once(&mut self) -> Result<Next, Fault> {
         let Self(database) = self;
         let mut transaction = database.transaction(Workload::Step).await?;
-        if !any_exists(&transaction).await? || !transaction.one(TRY_LOCK, &[]).await?.get::<_, bool>(0) {
+        if !any_exists(&transaction).await? || !Lock::Corrections.try_take(&transaction).await? {
             return Ok(Next::After(CHECK_INTERVAL));
         }
         let has_written = write_page(&transaction).await?;

@@ -15,6 +15,12 @@ WHERE new.id = counter.id
   AND (counter.views_count, counter.total_duration, counter.last_viewed_at)
    <> (new.views_count, new.total_duration, new.last_viewed_at);
 
+-- The sum of the counters may fall only here. Any other fall is a loss.
+UPDATE user_activity.counter_proof SET views = greatest(views - lowered, 0)
+FROM (SELECT sum(old_views - new_views) AS lowered FROM user_activity.pending_corrections correction
+      WHERE {page} AND new_views < old_views) page
+WHERE lowered > 0;
+
 DELETE FROM user_activity.pending_corrections correction WHERE {page} AND NOT recompute_last_view;
 
 -- The rows that stay have only their last view left to correct.

@@ -56,6 +56,7 @@ async fn a_batch_is_rolled_back_if_a_stored_offset_is_lower_than_its_start() {
         next,
         last_record: None,
         log_has_changed: false,
+        expired: None,
     };
     assert_eq!(commit(store, &[], &[range(0, 0, 10)]).await.unwrap(), Committed::Applied { new: 0 });
 

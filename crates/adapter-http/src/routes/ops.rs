@@ -1,45 +1,29 @@
 //! The read-only routes that the console calls.
 
-mod schemas;
-
 use std::sync::Arc;
 
 use kernel::Bookmark;
-use messaging::dead_letters::{DeadLetters, LetterDetails, LetterFilter};
-use messaging::status::StatusReader;
+use messaging::dead_letters::{DeadLetters, Letter, LetterDetails, LetterFilter};
 use poem::http::StatusCode;
 use poem::web::Data;
 use poem_openapi::OpenApi;
 use poem_openapi::param::{Path, Query};
 use poem_openapi::payload::Json;
-use poem_openapi::types::ParseFromJSON;
-use serde::Serialize;
 use time::OffsetDateTime;
-use usecases::catalogue;
+use usecases::catalogue::{self, EventDescription};
+use usecases::status::{Status, StatusReader};
 use uuid::Uuid;
 
-use self::schemas::{CatalogueEntry, DeadLetter, DeadLetterWithRecord, Status};
 use super::Tag;
 use crate::auth::Auth;
 use crate::auth::rules::CanReadOps;
 use crate::problem::{ApiResult, Problem};
-use crate::wire::{Items, Listing, Paged};
+use crate::wire::{Items, Listing, Paged, Report};
 
 const LETTERS: Listing = Listing("letters");
 
-/// Converts a report into its response type, through the JSON that the commands print with `--json`.
-///
-/// If the two formats ever stop matching, the conversion fails and the difference is noticed.
-fn to_schema<Schema: ParseFromJSON>(report: impl Serialize) -> ApiResult<Schema> {
-    let json = serde_json::to_value(report).ok();
-    Schema::parse_from_json(json).map_err(|error| {
-        tracing::error!(error = error.message(), "a report does not match its OpenAPI schema");
-        Problem::internal()
-    })
-}
-
 fn parse_consumer_name(status_reader: &StatusReader, name: &str) -> ApiResult<&'static str> {
-    let known_names: Vec<_> = status_reader.consumers().iter().map(|consumer| consumer.name).collect();
+    let known_names: Vec<_> = status_reader.lag.consumers.iter().map(|consumer| consumer.name).collect();
     match known_names.iter().find(|&&known_name| known_name == name) {
         Some(known_name) => Ok(known_name),
         None => Err(Problem::invalid(format!("consumer: it must be one of {}", known_names.join(", ")))),
@@ -47,7 +31,7 @@ fn parse_consumer_name(status_reader: &StatusReader, name: &str) -> ApiResult<&'
 }
 
 /// Dead letters are sorted by id alone, so the other fields of the bookmark are placeholders.
-fn letter_bookmark(letter: &DeadLetter) -> Bookmark {
+fn letter_bookmark(letter: &Letter) -> Bookmark {
     Bookmark { at: OffsetDateTime::UNIX_EPOCH, number: letter.id, id: Uuid::nil() }
 }
 
@@ -63,9 +47,8 @@ impl Routes {
         &self,
         _auth: Auth<CanReadOps>,
         Data(status_reader): Data<&Arc<StatusReader>>,
-    ) -> ApiResult<Json<Status>> {
-        let status = status_reader.read().await;
-        Ok(Json(to_schema(status)?))
+    ) -> ApiResult<Json<Report<Status>>> {
+        Ok(Json(Report(status_reader.read().await)))
     }
 
     /// The open dead letters, oldest first
@@ -80,7 +63,7 @@ impl Routes {
         #[oai(validator(pattern = "^[A-Z0-9_]{1,100}$"))] Query(code): Query<Option<String>>,
         Query(cursor): Query<Option<String>>,
         Query(limit): Query<Option<i64>>,
-    ) -> ApiResult<Json<Paged<DeadLetter>>> {
+    ) -> ApiResult<Json<Paged<Report<Letter>>>> {
         let consumer = consumer.map(|name| parse_consumer_name(status_reader, &name)).transpose()?;
         let filter = LetterFilter { consumer, code, ..LetterFilter::default() };
         let page_request = LETTERS.page_request(cursor.as_deref(), limit)?;
@@ -89,7 +72,7 @@ impl Routes {
         let max_rows = page_request.rows().unsigned_abs();
         let found = letters.list(&filter, after_id, max_rows).await?;
 
-        let page = page_request.cut(to_schema(found)?, letter_bookmark);
+        let page = page_request.cut(found, letter_bookmark);
         Ok(LETTERS.response(page))
     }
 
@@ -100,18 +83,18 @@ impl Routes {
         _auth: Auth<CanReadOps>,
         Data(letters): Data<&Arc<dyn DeadLetters>>,
         Path(id): Path<i64>,
-    ) -> ApiResult<Json<DeadLetterWithRecord>> {
+    ) -> ApiResult<Json<Report<LetterDetails>>> {
         let Some(letter) = letters.find(id).await? else {
             let detail = "there is no such dead letter";
             return Err(Problem::new(StatusCode::NOT_FOUND, "DEAD_LETTER_NOT_FOUND", detail));
         };
-        Ok(Json(to_schema(LetterDetails::from(letter))?))
+        Ok(Json(Report(LetterDetails::from(letter))))
     }
 
     /// The event catalogue, including the rejected events
     #[oai(path = "/events", method = "get", operation_id = "listEvents")]
-    async fn events(&self, _auth: Auth<CanReadOps>) -> ApiResult<Json<Items<CatalogueEntry>>> {
-        let items = to_schema(catalogue::events())?;
+    async fn events(&self, _auth: Auth<CanReadOps>) -> ApiResult<Json<Items<Report<EventDescription>>>> {
+        let items = catalogue::events().into_iter().map(Report).collect();
         Ok(Json(Items { items }))
     }
 }

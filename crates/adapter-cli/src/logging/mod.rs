@@ -1,8 +1,12 @@
+mod repeats;
+
 use std::io::{IsTerminal, stderr};
 
 use clap::{Args, ValueEnum};
 use tracing_subscriber::EnvFilter;
+use tracing_subscriber::prelude::*;
 
+use self::repeats::SkipRepeats;
 use crate::exit::usage_error;
 
 /// These libraries log too much at the level `info`. `rdkafka::client` only repeats what librdkafka logs.
@@ -35,8 +39,10 @@ impl Logging {
             .with_env_filter(filter)
             .with_writer(stderr);
         match self.log_format {
-            Format::Human => logs.with_ansi(stderr().is_terminal()).init(),
-            Format::Json => logs.json().flatten_event(true).init(),
+            Format::Human => {
+                logs.with_ansi(stderr().is_terminal()).finish().with(SkipRepeats::default()).init()
+            }
+            Format::Json => logs.json().flatten_event(true).finish().with(SkipRepeats::default()).init(),
         }
         Ok(())
     }

@@ -1,0 +1,100 @@
+//! Finishes the erasures that nobody else does: those that were interrupted, and those that a restore has undone.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use contracts::{Contract, DecisionCopy};
+use domain_personal_data::{Erasure, MarkerStore, TopicEnds};
+use kernel::Fault;
+use messaging::consuming::TopicReader;
+use messaging::lease::Leases;
+use messaging::periodic::periodic;
+use messaging::topics::TopicPrefix;
+use messaging::worker::Worker;
+use uuid::Uuid;
+
+use super::PersonalData;
+use super::erase::patience;
+
+/// An erasure is left to its caller for this long, so that the caller's report has all its rows.
+const CALLERS_TURN: time::Duration = time::Duration::seconds(10);
+/// It only saves work. Two instances that finish one erasure do no harm.
+const LEASE: &str = "erasures";
+const LEASE_TIME: Duration = Duration::from_secs(5);
+
+/// The topics whose events can name a person.
+#[derive(Clone)]
+pub struct PersonalTopics {
+    reader: Arc<dyn TopicReader>,
+    names: Vec<Arc<str>>,
+}
+
+impl PersonalTopics {
+    pub fn new(reader: Arc<dyn TopicReader>, prefix: &TopicPrefix) -> Self {
+        let mut names = crate::catalogue::topics(prefix);
+        names.retain(|name| *name != prefix.topic(DecisionCopy::TOPIC));
+        Self { reader, names }
+    }
+}
+
+impl PersonalData {
+    /// It is `None` if Kafka cannot tell now. The [`erasure_finisher`] then asks again later.
+    pub(super) async fn topic_ends(&self, timeout: Duration) -> Option<TopicEnds> {
+        let PersonalTopics { reader, names } = self.topics.clone()?;
+        // The survey blocks its task, so it needs one of its own for the timeout to work.
+        let survey = tokio::spawn(async move { reader.survey(&names).await });
+        let survey = tokio::time::timeout(timeout, survey).await.ok()?.ok()?.ok()?;
+
+        let mut ends = TopicEnds::new();
+        for (partition, range) in survey.ranges {
+            ends.entry(partition.topic.to_string()).or_default().push(range.end);
+        }
+        survey.without_leader.is_empty().then_some(ends)
+    }
+}
+
+pub fn erasure_finisher(
+    personal_data: PersonalData,
+    markers: Arc<dyn MarkerStore>,
+    leases: Arc<dyn Leases>,
+) -> impl Worker {
+    let holder = Uuid::new_v4();
+    periodic(Duration::from_secs(1), 5000, personal_data, move |personal_data, limit| {
+        let markers = markers.clone();
+        let leases = leases.clone();
+        Box::pin(async move {
+            let unfinished = markers.unfinished_erasures(CALLERS_TURN, limit).await?;
+            if !unfinished.is_empty() && leases.acquire_lease(LEASE, holder, LEASE_TIME).await? {
+                personal_data.finish_all(&*markers, unfinished).await?;
+            }
+            Ok(false)
+        })
+    })
+}
+
+impl PersonalData {
+    async fn finish_all(&self, markers: &dyn MarkerStore, mut erasures: Vec<Erasure>) -> Result<(), Fault> {
+        let restored = erasures.iter().filter(|erasure| erasure.restored.is_some());
+        let hashes = Vec::from_iter(restored.map(|erasure| erasure.hash));
+        let people = if hashes.is_empty() { Vec::new() } else { markers.find_people(&hashes).await? };
+        let people = HashMap::<_, _>::from_iter(people);
+        for erasure in &mut erasures {
+            erasure.person = erasure.person.or(people.get(&erasure.hash).copied());
+            self.remove_rows(erasure).await?;
+            // Before the marker returned, consumers may have stored what the person did after the first erasure. This
+            // attempt or an interrupted one has deleted that too.
+            if let Some(marker) = &erasure.restored {
+                markers.rewind_consumers(&marker.topic_ends.clone().unwrap_or_default()).await?;
+            }
+        }
+
+        let present_ends = self.topic_ends(patience(None)).await;
+        for erasure in erasures.iter().filter(|erasure| erasure.begun_at.is_some() || present_ends.is_some())
+        {
+            let first_ends = erasure.restored.as_ref().and_then(|marker| marker.topic_ends.as_ref());
+            self.store.finish(erasure, first_ends.or(present_ends.as_ref())).await?;
+        }
+        Ok(())
+    }
+}
