@@ -38,8 +38,10 @@ const COPY_SOME: &str = "
     )
     SELECT copy::text FROM copied ORDER BY made_at, kind, part";
 
+/// The kinds that can wait for long come last, so that they hold up no link and no erasure.
 const LOST: &str = "
-    SELECT copy::text FROM engagement.decisions WHERE lost_since IS NOT NULL AND part = 1 ORDER BY made_at, kind LIMIT $1";
+    SELECT copy::text FROM engagement.decisions WHERE lost_since IS NOT NULL AND part = 1
+    ORDER BY kind IN ('Adjustment', 'Undoing', 'TimeZone'), made_at, kind LIMIT $1";
 const LOCK_LOST: &str = "
     SELECT FROM engagement.decisions
     WHERE (kind, subject, made_at, part) = ($1, $2, $3, 1) AND lost_since IS NOT NULL FOR UPDATE SKIP LOCKED";

@@ -1,9 +1,11 @@
 //! What is missing, until a rebuild has mended it or an operator has accepted it.
 
-use domain_views::LostViews;
+use domain_views::{LostViews, RecountGain};
 use kernel::Fault;
 use messaging::consuming::OffsetRange;
+use tokio_postgres::Row;
 use usecases::consumers::{VIEWS, names, upstream_of};
+use usecases::status::Loss;
 
 use crate::connection::{Connection, Parameters};
 
@@ -22,10 +24,10 @@ const ADD_EXPIRED: &str = add_loss!(
     "SELECT $1, 'expired', $5::bigint - greatest($4::bigint, max(next_offset)) FROM engagement.consumer_offsets
      WHERE (consumer, topic, partition) = ($1, $2, $3) HAVING coalesce(max(next_offset), 0) < $5"
 );
-const LOST_VIEWS: &str = "
-    SELECT coalesce(max(count) FILTER (WHERE cause = 'deleted'), 0) AS deleted,
-           coalesce(max(count) FILTER (WHERE cause = 'expired'), 0) AS expired
-    FROM engagement.losses WHERE consumer = 'views'";
+const ALL: &str = "
+    SELECT consumer, coalesce(max(count) FILTER (WHERE cause = 'expired'), 0) AS expired,
+        coalesce(max(count) FILTER (WHERE cause = 'deleted'), 0) AS deleted
+    FROM engagement.losses WHERE count > 0 GROUP BY consumer ORDER BY consumer";
 const MEND: &str = "
     UPDATE engagement.losses SET count = greatest(count - CASE cause WHEN 'deleted' THEN $2::bigint ELSE $3::bigint END, 0)
     WHERE consumer = ANY($1)";
@@ -50,15 +52,24 @@ pub(crate) async fn add_expired(
     Ok(())
 }
 
+pub(crate) async fn all(connection: &Connection) -> Result<Vec<Loss>, Fault> {
+    let read_loss = |row: &Row| Loss {
+        consumer: row.get("consumer"),
+        expired: row.get("expired"),
+        deleted: row.get("deleted"),
+    };
+    Ok(connection.query(ALL, &[]).await?.iter().map(read_loss).collect())
+}
+
 pub(crate) async fn lost_views(connection: &Connection) -> Result<LostViews, Fault> {
-    let row = connection.one(LOST_VIEWS, &[]).await?;
-    Ok(LostViews { deleted: row.get("deleted"), expired: row.get("expired") })
+    let of_views = all(connection).await?.into_iter().find(|loss| loss.consumer == VIEWS);
+    Ok(of_views.map(|Loss { deleted, expired, .. }| LostViews { deleted, expired }).unwrap_or_default())
 }
 
 /// A rebuild hands its new views to the followers of the counter, so it mends their losses too.
-pub(crate) async fn mend(transaction: &Connection, raised: i64, from_file: i64) -> Result<(), Fault> {
+pub(crate) async fn mend(transaction: &Connection, gain: RecountGain) -> Result<(), Fault> {
     let before = lost_views(transaction).await?;
-    let after = before.after_recount(raised, from_file);
+    let after = before.after_recount(gain);
     let consumers = Vec::from_iter(names().filter(|&name| name == VIEWS || upstream_of(name) == Some(VIEWS)));
     let values: Parameters =
         &[&consumers, &(before.deleted - after.deleted), &(before.expired - after.expired)];

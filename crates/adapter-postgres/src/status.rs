@@ -7,14 +7,15 @@ use kernel::Fault;
 use tokio_postgres::Row;
 use usecases::status::{DatabaseState, Loss, StatusStore};
 
-use crate::Database;
 use crate::columns::column;
 use crate::connection::Workload;
+use crate::{Database, losses};
 
 /// A user sees what its own connections are waiting for.
 const STATE: &str = "
     SELECT current_setting('transaction_read_only')::bool AS is_read_only, count(*) AS waiting_commits,
-        (SELECT count(*) FROM engagement.erasures WHERE begun_at < now() - interval '30s') AS stalled_erasures
+        (SELECT count(*) FROM engagement.erasures
+         WHERE begun_at < now() - interval '30s' OR (topic_ends IS NULL AND erased_at < now() - interval '30s')) AS stalled_erasures
     FROM pg_stat_activity
     WHERE datname = current_database() AND wait_event = 'SyncRep' AND query_start < now() - interval '2s'";
 const LAPSES: &str =
@@ -32,10 +33,6 @@ const TABLE_LOCKS: &str = "
 /// Vacuum and some of our own steps lock a table for less than this.
 const BRIEF_LOCK: Duration = Duration::from_secs(1);
 
-const LOSSES: &str = "
-    SELECT consumer, coalesce(max(count) FILTER (WHERE cause = 'expired'), 0) AS expired,
-        coalesce(max(count) FILTER (WHERE cause = 'deleted'), 0) AS deleted
-    FROM engagement.losses WHERE count > 0 GROUP BY consumer ORDER BY consumer";
 const ACCEPT_LOSSES: &str = "DELETE FROM engagement.losses WHERE consumer = ANY($1)";
 
 #[async_trait]
@@ -64,11 +61,7 @@ impl StatusStore for Database {
     }
 
     async fn losses(&self) -> Result<Vec<Loss>, Fault> {
-        Ok(column(&self.read(LOSSES, &[]).await?, |row| Loss {
-            consumer: row.get("consumer"),
-            expired: row.get("expired"),
-            deleted: row.get("deleted"),
-        }))
+        losses::all(&self.reader(Workload::ReadRequest).await?).await
     }
 
     async fn accept_losses(&self, consumers: &[&str]) -> Result<(), Fault> {

@@ -58,7 +58,7 @@ pub struct GrossSize {
 impl GrossSize {
     /// `earlier` has been lowered by every correction since. Views that were counted meanwhile hide as many lost ones.
     pub fn views_lost_since(self, earlier: Self) -> i64 {
-        (earlier.views - self.views).max(0)
+        earlier.views.saturating_sub(self.views).max(0)
     }
 
     /// Whether an audit should begin at once.
@@ -76,13 +76,25 @@ pub struct LostViews {
     pub expired: i64,
 }
 
+/// What a repair or a rebuild adds to the sum of the counters.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RecountGain {
+    /// All of it.
+    pub raised: i64,
+    /// The views among them that the consumer had yet to read. They were never lost.
+    pub unread: i64,
+    /// The views among them that the topic lacks.
+    pub from_file: i64,
+}
+
 impl LostViews {
-    /// What is left after a repair or a rebuild has raised the sum of the counters by `raised`. Any source can bring
-    /// a deleted view back, but an expired one can only be among those that were added `from_file`.
+    /// Any source can bring a deleted view back, but an expired one can only come from a file. Nobody knows the ids
+    /// of lost views, so this goes by their number.
     #[must_use]
-    pub fn after_recount(self, raised: i64, from_file: i64) -> Self {
-        let refilled = raised.clamp(0, self.deleted);
-        let found = (raised - refilled).min(from_file).clamp(0, self.expired);
+    pub fn after_recount(self, RecountGain { raised, unread, from_file }: RecountGain) -> Self {
+        let recovered = raised - unread;
+        let refilled = recovered.clamp(0, self.deleted);
+        let found = (recovered - refilled).min(from_file).clamp(0, self.expired);
         Self { deleted: self.deleted - refilled, expired: self.expired - found }
     }
 }

@@ -28,7 +28,7 @@ mod tracked;
 mod view;
 
 pub use adjustment::{AdjustedView, AdjustmentId, ArrivedCopy, ViewAdjustment, adjusted_view, opening_total};
-pub use audit::{AuditResult, GrossSize, LostViews, time_until_next_audit};
+pub use audit::{AuditResult, GrossSize, LostViews, RecountGain, time_until_next_audit};
 pub use batch::{distinct, fold};
 pub use correction::{Consent, Correction};
 pub use engagement::Engagement;

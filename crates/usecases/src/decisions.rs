@@ -27,7 +27,7 @@ pub trait DecisionStore: Send + Sync {
     /// after the topic has lost records.
     async fn copy_decisions(&self, limit: usize) -> Result<usize, Fault>;
 
-    /// The oldest lost decisions. An adjustment is represented by its first part.
+    /// Some of the lost decisions. An adjustment is represented by its first part.
     async fn lost_decisions(&self, limit: usize) -> Result<Vec<DecisionCopy>, Fault>;
 
     /// Applies each one that need not wait, in a transaction of its own, and returns their number. `caught_up_at`

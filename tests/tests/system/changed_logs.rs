@@ -103,6 +103,12 @@ async fn records_that_were_applied_before_retention_removed_them_are_not_lost() 
         assert_eq!(instance.metric(LOST_RECORDS).await, Some(lost));
         assert_eq!(instance.metric(LOG_CHANGES).await, Some(0.0));
     }
+
+    // An erasure that returns after a restore can set an offset back like this.
+    instance.stop(Signal::SIGTERM).await;
+    deployment.sql("UPDATE engagement.consumer_offsets SET next_offset = 0").await;
+    deployment.catch_up("views").await;
+    assert_eq!(deployment.report("status").await["losses"][0]["expired"], 2);
 }
 
 #[tokio::test]

@@ -38,6 +38,10 @@ async fn events_from_a_clock_that_is_ahead_do_not_outlive_an_erasure() {
             erase.env_remove("PIN_KAFKA_BROKERS");
         }
         assert!(erase.output().await.unwrap().status.success());
+        // Its holder may be an instance that cannot reach Kafka.
+        deployment
+            .sql("INSERT INTO engagement.leases VALUES ('erasures', gen_random_uuid(), '2999-01-01Z')")
+            .await;
 
         let api = deployment.serve("api,relay,views,popularity --consumer-lanes 1").await;
         deployment.wait_until_consumed_by("popularity").await;

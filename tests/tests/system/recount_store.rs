@@ -16,7 +16,7 @@ pub(super) async fn begin_rebuild(
 ) -> (Box<dyn RecountRun>, LedgerChanges) {
     let mut rebuild = store.begin_recount(RecountKind::Rebuild).await.unwrap();
     for (source, views) in [(ViewSource::File, file), (ViewSource::Topic, topic)] {
-        let staged = views.iter().map(|&view| StagedView { view, source, sent_order: 0 });
+        let staged = views.iter().map(|&view| StagedView { view, source, sent_order: 0, is_unread: false });
         rebuild.stage(&Vec::from_iter(staged)).await.unwrap();
     }
     let ledger_changes = rebuild.compare(true).await.unwrap().ledger;
@@ -77,7 +77,12 @@ async fn a_row_that_is_written_while_the_topic_is_read_is_neither_reported_nor_r
     let store = &new_store().await;
     let mut rebuild = store.begin_recount(RecountKind::Rebuild).await.unwrap();
     rebuild
-        .stage(&[StagedView { view: view(1, 1, 5000, 0), source: ViewSource::Topic, sent_order: 0 }])
+        .stage(&[StagedView {
+            view: view(1, 1, 5000, 0),
+            source: ViewSource::Topic,
+            sent_order: 0,
+            is_unread: false,
+        }])
         .await
         .unwrap();
     count(store, &[view(1, 1, 10, 0), view(2, 2, 1, 0)]).await;

@@ -125,6 +125,8 @@ async fn an_audit_finds_a_truncation_by_itself_and_only_the_flag_accepts_it() {
         let audit = deployment.run("views audit").await;
         assert!(audit.status == 1 && audit.stdout.contains("lack: at least 4"), "{audit:?}");
     }
+    deployment.send_views(&views_of_new_objects(4)).await;
+    assert_eq!(deployment.report("views rebuild").await["lostViews"], 4, "unread views were never lost");
     assert_eq!(deployment.report("status --accept-loss crm").await["losses"][0]["deleted"], 4);
     assert_eq!(deployment.report("status --accept-loss views").await["losses"], json!([]));
     deployment.report("views audit").await;
@@ -159,4 +161,19 @@ async fn records_that_expired_unread_stay_a_problem_until_a_file_has_brought_the
         deployment.report(&format!("views rebuild --facts {}", facts.path().display())).await;
         assert_eq!(losses(&deployment).await, left);
     }
+}
+
+#[tokio::test]
+async fn a_locked_ledger_is_logged_and_postpones_the_next_audit_only_briefly() {
+    let deployment = Deployment::new().await;
+    deployment.run("migrate").await;
+    deployment.sql(AUDIT_NOW).await;
+    let lock_holder = deployment.connect().await;
+    lock_holder.batch_execute(&format!("BEGIN; LOCK {LEDGER}")).await.unwrap();
+
+    let mut instance = deployment.serve("views").await;
+    instance.wait_for_log("a lock was not granted in time").await;
+    let postponed =
+        "SELECT count(*) FROM user_activity.counter_proof WHERE next_audit_at > now() AND proved_at IS NULL";
+    wait_until("the audit has given up", async || deployment.number(postponed).await == 1).await;
 }

@@ -69,7 +69,7 @@ pub(super) async fn find_people(
     Ok(people)
 }
 
-/// Searches one page. The position is stored, so that a request that runs out of time can be continued.
+/// Searches one page. The position is kept, so that a repeat or a later erasure searches only the newer letters.
 pub(super) async fn erase_some(transaction: &Connection, person: Uuid) -> Result<ErasedRows, Fault> {
     let after = transaction.one(POSITION, &[&person_hash(person)]).await?.get("letters_checked_until");
     let page = page_with_records(transaction, after).await?;

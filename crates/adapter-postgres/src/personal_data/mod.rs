@@ -35,12 +35,10 @@ const REMOVE_FROM_NOTES: &str = "
         made_by = regexp_replace(made_by, $1, '(erased)', 'gi'), undone_by = regexp_replace(undone_by, $1, '(erased)', 'gi')
     WHERE concat_ws(' ', reason, undo_reason, made_by, undone_by) ~* $1";
 
-/// A repeat keeps its place among the letters.
 const BEGIN: &str = "
     INSERT INTO engagement.erasures AS old (person_hash, erased_at, person_id, begun_at) VALUES ($1, $2, $3, now())
     ON CONFLICT (person_hash) DO UPDATE SET erased_at = greatest(old.erased_at, $2), person_id = $3,
-        begun_at = CASE WHEN old.person_id IS NULL THEN now() ELSE old.begun_at END,
-        letters_checked_until = CASE WHEN old.person_id IS NULL THEN 0 ELSE old.letters_checked_until END
+        begun_at = CASE WHEN old.person_id IS NULL THEN now() ELSE old.begun_at END
     RETURNING begun_at";
 const MARK: &str = "UPDATE engagement.erasures SET erased_at = greatest(erased_at, $2), topic_ends = NULL WHERE person_hash = $1";
 /// The time also serves as the marker's version. So a backup from the middle of an erasure is older than the copy

@@ -20,7 +20,7 @@ use crate::recount::copies::ID_PATTERN;
 const RESTORE: &str = "
     INSERT INTO engagement.erasures AS marker (person_hash, erased_at, topic_ends, begun_at) VALUES ($1, $2, $3::text::jsonb, now())
     ON CONFLICT (person_hash) DO UPDATE SET
-        erased_at = $2, topic_ends = excluded.topic_ends, begun_at = now(), person_id = NULL, letters_checked_until = 0
+        erased_at = $2, topic_ends = excluded.topic_ends, begun_at = now(), person_id = NULL
     WHERE marker.erased_at < $2";
 
 const UNFINISHED: &str = "

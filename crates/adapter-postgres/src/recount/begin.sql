@@ -13,7 +13,8 @@ CREATE TEMPORARY TABLE staged (
     sent_order            bigint      NOT NULL,
     read_order            bigint      NOT NULL,
     from_topic            boolean     NOT NULL,
-    names_viewer          boolean     NOT NULL
+    names_viewer          boolean     NOT NULL,
+    is_unread             boolean     NOT NULL
 );
 
 -- What the opening totals and the amended views add to each object. An object may have several rows.

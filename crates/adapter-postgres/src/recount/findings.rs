@@ -13,7 +13,7 @@ const SCHEDULE: &str =
     "UPDATE user_activity.counter_proof SET next_audit_at = now() + make_interval(secs => $1)";
 
 /// The sum is in no hurry, so it takes no second core from the consumers.
-const SUM_SETTINGS: &str = "SET LOCAL statement_timeout = 0; SET LOCAL max_parallel_workers_per_gather = 0";
+const SUM_SETTINGS: &str = "SET LOCAL statement_timeout = 0; SET LOCAL max_parallel_workers_per_gather = 0;";
 /// A restore creates the primary key after it has loaded the rows. Until then this fails, and reports no loss.
 const GROSS_SIZES: &str = "
     SELECT views, ledger_bytes, pg_relation_size('user_activity.property_object_view_ledger') AS present_bytes,
@@ -22,6 +22,13 @@ const GROSS_SIZES: &str = "
 const RECORD_GROSS_SIZE: &str = "
     UPDATE user_activity.counter_proof
     SET views = $2, ledger_bytes = $3, next_audit_at = CASE WHEN $4 THEN now() ELSE next_audit_at END WHERE views = $1";
+
+impl Database {
+    /// The self-audit's pause grows with its time, so it must not spend that waiting for a lock. A command may.
+    pub(super) fn audit_lock_timeout(&self) -> &'static str {
+        if self.is_command() { "" } else { "SET LOCAL lock_timeout = '200ms';" }
+    }
+}
 
 #[async_trait]
 impl AuditStore for Database {
@@ -49,7 +56,8 @@ impl AuditStore for Database {
     }
 
     async fn gross_sizes(&self) -> Result<(GrossSize, GrossSize), Fault> {
-        let row = self.transaction_with(Workload::Step, SUM_SETTINGS).await?.one(GROSS_SIZES, &[]).await?;
+        let settings = [SUM_SETTINGS, self.audit_lock_timeout()].concat();
+        let row = self.transaction_with(Workload::Step, &settings).await?.one(GROSS_SIZES, &[]).await?;
         let earlier = GrossSize { views: row.get("views"), ledger_bytes: row.get("ledger_bytes") };
         Ok((earlier, GrossSize { views: row.get("present_views"), ledger_bytes: row.get("present_bytes") }))
     }

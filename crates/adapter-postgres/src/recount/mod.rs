@@ -32,11 +32,20 @@ use crate::locks::Lock;
 
 const COUNTERS: &str = include_str!("counters.sql");
 
-const ONE_SNAPSHOT: &str = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ";
+const ONE_SNAPSHOT: &str = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;";
 
 const COPY_STAGED: &str = "COPY staged FROM STDIN (FORMAT binary)";
-const STAGED_TYPES: &[Type] =
-    &[Type::UUID, Type::UUID, Type::INT8, Type::TIMESTAMPTZ, Type::INT8, Type::INT8, Type::BOOL, Type::BOOL];
+const STAGED_TYPES: &[Type] = &[
+    Type::UUID,
+    Type::UUID,
+    Type::INT8,
+    Type::TIMESTAMPTZ,
+    Type::INT8,
+    Type::INT8,
+    Type::BOOL,
+    Type::BOOL,
+    Type::BOOL,
+];
 
 /// The lock lasts as long as the connection. If it is taken, this waits briefly and tries once more. The holder
 /// may be a run that was just killed, and the server needs a moment to notice that.
@@ -85,8 +94,6 @@ struct Recount {
     /// How many views were copied into the temporary table `staged`.
     staged_count: i64,
     kind: RecountKind,
-    /// How many views a rebuild adds that only its file has.
-    added_from_file: i64,
     /// The adjustment that this run has made.
     made: Option<AdjustmentId>,
 }
@@ -110,7 +117,9 @@ impl CounterComparison for Recount {
         let copy = async {
             let sink = self.connection.client().copy_in(COPY_STAGED).await?;
             let mut writer = pin!(BinaryCopyInWriter::new(sink, STAGED_TYPES));
-            for (read_order, StagedView { view, source, sent_order }) in (self.staged_count..).zip(views) {
+            for (read_order, StagedView { view, source, sent_order, is_unread }) in
+                (self.staged_count..).zip(views)
+            {
                 let values: Parameters = &[
                     &view.id().uuid(),
                     &view.object().uuid(),
@@ -120,6 +129,7 @@ impl CounterComparison for Recount {
                     &read_order,
                     &(*source != ViewSource::File),
                     &(*source == ViewSource::Viewer),
+                    is_unread,
                 ];
                 writer.as_mut().write(values).await?;
             }
@@ -149,11 +159,11 @@ impl Recount {
         let mut connection = database.with_own_pool().connection(Workload::Maintenance).await?;
         // An audit's transaction is never committed, so it leaves neither a table nor a setting behind in a pooler.
         if kind == RecountKind::Audit {
-            connection.begin(ONE_SNAPSHOT).await?;
+            connection.begin(&[ONE_SNAPSHOT, database.audit_lock_timeout()].concat()).await?;
         }
         connection.script(include_str!("begin.sql")).await?;
         connection.script(own_tables).await?;
-        Ok(Self { connection, staged_count: 0, kind, added_from_file: 0, made: None })
+        Ok(Self { connection, staged_count: 0, kind, made: None })
     }
 
     /// Fills the table `corrections`. Call it inside a transaction.

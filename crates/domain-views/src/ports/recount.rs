@@ -38,6 +38,8 @@ pub struct StagedView {
     /// Of two events of one view, the one with the lower number was sent first. If the numbers are equal, it is
     /// the one that was staged first.
     pub sent_order: i64,
+    /// Whether the consumer had yet to read its event.
+    pub is_unread: bool,
 }
 
 /// How the staged views compare with the ledger.

@@ -1,6 +1,6 @@
 //! The timing of the self-audit, its result, and lost views.
 
-use domain_views::{AuditResult, GrossSize, LostViews, time_until_next_audit};
+use domain_views::{AuditResult, GrossSize, LostViews, RecountGain, time_until_next_audit};
 use time::Duration;
 
 use crate::NOW;
@@ -48,8 +48,12 @@ fn any_fall_of_the_sum_is_a_loss_and_a_smaller_ledger_only_calls_for_an_audit() 
 
 #[test]
 fn a_recount_mends_only_what_it_has_brought_back() {
-    let after = |raised, from_file| {
-        let left = LostViews { deleted: 200, expired: 50 }.after_recount(raised, from_file);
+    let after = |raised: i64, from_file| {
+        let left = LostViews { deleted: 200, expired: 50 }.after_recount(RecountGain {
+            raised: raised + 7,
+            unread: 7,
+            from_file,
+        });
         (left.deleted, left.expired)
     };
     assert_eq!([after(0, 0), after(-10, 10)], [(200, 50); 2]);

@@ -81,7 +81,9 @@ impl Assignment {
         for (partition, state) in self.partitions.iter_mut().filter(|(_, state)| !state.is_loaded) {
             let checkpoint = checkpoints.get(partition).copied().unwrap_or_default();
             state.last_record = checkpoint.last_record;
-            state.seen_until = checkpoint.next_offset;
+            // An offset that was set back keeps its last record.
+            let after_last_record = checkpoint.last_record.map_or(0, |record| record.offset + 1);
+            state.seen_until = checkpoint.next_offset.max(after_last_record);
             state.is_loaded = true;
         }
     }

@@ -9,7 +9,7 @@ use domain_personal_data::{Erasure, MarkerStore, TopicEnds};
 use kernel::Fault;
 use messaging::consuming::TopicReader;
 use messaging::lease::Leases;
-use messaging::periodic::periodic;
+use messaging::periodic::every;
 use messaging::topics::TopicPrefix;
 use messaging::worker::Worker;
 use uuid::Uuid;
@@ -19,6 +19,7 @@ use super::erase::patience;
 
 /// An erasure is left to its caller for this long, so that the caller's report has all its rows.
 const CALLERS_TURN: time::Duration = time::Duration::seconds(10);
+const MAX_BATCH: usize = 5000;
 /// It only saves work. Two instances that finish one erasure do no harm.
 const LEASE: &str = "erasures";
 const LEASE_TIME: Duration = Duration::from_secs(5);
@@ -60,41 +61,48 @@ pub fn erasure_finisher(
     leases: Arc<dyn Leases>,
 ) -> impl Worker {
     let holder = Uuid::new_v4();
-    periodic(Duration::from_secs(1), 5000, personal_data, move |personal_data, limit| {
+    every(Duration::from_secs(1), personal_data, move |personal_data| {
         let markers = markers.clone();
         let leases = leases.clone();
         Box::pin(async move {
-            let unfinished = markers.unfinished_erasures(CALLERS_TURN, limit).await?;
-            if !unfinished.is_empty() && leases.acquire_lease(LEASE, holder, LEASE_TIME).await? {
-                personal_data.finish_all(&*markers, unfinished).await?;
+            let mut unfinished = markers.unfinished_erasures(CALLERS_TURN, MAX_BATCH).await?;
+            // Topic ends need no lease. Its holder may be an instance that cannot reach Kafka.
+            let has_rows = |erasure: &Erasure| erasure.begun_at.is_some();
+            if unfinished.iter().any(has_rows) && !leases.acquire_lease(LEASE, holder, LEASE_TIME).await? {
+                unfinished.retain(|erasure| !has_rows(erasure));
             }
-            Ok(false)
+            if unfinished.is_empty() { Ok(()) } else { personal_data.finish_all(&*markers, unfinished).await }
         })
     })
 }
 
 impl PersonalData {
-    async fn finish_all(&self, markers: &dyn MarkerStore, mut erasures: Vec<Erasure>) -> Result<(), Fault> {
+    /// An erasure that fails does not hold up the others.
+    async fn finish_all(&self, markers: &dyn MarkerStore, erasures: Vec<Erasure>) -> Result<(), Fault> {
         let restored = erasures.iter().filter(|erasure| erasure.restored.is_some());
         let hashes = Vec::from_iter(restored.map(|erasure| erasure.hash));
         let people = if hashes.is_empty() { Vec::new() } else { markers.find_people(&hashes).await? };
         let people = HashMap::<_, _>::from_iter(people);
-        for erasure in &mut erasures {
+        let mut outcome = Ok(());
+        let mut emptied = Vec::new();
+        for mut erasure in erasures {
             erasure.person = erasure.person.or(people.get(&erasure.hash).copied());
-            self.remove_rows(erasure).await?;
-            // Before the marker returned, consumers may have stored what the person did after the first erasure. This
-            // attempt or an interrupted one has deleted that too.
-            if let Some(marker) = &erasure.restored {
-                markers.rewind_consumers(&marker.topic_ends.clone().unwrap_or_default()).await?;
+            match self.remove_rows(&erasure).await {
+                Ok(_) => emptied.push(erasure),
+                Err(fault) => outcome = Err(fault),
             }
         }
 
         let present_ends = self.topic_ends(patience(None)).await;
-        for erasure in erasures.iter().filter(|erasure| erasure.begun_at.is_some() || present_ends.is_some())
-        {
+        for erasure in emptied.iter().filter(|erasure| erasure.begun_at.is_some() || present_ends.is_some()) {
             let first_ends = erasure.restored.as_ref().and_then(|marker| marker.topic_ends.as_ref());
+            // Before the marker returned, consumers may have stored what the person did after the first erasure. This
+            // attempt or an interrupted one has deleted that too.
+            if erasure.restored.is_some() {
+                markers.rewind_consumers(first_ends.unwrap_or(&TopicEnds::new())).await?;
+            }
             self.store.finish(erasure, first_ends.or(present_ends.as_ref())).await?;
         }
-        Ok(())
+        outcome
     }
 }

@@ -71,6 +71,7 @@ impl Rebuild<'_> {
                     view,
                     source: ViewSource::File,
                     sent_order: 0,
+                    is_unread: false,
                 });
                 run.stage(&Vec::from_iter(staged)).await?;
             }

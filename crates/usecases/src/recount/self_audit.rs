@@ -53,18 +53,17 @@ impl SelfAudit {
 
         let began = Instant::now();
         let outcome = audit(&*self.store, RecountOptions::REPORT, &NoProgress).await;
-        let pause = time_until_next_audit(time::Duration::seconds_f64(began.elapsed().as_secs_f64()));
+        let audit_time = time::Duration::seconds_f64(began.elapsed().as_secs_f64());
+        // An audit that keeps failing near its end must keep to its share of the time too.
+        let scheduled = self.store.schedule_audit(time_until_next_audit(audit_time)).await;
         match outcome {
-            Ok(report) if report.verdict == Verdict::Clean => {}
-            Ok(_) => tracing::error!("counters differ from the ledger; run `views audit`"),
-            Err(RecountError::Fault(fault)) => {
-                // An audit that keeps failing near its end must keep to its share of the time too.
-                tokio::time::sleep(pause.unsigned_abs()).await;
-                return Err(fault);
+            Err(RecountError::Fault(fault)) => return Err(fault),
+            Ok(report) if report.verdict != Verdict::Clean => {
+                tracing::error!("counters differ from the ledger; run `views audit`");
             }
-            // Corrections are being written.
-            Err(_) => return Ok(()),
+            // It gives no verdict while corrections are being written.
+            _ => {}
         }
-        self.store.schedule_audit(pause).await
+        scheduled
     }
 }

@@ -49,7 +49,12 @@ impl ViewTopic {
                 if let Ok(fields) = Fields::parse(record.value.as_deref())
                     && let Ok(view) = read_view(&fields, limits, now)
                 {
-                    staged.push(StagedView { view, source: source_of(&fields), sent_order: *latest });
+                    staged.push(StagedView {
+                        view,
+                        source: source_of(&fields),
+                        sent_order: *latest,
+                        is_unread: !is_passed,
+                    });
                 }
             }
             sources.poison += (records.len() - staged.len()) as u64;

@@ -1,7 +1,7 @@
 //! The database side of an audit and a rebuild. The long statements are in the `.sql` files of this folder.
 
 use async_trait::async_trait;
-use domain_views::{Comparison, Fault, LedgerChanges, RecountKind, RecountRun};
+use domain_views::{Comparison, Fault, LedgerChanges, RecountGain, RecountKind, RecountRun};
 
 use crate::changes::{POPULARITY_VIEWS, queue_views};
 use crate::dev_stats::QUEUE_REPLACED_ROWS;
@@ -56,6 +56,9 @@ const LOST_VIEWS: &str = "
 
 const RAISED_VIEWS: &str =
     "SELECT least(greatest(sum(new_views - old_views), 0), 9e18)::bigint AS raised FROM corrections";
+const ADDED_VIEWS: &str = "
+    SELECT count(*) FILTER (WHERE is_unread) AS unread, count(*) FILTER (WHERE NOT from_topic) AS from_file
+    FROM ledger_changes WHERE old_object IS NULL AND NOT EXISTS (SELECT FROM already_counted WHERE id = ledger_changes.id)";
 
 #[async_trait]
 impl RecountRun for Recount {
@@ -71,7 +74,6 @@ impl RecountRun for Recount {
         let mut scope = Scope::WHOLE_LEDGER;
         if self.kind == RecountKind::Rebuild {
             comparison.ledger = self.find_ledger_changes(is_topic_whole).await?;
-            self.added_from_file = comparison.ledger.added_from_file;
             scope = LEDGER_AFTER_CHANGES;
         }
         comparison.adjustments = self.find_corrections(scope).await?;
@@ -98,8 +100,16 @@ impl RecountRun for Recount {
     }
 
     async fn commit(mut self: Box<Self>) -> Result<(), Fault> {
-        let raised = self.connection.one(RAISED_VIEWS, &[]).await?.get("raised");
-        losses::mend(&self.connection, raised, self.added_from_file).await?;
+        let mut gain = RecountGain {
+            raised: self.connection.one(RAISED_VIEWS, &[]).await?.get("raised"),
+            ..RecountGain::default()
+        };
+        if self.kind == RecountKind::Rebuild {
+            let added = self.connection.one(ADDED_VIEWS, &[]).await?;
+            gain.unread = added.get("unread");
+            gain.from_file = added.get("from_file");
+        }
+        losses::mend(&self.connection, gain).await?;
         pending::commit_and_write(&mut self.connection).await
     }
 }

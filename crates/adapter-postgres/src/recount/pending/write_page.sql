@@ -16,7 +16,7 @@ WHERE new.id = counter.id
    <> (new.views_count, new.total_duration, new.last_viewed_at);
 
 -- The sum of the counters may fall only here. Any other fall is a loss.
-UPDATE user_activity.counter_proof SET views = greatest(views - lowered, 0)
+UPDATE user_activity.counter_proof SET views = greatest(views - lowered, -9e18)
 FROM (SELECT sum(old_views - new_views) AS lowered FROM user_activity.pending_corrections correction
       WHERE {page} AND new_views < old_views) page
 WHERE lowered > 0;
