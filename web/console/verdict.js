@@ -62,7 +62,9 @@ export function showVerdict() {
 }
 
 function panelProblems() {
-  return [...new Set(Panel.failures.values())].map((reason) => `A part of this page cannot be read: ${reason}.`);
+  return [...new Set(Panel.failures.values())].map(
+    (reason) => `A part of this page cannot be read: ${reason}.`,
+  );
 }
 
 /**
