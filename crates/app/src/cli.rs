@@ -91,16 +91,14 @@ fn settings() -> Vec<(String, Arg)> {
 }
 
 pub(crate) fn warn_about_unknown_settings() {
-    let settings = settings();
+    let known = Vec::from_iter(settings().into_iter().map(|(name, _)| name));
     let variables = std::env::vars_os().filter_map(|(name, _value)| name.into_string().ok());
     // Kubernetes sets variables such as PIN_ENGAGEMENT_PORT for a Service with our name.
-    for variable in variables.filter(|name| name.starts_with("PIN_") && !name.starts_with("PIN_ENGAGEMENT_"))
-    {
-        let nearest =
-            settings.iter().map(|(name, _)| name).min_by_key(|name| strsim::levenshtein(name, &variable));
-        if let Some(nearest) = nearest.filter(|&nearest| *nearest != variable) {
-            tracing::warn!("{variable} is not a setting, and is ignored. Did you mean {nearest}?");
-        }
+    let ours = variables.filter(|name| name.starts_with("PIN_") && !name.starts_with("PIN_ENGAGEMENT_"));
+    for variable in ours.filter(|name| !known.contains(name)) {
+        let nearest = known.iter().min_by_key(|name| strsim::levenshtein(name, &variable));
+        let nearest = nearest.expect("there are settings");
+        tracing::warn!("{variable} is not a setting, and is ignored. Did you mean {nearest}?");
     }
 }
 
