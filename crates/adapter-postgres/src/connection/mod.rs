@@ -9,7 +9,7 @@ mod release;
 mod tls;
 
 pub use self::address::{BadUrl, ConnectionConfig};
-pub(crate) use self::borrowed::{Connection, Durability, Parameters};
+pub(crate) use self::borrowed::{Connection, Durability, LIFT_TIMEOUT, Parameters};
 pub(crate) use self::budget::{Budget, Workload};
 pub use self::budget::{TooFewConnections, Usage};
 pub(crate) use self::connector::{ConnectError, Connector};

@@ -25,7 +25,7 @@ pub(crate) use self::restore::restore_marker;
 pub(crate) use self::rows::PERSON_INDEXES;
 use crate::Database;
 use crate::changes::ERASURES;
-use crate::connection::{Connection, Durability, Parameters, USE_INDEXES, Workload};
+use crate::connection::{Connection, Durability, LIFT_TIMEOUT, Parameters, USE_INDEXES, Workload};
 use crate::locks::Lock;
 
 /// An adjustment is kept for ever, and an operator may have named the person in it. `$1` is a regular expression.
@@ -48,8 +48,6 @@ const FINISH: &str = "
         erased_at = erased_at + (person_id IS NOT NULL OR topic_ends IS NULL)::int * interval '1 microsecond'
     WHERE person_hash = $1 AND begun_at IS NOT DISTINCT FROM $2
     RETURNING erased_at, topic_ends::text";
-/// A step has a fixed size and a deadline of its own, so the database's `statement_timeout` must not end it.
-const NO_TIMEOUT: &str = "SET LOCAL statement_timeout = 0;";
 
 #[async_trait]
 impl PersonalDataStore for Database {
@@ -59,7 +57,7 @@ impl PersonalDataStore for Database {
 
     async fn begin(&self, person: Uuid, now: OffsetDateTime) -> Result<Erasure, Fault> {
         let hash = person_hash(person);
-        let settings = "SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = '3s'";
+        let settings = &[LIFT_TIMEOUT, "SET LOCAL lock_timeout = '3s'"].concat();
         let values: Parameters = &[&hash, &now, &person];
         let rows = self
             .query_and_commit(self.erasure_workload(), Durability::Durable, settings, BEGIN, values)
@@ -79,7 +77,7 @@ impl PersonalDataStore for Database {
         time: ErasureTime,
     ) -> Result<Option<ErasedRows>, Fault> {
         let mut transaction = self.connection(self.erasure_workload()).await?;
-        let settings = [NO_TIMEOUT, USE_INDEXES].concat();
+        let settings = [LIFT_TIMEOUT, USE_INDEXES].concat();
         let first =
             erase::begin_and_find_category(&mut transaction, &settings, person, categories, time).await?;
         let Some(category) = first else { return Ok(None) };
@@ -127,7 +125,8 @@ impl Database {
         if self.serves_api() { Workload::WriteRequest } else { Workload::Step }
     }
 
+    /// A step has a fixed size and a deadline of its own, so the database's `statement_timeout` must not end it.
     async fn begin_erasure_step(&self, settings: &str) -> Result<Connection, Fault> {
-        self.transaction_with(self.erasure_workload(), &[NO_TIMEOUT, settings].concat()).await
+        self.transaction_with(self.erasure_workload(), &[LIFT_TIMEOUT, settings].concat()).await
     }
 }

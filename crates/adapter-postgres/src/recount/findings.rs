@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use domain_views::{AuditResult, AuditStore, Fault, GrossSize, LostViews};
 use time::{Duration, OffsetDateTime};
 
-use crate::connection::{Parameters, Workload};
+use crate::connection::{LIFT_TIMEOUT, Parameters, Workload};
 use crate::{Database, losses};
 
 const RESULT: &str =
@@ -13,7 +13,7 @@ const SCHEDULE: &str =
     "UPDATE user_activity.counter_proof SET next_audit_at = now() + make_interval(secs => $1)";
 
 /// The sum is in no hurry, so it takes no second core from the consumers.
-const SUM_SETTINGS: &str = "SET LOCAL statement_timeout = 0; SET LOCAL max_parallel_workers_per_gather = 0;";
+const ONE_CORE: &str = "SET LOCAL max_parallel_workers_per_gather = 0;";
 /// A restore creates the primary key after it has loaded the rows. Until then this fails, and reports no loss.
 const GROSS_SIZES: &str = "
     SELECT views, ledger_bytes, pg_relation_size('user_activity.property_object_view_ledger') AS present_bytes,
@@ -56,7 +56,7 @@ impl AuditStore for Database {
     }
 
     async fn gross_sizes(&self) -> Result<(GrossSize, GrossSize), Fault> {
-        let settings = [SUM_SETTINGS, self.audit_lock_timeout()].concat();
+        let settings = [LIFT_TIMEOUT, ONE_CORE, self.audit_lock_timeout()].concat();
         let row = self.transaction_with(Workload::Step, &settings).await?.one(GROSS_SIZES, &[]).await?;
         let earlier = GrossSize { views: row.get("views"), ledger_bytes: row.get("ledger_bytes") };
         Ok((earlier, GrossSize { views: row.get("present_views"), ledger_bytes: row.get("present_bytes") }))

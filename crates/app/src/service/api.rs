@@ -6,6 +6,7 @@ use anyhow::Result;
 use messaging::clock::SystemClock;
 use usecases::leads::Leads;
 use usecases::links::Links;
+use usecases::personal_data::PersonalData;
 use usecases::popularity::Popularity;
 use usecases::selections::Selections;
 use usecases::status::StatusReader;
@@ -14,7 +15,12 @@ use usecases::tracking::Tracker;
 use super::Service;
 
 impl Service {
-    pub(super) fn api(&self, verifier: TokenVerifier, status_reader: Arc<StatusReader>) -> Result<Api> {
+    pub(super) fn api(
+        &self,
+        verifier: TokenVerifier,
+        status_reader: Arc<StatusReader>,
+        personal_data: PersonalData,
+    ) -> Result<Api> {
         let database = self.store();
         let clock = Arc::new(SystemClock);
         let http = &self.settings.http;
@@ -45,7 +51,7 @@ impl Service {
             user_views: database.clone(),
             feeds: database.clone(),
             dev_stats: self.connections.dev_stats().ok(),
-            personal_data: self.connections.personal_data()?,
+            personal_data,
             status_reader,
             dead_letters: database.clone(),
             links: Links { selections: selections.clone(), uses: database.clone() },

@@ -71,7 +71,10 @@ impl Service {
         supervisor: &mut Supervisor,
     ) -> Result<ListenAddresses> {
         let status_reader = Arc::new(self.connections.status_reader()?);
-        let api = verifier.map(|verifier| self.api(verifier, status_reader.clone())).transpose()?;
+        let erases = self.roles.contains(&Role::Api) || self.roles.contains(&Role::Relay);
+        let personal_data = erases.then(|| self.connections.personal_data()).transpose()?;
+        let build_api = |(verifier, personal_data)| self.api(verifier, status_reader.clone(), personal_data);
+        let api = verifier.zip(personal_data.clone()).map(build_api).transpose()?;
 
         let admin_listener = self.listen(self.settings.http.admin_listen, "PIN_ADMIN_LISTEN").await?;
         let mut addresses = ListenAddresses { api: None, admin: admin_listener.address() };
@@ -97,8 +100,8 @@ impl Service {
             &with_settings,
             RoleLeases::new(self.store(), supervisor.health()),
         );
-        if self.roles.contains(&Role::Api) || self.roles.contains(&Role::Relay) {
-            let finisher = erasure_finisher(self.connections.personal_data()?, self.store(), self.store());
+        if let Some(personal_data) = personal_data {
+            let finisher = erasure_finisher(personal_data, self.store(), self.store());
             supervisor.repeat_abortable("erasures", &with_settings, finisher);
         }
 

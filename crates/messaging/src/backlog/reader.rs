@@ -44,6 +44,10 @@ pub struct LagReader {
 }
 
 impl LagReader {
+    pub fn enabled_consumers(&self, disabled_roles: &BTreeSet<String>) -> Vec<&TopicConsumer> {
+        self.consumers.iter().filter(|consumer| !disabled_roles.contains(consumer.role)).collect()
+    }
+
     /// How many offsets one consumer has not read yet. It fails if any of its partitions cannot be seen.
     pub async fn lag_of(&self, name: &str) -> Result<i64, Fault> {
         let unread = self.unread_by(name, true).await?;
@@ -74,8 +78,7 @@ impl LagReader {
         progress: &StoredProgress,
         outbox: &OutboxStatus,
     ) -> Result<(Vec<ConsumerLag>, TopicSurvey), Fault> {
-        let consumers =
-            Vec::from_iter(self.consumers.iter().filter(|consumer| !disabled_roles.contains(consumer.role)));
+        let consumers = self.enabled_consumers(disabled_roles);
         let topics = BTreeSet::from_iter(consumers.iter().flat_map(|consumer| consumer.topics.clone()));
         let survey = self.topic_reader.survey(&Vec::from_iter(topics)).await?;
         let mut lags = Vec::<ConsumerLag>::new();

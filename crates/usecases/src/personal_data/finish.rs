@@ -4,13 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use contracts::{Contract, DecisionCopy};
 use domain_personal_data::{Erasure, MarkerStore, TopicEnds};
 use kernel::Fault;
-use messaging::consuming::TopicReader;
 use messaging::lease::Leases;
 use messaging::periodic::every;
-use messaging::topics::TopicPrefix;
 use messaging::worker::Worker;
 use uuid::Uuid;
 
@@ -23,37 +20,6 @@ const MAX_BATCH: usize = 5000;
 /// It only saves work. Two instances that finish one erasure do no harm.
 const LEASE: &str = "erasures";
 const LEASE_TIME: Duration = Duration::from_secs(5);
-
-/// The topics whose events can name a person.
-#[derive(Clone)]
-pub struct PersonalTopics {
-    reader: Arc<dyn TopicReader>,
-    names: Vec<Arc<str>>,
-}
-
-impl PersonalTopics {
-    pub fn new(reader: Arc<dyn TopicReader>, prefix: &TopicPrefix) -> Self {
-        let mut names = crate::catalogue::topics(prefix);
-        names.retain(|name| *name != prefix.topic(DecisionCopy::TOPIC));
-        Self { reader, names }
-    }
-}
-
-impl PersonalData {
-    /// It is `None` if Kafka cannot tell now. The [`erasure_finisher`] then asks again later.
-    pub(super) async fn topic_ends(&self, timeout: Duration) -> Option<TopicEnds> {
-        let PersonalTopics { reader, names } = self.topics.clone()?;
-        // The survey blocks its task, so it needs one of its own for the timeout to work.
-        let survey = tokio::spawn(async move { reader.survey(&names).await });
-        let survey = tokio::time::timeout(timeout, survey).await.ok()?.ok()?.ok()?;
-
-        let mut ends = TopicEnds::new();
-        for (partition, range) in survey.ranges {
-            ends.entry(partition.topic.to_string()).or_default().push(range.end);
-        }
-        survey.without_leader.is_empty().then_some(ends)
-    }
-}
 
 pub fn erasure_finisher(
     personal_data: PersonalData,

@@ -3,6 +3,7 @@
 mod erase;
 mod export;
 mod finish;
+mod topic_ends;
 
 use std::sync::Arc;
 
@@ -17,7 +18,8 @@ use uuid::Uuid;
 use crate::dev_stats::DevStats;
 
 pub use erase::{Erased, ErasureReport};
-pub use finish::{PersonalTopics, erasure_finisher};
+pub use finish::erasure_finisher;
+pub use topic_ends::PersonalTopics;
 
 #[derive(Clone)]
 pub struct PersonalData {

@@ -1,4 +1,4 @@
-use domain_views::{AuditStore, Consent, RecountKind, RecountStore};
+use domain_views::{AuditStore, RecountKind, RecountStore};
 use kernel::{Fault, explain};
 use messaging::backlog::{LagReader, LetterCount};
 use serde::Serialize;
@@ -35,8 +35,7 @@ pub struct Completeness {
 
 impl<Store: RecountStore + StatusStore> Audit<'_, Store> {
     pub async fn run(&self, is_repair: bool, options: RecountOptions) -> Result<Report, RecountError> {
-        // Without a repair nothing is written, so a counter that is too high is no reason to refuse.
-        let only_report = RecountOptions { write: false, consent: Consent::AnyChange, ..options };
+        let only_report = RecountOptions { max_listed: options.max_listed, ..RecountOptions::REPORT };
         let options = if is_repair { options } else { only_report };
         let report = audit(self.store, options, self.progress).await?;
 

@@ -18,6 +18,7 @@ pub struct RecountOptions {
 }
 
 impl RecountOptions {
+    /// Nothing is written, so a counter that is too high is no reason to refuse.
     pub(super) const REPORT: Self = Self { write: false, consent: Consent::AnyChange, max_listed: 0 };
 }
 

@@ -56,10 +56,9 @@ impl StatusReader {
     }
 
     fn consumer_gauges(&self, status: &Status) -> [Gauge; 6] {
+        let enabled = self.lag.enabled_consumers(&status.disabled_roles);
         let gauge = |name, help, value_of: &dyn Fn(&TopicConsumer) -> Option<i64>| {
-            let enabled =
-                self.lag.consumers.iter().filter(|consumer| !status.disabled_roles.contains(consumer.role));
-            let values = enabled.filter_map(|consumer| Some((consumer.name, value_of(consumer)?)));
+            let values = enabled.iter().filter_map(|consumer| Some((consumer.name, value_of(consumer)?)));
             Gauge::labelled(name, help, "consumer", values)
         };
         let lag_of = |consumer: &TopicConsumer| -> Option<&ConsumerLag> {

@@ -126,9 +126,8 @@ impl StatusReader {
         status.details.database = Some(state);
 
         let mut losses = self.store.losses().await?;
-        let enabled =
-            self.lag.consumers.iter().filter(|consumer| !status.disabled_roles.contains(consumer.role));
-        losses.retain(|loss| enabled.clone().any(|consumer| consumer.name == loss.consumer));
+        let enabled = self.lag.enabled_consumers(&status.disabled_roles);
+        losses.retain(|loss| enabled.iter().any(|consumer| consumer.name == loss.consumer));
         if !status.disabled_roles.contains(VIEWS) {
             let audit = self.store.audit_result().await?;
             let drifted = audit.has_drift() || losses.iter().any(|loss| loss.deleted > 0);

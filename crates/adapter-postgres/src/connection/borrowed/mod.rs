@@ -29,7 +29,7 @@ use crate::errors::{classify, is_unique_violation, timed_out};
 /// With this timeout, the server ends the transaction of a frozen or unreachable client and frees its locks.
 const BEGIN: &str =
     "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '20s';";
-const LIFT_TIMEOUT: &str = "SET LOCAL statement_timeout = 0;";
+pub(crate) const LIFT_TIMEOUT: &str = "SET LOCAL statement_timeout = 0;";
 
 pub(crate) type Parameters<'a> = &'a [&'a (dyn ToSql + Sync)];
 
