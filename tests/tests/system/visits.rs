@@ -234,7 +234,9 @@ async fn a_frame_opens_no_view_until_it_is_on_the_screen() {
 
 #[tokio::test]
 async fn input_in_an_embedded_tour_keeps_the_visitor_engaged_until_it_stops() {
-    let (visit, browser) = Visit::start(1).await;
+    let (visit, browser) = Visit::prepare().await;
+    // A view opens after a second of engagement. This page is idle just then, so only the clicks below are sure to open it.
+    browser.open(&visit.url(1)).await;
     add_frame(&browser, &page_of_another_origin().await, "").await;
     let long_views = async |seconds: u32| visit.views(&format!("engaged_microseconds >= {seconds}e6")).await;
     // The page reports when it is hidden or idle, and every 15 s.
