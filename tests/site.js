@@ -11,7 +11,7 @@ if (query.has("patched")) {
   });
 }
 const api = query.get("api");
-const { trackView, endSession, visitLink } = await import(query.get("script") ?? `${api}/track-view.js`);
+const { trackView, endSession, visitLink } = await import(`${api}/track-view.js`);
 
 window.accessToken = query.get("token");
 const token = async () => window.accessToken;

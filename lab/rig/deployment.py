@@ -65,10 +65,7 @@ class Deployment:
         return all(consumer["lag"] == 0 and consumer["partitionsWithoutLeader"] == 0 for consumer in consumers)
 
     def migrate(self) -> None:
-        """Applies the migrations, and waits until the indexes are built.
-
-        An instance would build them in the background, and that can deadlock with an ANALYZE.
-        """
+        """Applies the migrations."""
         self.start_command("migrate").wait_for_success()
 
     def serve(self, roles: str = "", binary: Path = BINARY, **settings: str) -> "Instance":

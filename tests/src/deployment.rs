@@ -13,11 +13,9 @@ use crate::{
     CommandOutput, Instance, JWT_SECRET, KafkaClient, binary, shared_kafka, shared_postgres, wait_until,
 };
 
-/// A new instance builds its indexes in the background. That waits for any open transaction, so it is left out.
 const WAITING_SESSIONS: &str = "
     FROM pg_stat_activity
-    WHERE datname = current_database() AND backend_type = 'client backend' AND wait_event_type = 'Lock'
-      AND query NOT LIKE '%INDEX CONCURRENTLY%'";
+    WHERE datname = current_database() AND backend_type = 'client backend' AND wait_event_type = 'Lock'";
 
 /// One test's own database and topic prefix. Any number of instances and commands can run on them.
 pub struct Deployment {

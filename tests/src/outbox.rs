@@ -40,12 +40,6 @@ impl Deployment {
     pub async fn wait_until_published(&self) {
         self.wait_for_outbox_depth(0).await;
     }
-
-    pub async fn wait_for_outbox_index(&self) {
-        let query = "SELECT count(*) FROM pg_index
-            WHERE indexrelid = to_regclass('engagement.ix_outbox_queue') AND indisvalid";
-        wait_until("the index is built", async || self.number(query).await == 1).await;
-    }
 }
 
 /// Returns the numbers of a key's records, in the order in which each first arrived.

@@ -7,7 +7,6 @@ use tokio::sync::Notify;
 use tokio_postgres::types::Type;
 
 use crate::connection::{Budget, ConnectionConfig, Connector, TooFewConnections, Usage};
-use crate::index::IndexCheck;
 use crate::tracking::WaitingCalls;
 
 pub struct PoolSettings {
@@ -33,7 +32,6 @@ pub struct Database {
     /// Wakes the relay of this process after an append to the outbox. We do not use PostgreSQL's `NOTIFY`,
     /// because it would force all writers to commit one at a time.
     pub(crate) appended: Arc<Notify>,
-    pub(crate) outbox_index: Arc<IndexCheck>,
     pub(crate) tracking_calls: Arc<WaitingCalls>,
 }
 
@@ -50,7 +48,6 @@ impl Database {
             budget: Budget::new(connections, usage)?.into(),
             has_transaction_pooler,
             usage,
-            outbox_index: Arc::default(),
             parameter_types: Arc::default(),
             prefix,
             appended: Arc::default(),

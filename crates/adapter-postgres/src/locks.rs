@@ -9,8 +9,7 @@ use crate::connection::Connection;
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum Lock {
     /// Instances that start together migrate one after another.
-    Migrate,
-    Indexes,
+    Schema,
     Relay,
     /// One repair, rebuild or adjustment runs at a time.
     Recount,

@@ -1,6 +1,10 @@
 //! The embedded, forward-only migrations.
+//!
+//! The missing ones share a transaction, except for one that builds or drops an `INDEX CONCURRENTLY`. That one must be
+//! safe to repeat, and may have a semicolon only at the end of a statement.
 
 use std::error::Error;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use kernel::Fault;
@@ -8,6 +12,7 @@ use messaging::health::Probe;
 use refinery::{AsyncMigrate, Migration};
 use refinery_core::traits::r#async::{AsyncQuery, AsyncTransaction};
 use time::OffsetDateTime;
+use tokio_postgres::types::Type;
 
 use crate::Database;
 use crate::connection::{Connection, Workload};
@@ -19,6 +24,14 @@ refinery::embed_migrations!("../../migrations");
 const CHECK: &str = "
     SELECT count(*) AS applied, current_setting('transaction_read_only')::bool AS is_read_only
     FROM engagement.schema_history";
+const LOCK_RETRY_INTERVAL: Duration = Duration::from_millis(200);
+const HOLD_LOCK: &str = "SET LOCAL idle_in_transaction_session_timeout = 0";
+const NO_TIMEOUTS: &str =
+    "SET statement_timeout = 0; SET lock_timeout = 0; SET client_min_messages = warning";
+/// A build that was interrupted leaves an invalid index behind. This finds those that the script in `$1` names.
+const INVALID_INDEXES: &str = r"
+    SELECT indexrelid::regclass::text AS name FROM pg_index JOIN pg_class ON pg_class.oid = indexrelid
+    WHERE NOT indisvalid AND relname = ANY (regexp_split_to_array($1, '\W+'))";
 
 #[derive(Debug, thiserror::Error)]
 #[error("could not migrate the database")]
@@ -32,9 +45,35 @@ impl MigrationError {
     }
 }
 
-/// Makes refinery work inside our one transaction. Its own driver would begin several, and behind a pooler
-/// no lock lasts from one transaction to the next.
-struct MigrationTransaction(Connection);
+/// Makes refinery work on our connection, which is inside a transaction between two scripts.
+struct MigrationTransaction {
+    connection: Connection,
+    /// A setting would stay behind in the pooler.
+    is_behind_transaction_pooler: bool,
+}
+
+impl MigrationTransaction {
+    async fn run_concurrently(&mut self, script: &str) -> Result<(), Fault> {
+        let connection = &mut self.connection;
+        let invalid = connection
+            .run(connection.client().query_typed(INVALID_INDEXES, &[(&script, Type::TEXT)]))
+            .await?;
+        connection.commit().await?;
+        if !self.is_behind_transaction_pooler {
+            connection.script(NO_TIMEOUTS).await?;
+        }
+        tracing::info!("building indexes, which waits for older transactions");
+        for index in invalid {
+            connection
+                .script(&format!("DROP INDEX CONCURRENTLY IF EXISTS {}", index.get::<_, &str>("name")))
+                .await?;
+        }
+        for statement in script.split(';') {
+            connection.script(statement).await?;
+        }
+        connection.begin("").await
+    }
+}
 
 impl AsyncTransaction for MigrationTransaction {
     type Error = Fault;
@@ -45,7 +84,11 @@ impl AsyncTransaction for MigrationTransaction {
     ) -> Result<usize, Fault> {
         let mut count = 0;
         for script in scripts {
-            self.0.script(script).await?;
+            if script.contains("INDEX CONCURRENTLY") {
+                self.run_concurrently(script).await?;
+            } else {
+                self.connection.script(script).await?;
+            }
             count += 1;
         }
         Ok(count)
@@ -55,7 +98,7 @@ impl AsyncTransaction for MigrationTransaction {
 impl AsyncQuery<Vec<Migration>> for MigrationTransaction {
     async fn query<'a>(&'a mut self, sql: &'a str) -> Result<Vec<Migration>, Fault> {
         // This statement has no name, so it also works if the operator forgot to tell us about a pooler.
-        let rows = self.0.run(self.0.client().query_typed(sql, &[])).await?;
+        let rows = self.connection.run(self.connection.client().query_typed(sql, &[])).await?;
         let read_migration = |row: &tokio_postgres::Row| {
             let checksum = row.get::<_, &str>("checksum").parse().unwrap_or_default();
             // Refinery compares only the version, the name and the checksum.
@@ -74,18 +117,32 @@ impl Database {
     }
 
     async fn apply_migrations(&self) -> Result<usize, Box<dyn Error + Send + Sync>> {
-        // Refinery takes no lock of its own.
-        let connection = self.transaction_with(Workload::Maintenance, &Lock::Migrate.exclusive()).await?;
+        let is_up_to_date = self.check().await.is_ok();
+        let _lock = if is_up_to_date { None } else { Some(self.lock_schema().await?) };
+        let connection = self.transaction(Workload::Maintenance).await?;
         connection
             .script("SET LOCAL client_min_messages = warning; CREATE SCHEMA IF NOT EXISTS engagement")
             .await?;
-        let mut transaction = MigrationTransaction(connection);
+        let mut transaction = MigrationTransaction {
+            connection,
+            is_behind_transaction_pooler: self.is_behind_transaction_pooler(),
+        };
         // In a rolling upgrade, the schema may be newer than this binary.
         let mut runner = migrations::runner().set_abort_missing(false).set_grouped(true);
         runner.set_migration_table_name("engagement.schema_history");
         let report = runner.run_async(&mut transaction).await?;
-        transaction.0.commit().await?;
+        transaction.connection.commit().await?;
         Ok(report.applied_migrations().len())
+    }
+
+    /// Refinery takes no lock of its own. Ours has a second connection, because behind a pooler only a transaction can
+    /// hold it. No statement waits for it, because an index build would wait for that statement in turn.
+    async fn lock_schema(&self) -> Result<Connection, Fault> {
+        let transaction = self.transaction_with(Workload::Maintenance, HOLD_LOCK).await?;
+        while !Lock::Schema.try_take(&transaction).await? {
+            tokio::time::sleep(LOCK_RETRY_INTERVAL).await;
+        }
+        Ok(transaction)
     }
 
     /// Retries while the error is transient, as when PostgreSQL is unreachable. It gives up at any other error, such as
@@ -106,20 +163,12 @@ impl Database {
     /// A command calls this before it writes. It could otherwise undo what a newer release has stored, such as an
     /// adjustment of a kind that it does not know.
     pub async fn require_same_schema(&self) -> Result<(), Fault> {
-        let applied = self.count_applied_migrations().await?;
+        let applied: i64 = self.reader(Workload::Step).await?.one(CHECK, &[]).await?.get("applied");
         if applied > count_own_migrations() {
             let advice = "nothing was changed; run this command with the newer binary";
             return Err(Fault::failed(SERVICE, "the schema is newer than this binary", advice));
         }
         require_own_migrations(applied)
-    }
-
-    pub(crate) async fn has_newer_schema(&self) -> Result<bool, Fault> {
-        Ok(self.count_applied_migrations().await? > count_own_migrations())
-    }
-
-    async fn count_applied_migrations(&self) -> Result<i64, Fault> {
-        Ok(self.reader(Workload::Step).await?.one(CHECK, &[]).await?.get("applied"))
     }
 }
 

@@ -1,7 +1,6 @@
 use adapter_cli::exit::CommandResult;
 use adapter_cli::settings::DatabaseSettings;
 use adapter_cli::{Logging, print};
-use adapter_postgres::IndexBuilder;
 use clap::{Arg, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use time::OffsetDateTime;
@@ -58,9 +57,7 @@ impl Command {
             Self::Serve(serve) => serve.run().await,
             Self::Demo(demo) => demo.run().await,
             Self::Migrate(settings) => {
-                let database = maintenance_database(&settings)?;
-                let applied = database.migrate().await?;
-                IndexBuilder(database).build_all().await?;
+                let applied = maintenance_database(&settings)?.migrate().await?;
                 print(format!("The schema is up to date. Migrations applied now: {applied}."))
             }
             Self::Token(Token { sub, permission, lifetime, tokens }) => {

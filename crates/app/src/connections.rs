@@ -36,7 +36,7 @@ pub(crate) fn database(settings: &DatabaseSettings, usage: Usage) -> Result<Data
     connect("PIN_DATABASE_URL", &settings.database_url, pool, settings)
 }
 
-/// For migrations, index builds and recounts. They bypass a pooler if they can.
+/// For migrations and recounts. They bypass a pooler if they can.
 pub(crate) fn maintenance_database(settings: &DatabaseSettings) -> Result<Database> {
     let direct_url = settings.database_direct_url.as_ref().filter(|url| !url.expose_secret().is_empty());
     let Some(direct_url) = direct_url else { return database(settings, Usage::Command) };

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use adapter_http::{PERMISSIONS, TokenVerifier};
 use adapter_kafka::{InProcessBroker, Kafka, Properties};
-use adapter_postgres::{ConnectionConfig, Database, IndexBuilder, PoolSettings};
+use adapter_postgres::{ConnectionConfig, Database, PoolSettings};
 use anyhow::Context;
 use clap::Args;
 use clap::builder::BoolishValueParser;
@@ -55,7 +55,6 @@ impl Demo {
         let pool = PoolSettings { connections: DATABASE_CONNECTIONS, has_transaction_pooler: false, usage };
         let database = Database::new(ConnectionConfig::parse(&postgres.url())?, pool, prefix.clone())?;
         database.migrate().await?;
-        IndexBuilder(database.clone()).build_all().await?;
 
         let topics =
             Vec::from_iter(catalogue::wanted_topics(&prefix, None).into_iter().map(|topic| topic.name));

@@ -17,7 +17,6 @@ async fn main() {
     release.write_clickhouse(&outcome.deployment, &outcome.clickhouse).await;
     release.write_answers(&outcome.deployment, &outcome.api, &outcome.paths).await;
     outcome.surface.record();
-    release.write("track-view.js", include_str!("../../../web/track-view.js"));
     release.write("migrations.sha256", &migration_checksums());
     println!("Wrote {}", release.folder.display());
 }

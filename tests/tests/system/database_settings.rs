@@ -83,8 +83,6 @@ async fn a_serializable_default_changes_nothing() {
 #[tokio::test]
 async fn writes_that_wait_for_a_lock_leave_room_for_reads_and_background_work() {
     let deployment = Deployment::new().await;
-    // The command builds the indexes first. A build in the background could deadlock with our lock.
-    deployment.run("migrate").await;
     let topic = deployment.create_topic(TOPIC).await;
     let instance = deployment.serve("api,views").await;
     let lock_holder = deployment.connect().await;

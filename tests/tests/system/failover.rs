@@ -106,7 +106,6 @@ async fn a_host_that_accepts_and_says_nothing_is_passed_over_and_not_tried_first
     let mut deployment = Deployment::on(&postgres.url(), &shared_kafka()).await;
     deployment.set_database_hosts(&[&silent_host.local_addr().unwrap().to_string(), &postgres.address()]);
     let api = deployment.serve("api").await;
-    deployment.wait_for_outbox_index().await;
     let count_attempts = || silent_host.incoming().take_while(Result::is_ok).count();
     assert!(count_attempts() > 0);
 
@@ -130,7 +129,6 @@ async fn assert_commits_wait_for_the_standby(is_behind_pooler: bool) {
     // Two of these are for writes.
     deployment.set("PIN_DATABASE_CONNECTIONS", "5");
     let api = deployment.serve("api,relay").await;
-    deployment.wait_for_outbox_index().await;
     let mut standby = primary.start_standby().unwrap();
     require_a_synchronous_standby(&deployment).await;
     standby.crash();
@@ -166,7 +164,6 @@ async fn commits_that_hang_on_the_old_primary_do_not_block_writes_to_the_new_one
     deployment.set_database_hosts(&[&link.address.to_string()]);
     deployment.set("PIN_DATABASE_CONNECTIONS", "2");
     let api = deployment.serve("api").await;
-    deployment.wait_for_outbox_index().await;
     let standby = primary.start_standby().unwrap();
     require_a_synchronous_standby(&deployment).await;
 

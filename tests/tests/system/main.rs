@@ -25,6 +25,7 @@ mod leads;
 mod lifecycle;
 mod link_visits;
 mod links;
+mod migrations;
 mod oauth;
 mod outages;
 mod personal_data;

@@ -71,8 +71,6 @@ async fn a_database_restored_from_a_dump_catches_up_with_or_without_a_restart() 
     };
     let topic = deployment.create_topic(TOPIC).await;
     let mut generator = ViewGenerator::default();
-    // `serve` would replace indexes in the background, and `--clean` fails on an index that only the dump still has.
-    assert_eq!(deployment.run("migrate").await.status, 0);
     let mut instance = deployment.serve("views").await;
 
     // The dump holds only the first half of the views.

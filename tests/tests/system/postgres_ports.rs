@@ -3,9 +3,7 @@
 #[path = "../../../crates/testkit/tests/ports/suites/mod.rs"]
 pub(crate) mod suites;
 
-use std::time::Duration;
-
-use adapter_postgres::{Database, IndexBuilder};
+use adapter_postgres::Database;
 use domain_views::Totals;
 use messaging::publishing::Outbox;
 use system_tests::views::{COUNTERS, LEDGER};
@@ -93,24 +91,6 @@ async fn inv_lvs_005_no_column_holds_the_average_and_the_total_has_no_days() {
 async fn inv_lvs_006_no_trigger_writes_a_counter() {
     let backend = Backend::start().await;
     assert_eq!(backend.number("SELECT count(*) FROM pg_trigger WHERE NOT tgisinternal").await, 0);
-}
-
-#[tokio::test]
-async fn indexes_are_built_while_a_busy_relay_keeps_its_lock() {
-    let backend = Backend::start().await;
-    let outbox = Outbox::try_lock(&backend.store).await.unwrap().unwrap();
-    let keep_the_lock = async {
-        let mut steps = tokio::time::interval(Duration::from_millis(500));
-        for _ in 0..120 {
-            steps.tick().await;
-            outbox.renew().await.unwrap();
-        }
-    };
-    tokio::select! {
-        biased;
-        () = keep_the_lock => panic!("the index builder is waiting for the relay"),
-        built = IndexBuilder(backend.store.clone()).build_all() => built.unwrap(),
-    }
 }
 
 #[tokio::test]

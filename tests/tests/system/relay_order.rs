@@ -66,7 +66,6 @@ impl<'a> Trial<'a> {
 
 async fn start_relay(deployment: &Deployment) -> Instance {
     let relay = deployment.serve("relay").await;
-    deployment.wait_for_outbox_index().await;
     relay
 }
 
@@ -150,27 +149,4 @@ async fn only_the_invalid_record_of_a_batch_is_blamed() {
         async |condition| deployment.number(&format!("SELECT count(*) FROM blamed WHERE {condition}")).await;
     wait_until("the row is refused", async || blamed("id = 10").await > 0).await;
     assert_eq!(blamed("id <> 10").await, 0);
-}
-
-#[tokio::test]
-async fn the_relay_works_while_its_index_waits_for_an_old_transaction() {
-    let deployment = Deployment::new().await;
-    deployment.database().await;
-    let old_transaction = deployment.connect().await;
-    old_transaction.batch_execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1").await.unwrap();
-
-    // This build is interrupted, and leaves an invalid index behind.
-    let mut first = deployment.serve("api").await;
-    let invalid_indexes = "SELECT count(*) FROM pg_index WHERE NOT indisvalid";
-    wait_until("the build has begun", async || deployment.number(invalid_indexes).await == 1).await;
-    assert_eq!(first.stop(nix::sys::signal::Signal::SIGTERM).await, Some(0));
-
-    let _relay = deployment.serve("relay").await;
-    let trial = Trial::new(&deployment, MIDDLE).await;
-    trial.append().await;
-    trial.assert_held_and_then_delivered_in_order().await;
-    assert_eq!(deployment.number(invalid_indexes).await, 1);
-
-    drop(old_transaction);
-    deployment.wait_for_outbox_index().await;
 }

@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use poem::{EndpointExt, IntoResponse, Route, endpoint};
 use serde_json::Value;
-use system_tests::release::Release;
 use system_tests::selections::{OwnedSelection, public_code};
 use system_tests::views::RAW_VIEWS;
 use system_tests::{Browser, Deployment, Instance, Nginx, token, wait_until, web};
@@ -28,14 +27,11 @@ impl Site {
         let file = |kind, text: String| {
             endpoint::make_sync(move |_| text.clone().with_content_type(kind).into_response())
         };
-        let released_script =
-            std::fs::read_to_string(Release::named("bc5cfb5").folder.join("track-view.js")).unwrap();
         let policy = "default-src 'self' http://127.0.0.1:*";
         let routes = Route::new()
             .at("/", file("text/html", include_str!("../../site.html").into()))
             .at("/other", file("text/html", "Another page".into()))
             .at("/site.js", file("text/javascript", include_str!("../../site.js").into()))
-            .at("/released.js", file("text/javascript", released_script))
             .with(poem::middleware::SetHeader::new().overriding("content-security-policy", policy));
         let origin = web::serve(routes).await;
         let mut deployment = Deployment::new().await;
@@ -166,12 +162,11 @@ async fn a_page_has_one_view_of_an_object_whatever_other_code_does() {
     for _ in 0..2 {
         site.visit(3, "session=visitor-42").await;
     }
-    site.visit(4, "script=/released.js").await;
-    site.visit(5, "patched").await;
+    site.visit(4, "patched").await;
     site.leave().await;
     site.settle().await;
-    assert_eq!(site.audiences([1, 2, 3, 4, 5]).await, [(1, 1), (1, 1), (2, 1), (1, 1), (1, 1)]);
-    assert_eq!(site.raw_views("session_id IS NULL").await, 2);
+    assert_eq!(site.audiences([1, 2, 3, 4]).await, [(1, 1), (1, 1), (2, 1), (1, 1)]);
+    assert_eq!(site.raw_views("session_id IS NULL").await, 1);
 }
 
 #[tokio::test]

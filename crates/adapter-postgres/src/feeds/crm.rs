@@ -12,15 +12,7 @@ use crate::Database;
 use crate::columns::{column, sorted};
 use crate::connection::{Connection, Parameters};
 use crate::inbox::Apply;
-use crate::index::Index;
 use crate::personal_data::Markers;
-
-pub(crate) const SENDINGS_INDEX: Index = Index::new(
-    "crm",
-    "ix_selection_attachments_lead",
-    "selection_attachments (agent_id, investor_id, occurred_at, version, source_message_id) INCLUDE (stored_at)",
-)
-.replacing("ix_selection_attachments_feed");
 
 const INSERT: &str = "
     INSERT INTO crm.selection_attachments

@@ -8,16 +8,9 @@ use uuid::Uuid;
 use super::actions::read_kind;
 use crate::Database;
 use crate::connection::{Parameters, Workload};
-use crate::index::Index;
 use crate::personal_data::Markers;
 
 pub(crate) const LINK_USES: &str = "user_activity.link_uses";
-pub(crate) const LEAD_VISITS_INDEX: Index = Index::new(
-    "user_activity",
-    "ix_link_uses_lead_visits",
-    "link_uses (owner_id, recipient_id) INCLUDE (type, occurred_at, user_id)",
-)
-.replacing("ix_link_uses_lead");
 
 /// Finds the rows that [`LinkUse::investor_visit`] accepts. One link may have any number of visits, so the database
 /// must count them.

@@ -12,8 +12,7 @@ use tokio_postgres::Row;
 use tokio_postgres::types::Timestamp;
 use uuid::Uuid;
 
-pub(crate) use self::crm::SENDINGS_INDEX;
-pub(crate) use self::link_uses::{LEAD_VISITS_INDEX, LINK_USES, is_investor_visit, read_visits};
+pub(crate) use self::link_uses::{LINK_USES, is_investor_visit, read_visits};
 
 fn read_position(row: &Row) -> EventPosition {
     EventPosition {

@@ -6,8 +6,6 @@ mod relay;
 
 use messaging::publishing::DeliveryMode;
 
-pub(crate) use self::queries::QUEUE_INDEX;
-
 /// The value of the column `handling`.
 fn handling(mode: DeliveryMode) -> &'static str {
     match mode {

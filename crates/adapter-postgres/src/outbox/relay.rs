@@ -1,7 +1,6 @@
 //! The relay's side of the outbox.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -14,7 +13,7 @@ use tokio::sync::Mutex;
 use tokio_postgres::Row;
 
 use super::delivery_mode;
-use super::queries::{QUEUE_INDEX, Queries, WITH_INDEX, WITHOUT_INDEX};
+use super::queries::{NEW_QUEUES, READ, SWEEP};
 use crate::Database;
 use crate::columns::column;
 use crate::connection::{Connection, Durability, Parameters, Workload};
@@ -32,7 +31,6 @@ struct RelayLock {
     database: Database,
     /// This transaction only holds the lock. It touches no table, so it blocks neither vacuum nor a migration.
     transaction: Mutex<Connection>,
-    has_index: AtomicBool,
 }
 
 #[async_trait]
@@ -42,8 +40,7 @@ impl Outbox for Database {
         if !Lock::Relay.try_take(&transaction).await? {
             return Ok(None);
         }
-        let has_index = AtomicBool::new(self.outbox_index.is_valid(&QUEUE_INDEX, self).await?);
-        Ok(Some(Arc::new(RelayLock { database: self.clone(), transaction: transaction.into(), has_index })))
+        Ok(Some(Arc::new(RelayLock { database: self.clone(), transaction: transaction.into() })))
     }
 
     async fn wait_for_append(&self, timeout: Duration) -> bool {
@@ -52,10 +49,6 @@ impl Outbox for Database {
 }
 
 impl RelayLock {
-    fn queries(&self) -> &'static Queries {
-        if self.has_index.load(Relaxed) { &WITH_INDEX } else { &WITHOUT_INDEX }
-    }
-
     async fn run(&self, sql: &str, parameters: Parameters<'_>) -> Result<Vec<Row>, Fault> {
         // If a crash undoes a completion, its rows are only sent again.
         self.database
@@ -70,21 +63,18 @@ impl LockedOutbox for RelayLock {
         let mut transaction = self.transaction.lock().await;
         transaction.restart_deadline();
         // Taking the lock again keeps its transaction from being idle.
-        Lock::Relay.try_take(&transaction).await?;
-        let has_index = self.database.outbox_index.is_valid(&QUEUE_INDEX, &self.database).await?;
-        self.has_index.store(has_index, Relaxed);
-        Ok(())
+        Lock::Relay.try_take(&transaction).await.map(drop)
     }
 
     async fn new_queues(&self, after: i64) -> Result<NewQueues, Fault> {
-        let rows = self.run(&self.queries().new_queues, &[&after]).await?;
+        let rows = self.run(NEW_QUEUES, &[&after]).await?;
         let newest_row = rows.iter().map(|row| row.get("newest_row")).max();
         Ok(NewQueues { queues: rows.iter().map(read_queue).collect(), newest_row })
     }
 
     async fn sweep(&self, after: Option<i64>, limit: usize) -> Result<Vec<(Queue, RowState)>, Fault> {
         let from = after.map_or(i64::MIN, |after| after.saturating_add(1));
-        let rows = self.run(&self.queries().sweep, &[&from, &(limit as i64)]).await?;
+        let rows = self.run(SWEEP, &[&from, &(limit as i64)]).await?;
         let read_state = |row: &Row| row_state(row.get("is_refused"), row.get("is_delayed"));
         Ok(rows.iter().map(|row| (read_queue(row), read_state(row))).collect())
     }
@@ -95,7 +85,7 @@ impl LockedOutbox for RelayLock {
         let keys: Vec<_> = queues.iter().map(|queue| &*queue.key).collect();
         let max_rows = limit.rows as i64;
         let max_bytes = limit.bytes as i64;
-        let rows = self.run(&self.queries().read, &[&&**topic, &ids, &keys, &max_rows, &max_bytes]).await?;
+        let rows = self.run(READ, &[&&**topic, &ids, &keys, &max_rows, &max_bytes]).await?;
 
         let bytes = rows.last().map_or(0, |row| row.get("bytes_so_far"));
         let is_full = rows.len() >= limit.rows || bytes >= max_bytes;

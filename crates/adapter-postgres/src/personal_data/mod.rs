@@ -22,7 +22,6 @@ use uuid::Uuid;
 pub(crate) use self::letters::letters_of_the_erased;
 pub(crate) use self::markers::Markers;
 pub(crate) use self::restore::restore_marker;
-pub(crate) use self::rows::PERSON_INDEXES;
 use crate::Database;
 use crate::changes::ERASURES;
 use crate::connection::{Connection, Durability, LIFT_TIMEOUT, Parameters, USE_INDEXES, Workload};

@@ -2,9 +2,6 @@
 
 use domain_personal_data::DataCategory;
 
-use crate::index::Index;
-use crate::selections::link_code;
-
 pub(super) struct Rows {
     pub(super) table: &'static str,
     pub(super) key: &'static str,
@@ -91,10 +88,8 @@ pub(super) fn of(category: DataCategory) -> Option<Rows> {
             is_own: "investor_id <> $1",
             event_time: "shared_at",
             made_at: "shared_at",
-            json: concat!(
-                "'id', id, 'selectionId', selection_id, 'investorId', investor_id, 'sharedAt', shared_at,
-                 'linkWithdrawnAt', link_withdrawn_at, 'publicCode', ", link_code!()
-            ),
+            json: "'id', id, 'selectionId', selection_id, 'investorId', investor_id, 'sharedAt', shared_at,
+                   'linkWithdrawnAt', link_withdrawn_at, 'publicCode', public_code",
             ..PLAIN
         },
         DataCategory::LinkUses => Rows {
@@ -183,18 +178,3 @@ pub(super) fn of(category: DataCategory) -> Option<Rows> {
         DataCategory::DeadLetters => return None,
     })
 }
-
-/// The indexes for those conditions that no migration has made one for.
-pub(crate) const PERSON_INDEXES: &[Index] = &[
-    Index::new("selections", "ix_selections_deleted_owner", "selections (owner_id) WHERE deleted"),
-    Index::new("selections", "ix_shares_selection", "shares (selection_id)"),
-    Index::new("selections", "ix_shares_investor", "shares (investor_id)"),
-    Index::new("selections", "ix_snapshots_owner", "snapshots (owner_id)"),
-    Index::new("selections", "ix_snapshots_taker", concat!("snapshots ((", taker_digits!(), "))")),
-    Index::new("crm", "ix_selection_attachments_investor", "selection_attachments (investor_id)"),
-    Index::new(
-        "user_activity",
-        "ix_property_object_views_open_by_user",
-        "property_object_views (user_id) WHERE closed_at IS NULL AND user_id IS NOT NULL",
-    ),
-];

@@ -13,14 +13,6 @@ use uuid::Uuid;
 
 use crate::columns::column;
 use crate::connection::{Connection, Parameters};
-use crate::index::Index;
-
-pub(crate) const VIEWER_DAYS_INDEX: Index = Index::new(
-    "popularity",
-    "ix_popularity_views_viewer_day",
-    "views (viewer_id, property_object_id, is_counted, day) WHERE viewer_id IS NOT NULL",
-)
-.replacing("ix_popularity_views_viewer");
 
 /// The objects arrive sorted, so two writers cannot deadlock.
 const LOCK_WINDOWS: &str = "

@@ -19,9 +19,7 @@ use kernel::Fault;
 use time::OffsetDateTime;
 
 pub(crate) use self::calendar::{parse_calendar, set_calendar};
-pub(crate) use self::figures::VIEWER_DAYS_INDEX;
 pub(crate) use self::forget::{erase_sign_ins, erase_viewer};
-pub(crate) use self::read::OPEN_VIEWS_INDEX;
 use crate::Database;
 
 #[async_trait]

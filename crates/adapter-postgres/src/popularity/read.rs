@@ -13,13 +13,7 @@ use super::figures::read_figures;
 use crate::Database;
 use crate::columns::column;
 use crate::connection::Parameters;
-use crate::index::Index;
 
-pub(crate) const OPEN_VIEWS_INDEX: Index = Index::new(
-    "user_activity",
-    "ix_property_object_views_open_by_object",
-    "property_object_views (property_object_id) WHERE closed_at IS NULL",
-);
 const DAYS: &str = "
     SELECT day, views, viewers, duration_microseconds FROM popularity.days
     WHERE property_object_id = $1 AND day BETWEEN $2 AND $3";

@@ -18,7 +18,7 @@ const ADD_SHARE: &str = "
     ON CONFLICT (id) DO NOTHING";
 const FIND_SHARE: &str = select_shares!("WHERE id = $1");
 const UPDATE_LINK: &str =
-    "UPDATE selections.shares SET code_seed = NULL, public_code = $2, link_withdrawn_at = $3 WHERE id = $1";
+    "UPDATE selections.shares SET public_code = $2, link_withdrawn_at = $3 WHERE id = $1";
 
 /// A transaction that holds the lock on one selection's row.
 pub(super) struct LockedSelection {

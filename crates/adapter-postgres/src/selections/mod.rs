@@ -8,4 +8,3 @@ mod store;
 
 pub(crate) use restore::{delete_again, replace_code_again, withdraw_link_again};
 pub(crate) use row::read as read_selection;
-pub(crate) use share::{LINK_CODE_INDEX, link_code};

@@ -4,27 +4,9 @@ use domain_selections::{Link, PublicCode, Share};
 use tokio_postgres::Row;
 use uuid::Uuid;
 
-use crate::index::Index;
-
-/// The code of a share's link, or NULL if that is withdrawn. `V17__links.sql` explains the seed.
-macro_rules! link_code {
-    () => {
-        "coalesce(public_code, left(encode(sha256(uuid_send(code_seed) || uuid_send(id)), 'hex'), 32))"
-    };
-}
-pub(crate) use link_code;
-
-pub(crate) const LINK_CODE_INDEX: Index =
-    Index::new("selections", "ix_shares_link_code", concat!("shares ((", link_code!(), "))"));
-
 macro_rules! select_shares {
     ($clauses:literal) => {
-        concat!(
-            "SELECT id, selection_id, investor_id, shared_at, link_withdrawn_at, ",
-            $crate::selections::link_code!(),
-            " AS public_code FROM selections.shares ",
-            $clauses
-        )
+        concat!("SELECT id, selection_id, investor_id, shared_at, link_withdrawn_at, public_code FROM selections.shares ", $clauses)
     };
 }
 pub(super) use select_shares;

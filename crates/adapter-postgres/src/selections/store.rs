@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use super::edit::LockedSelection;
 use super::row::{self, columns};
-use super::share::{link_code, read_share, select_shares};
+use super::share::{read_share, select_shares};
 use crate::Database;
 use crate::columns::column;
 use crate::connection::{Parameters, Workload};
@@ -48,9 +48,7 @@ const FIND_PUBLIC: &str = concat!(
     columns!(),
     ", recipient_id
      FROM (SELECT id, NULL::uuid AS recipient_id FROM selections.selections WHERE public_code = $1
-           UNION ALL SELECT selection_id, investor_id FROM selections.shares WHERE ",
-    link_code!(),
-    " = $1 LIMIT 1) link
+           UNION ALL SELECT selection_id, investor_id FROM selections.shares WHERE public_code = $1 LIMIT 1) link
      JOIN selections.selections USING (id) WHERE NOT deleted"
 );
 const FIND_OWN: &str = select_until_full!(

@@ -18,20 +18,6 @@ use crate::Database;
 use crate::connection::Workload;
 use crate::counters::read::read_counter;
 use crate::feeds::{LINK_USES, is_investor_visit, read_visits};
-use crate::index::Index;
-
-pub(crate) const LATEST_VIEW_INDEX: Index = Index::new(
-    "user_activity",
-    "ix_property_object_views_latest_closed_by_user",
-    "property_object_views (user_id, last_activity_at) INCLUDE (closed_at)
-     WHERE closed_at IS NOT NULL AND user_id IS NOT NULL",
-)
-.replacing("ix_property_object_views_latest_by_user");
-pub(crate) const ANONYMOUS_VIEWS_INDEX: Index = Index::new(
-    "user_activity",
-    "ix_property_object_views_anonymous_by_session",
-    "property_object_views (session_id) WHERE closed_at IS NOT NULL AND user_id IS NULL AND session_id IS NOT NULL",
-);
 
 // An agent may have thousands of leads, so these two answer with arrays. Here and below, the subquery around an array
 // keeps the planner from looking at each of its elements.

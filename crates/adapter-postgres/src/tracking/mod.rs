@@ -9,10 +9,7 @@ mod updates;
 mod user_views;
 
 use self::group_commit::GroupCommit;
-pub(crate) use self::investor_activity::{ANONYMOUS_VIEWS_INDEX, LATEST_VIEW_INDEX};
-pub(crate) use self::raw_views::OPEN_SESSIONS_INDEX;
 pub(crate) use self::row::read_view;
-pub(crate) use self::user_views::USER_VIEWS_INDEX;
 
 /// The calls of pages that wait for their transaction.
 #[derive(Default)]

@@ -10,7 +10,6 @@ use super::{openings, updates};
 use crate::Database;
 use crate::connection::{Connection, Workload};
 use crate::errors::timed_out;
-use crate::index::Index;
 
 // PostgreSQL checks the conditions again after it has locked a row. So a view that has just been closed,
 // or has just had a heartbeat, is not returned.
@@ -20,11 +19,6 @@ const LOCK_INACTIVE: &str = select_views!(
 const LONGEST_INACTIVE: &str =
     "SELECT min(last_activity_at) AS since FROM user_activity.property_object_views WHERE closed_at IS NULL";
 
-pub(crate) const OPEN_SESSIONS_INDEX: Index = Index::new(
-    "user_activity",
-    "ix_property_object_views_open_by_session",
-    "property_object_views (session_id) WHERE closed_at IS NULL AND session_id IS NOT NULL",
-);
 const LOCK_SESSION: &str = select_views!("session_id = $1 AND closed_at IS NULL ORDER BY id FOR UPDATE");
 /// The latest view holds the time, because retention deletes that one last.
 const NOTE_CLOSED_SESSION: &str = "

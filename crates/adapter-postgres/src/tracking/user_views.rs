@@ -7,16 +7,6 @@ use super::row::RAW_VIEWS;
 use crate::Database;
 use crate::columns::column;
 use crate::counters::read::{bookmark, read_counter};
-use crate::index::Index;
-
-/// A user's sums are read from this index alone.
-pub(crate) const USER_VIEWS_INDEX: Index = Index::new(
-    "user_activity",
-    "ix_property_object_views_closed_by_user",
-    "property_object_views (user_id, property_object_id) INCLUDE (engaged_microseconds, last_activity_at, closed_at)
-     WHERE closed_at IS NOT NULL AND user_id IS NOT NULL",
-)
-.replacing("ix_property_object_views_user");
 
 /// The columns of a counter. An event carries the whole seconds of the stored duration, so these sums agree with the
 /// counters.

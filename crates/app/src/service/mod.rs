@@ -10,7 +10,7 @@ use std::sync::Arc;
 use adapter_cli::Installation;
 use adapter_http::{Listener, TokenVerifier};
 use adapter_kafka::{BrokerProbe, Cluster};
-use adapter_postgres::{Database, IndexBuilder};
+use adapter_postgres::Database;
 use anyhow::{Context, Result};
 use contracts::{Contract, ViewEnded};
 use futures_util::FutureExt;
@@ -31,7 +31,7 @@ use crate::settings::ServiceSettings;
 
 pub(crate) struct Service {
     pub(crate) roles: Vec<Role>,
-    /// The connections for migrations and index builds. It is `None` if this process must not migrate.
+    /// The connections for migrations. It is `None` if this process must not migrate.
     pub(crate) migration: Option<Database>,
     pub(crate) creates_topics: bool,
     /// `None` means for ever.
@@ -138,7 +138,6 @@ impl Service {
         let has_schema = latches.schema.clone();
         let with_schema = Start::default().after(&has_schema);
         if let Some(database) = self.migration.clone() {
-            supervisor.repeat_abortable("indexes", &with_schema.optional(), IndexBuilder(database.clone()));
             supervisor.spawn("start-up", |stop| async move {
                 stop.run_until_cancelled(database.migrate_when_reachable()).await.transpose()?;
                 has_schema.cancel();
