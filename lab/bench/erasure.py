@@ -1,4 +1,4 @@
-"""Measures exporting and erasing a person, and what the markers of erasures cost a consumer."""
+"""Measures exporting and erasing a person, and what the tombstones of erasures cost a consumer."""
 
 import uuid
 
@@ -11,7 +11,7 @@ from .feeds import ACTIONS_TABLE, selection_records
 from .measure import Results, Row, in_turn, measure_backlog
 
 OWN_ROWS = 1000
-MARKERS = 100_000
+TOMBSTONES = 100_000
 # Each statement makes one row for each row of `people`.
 INSERTS = (
     f"""INSERT INTO {views.RAW_VIEWS_TABLE}
@@ -27,7 +27,7 @@ INSERTS = (
 def erasure(scale: float) -> Results:
     """Exports and erases 1,000 rows of a person, among 10,000 and among 10 million rows of others.
 
-    Then it gives the role `actions` a backlog, without markers and with 100,000.
+    Then it gives the role `actions` a backlog, without tombstones and with 100,000.
     """
     kafka = Kafka()
     postgres = Postgres()
@@ -36,12 +36,12 @@ def erasure(scale: float) -> Results:
         results[f"among {others:,}"] = _measure_commands(Deployment(kafka, postgres.create_database()), others)
 
     event_count = 500_000
-    marker_counts = {"no markers": 0, f"{MARKERS:,} markers": MARKERS}
-    for number, name in enumerate(in_turn(list(marker_counts))):
+    tombstone_counts = {"no tombstones": 0, f"{TOMBSTONES:,} tombstones": TOMBSTONES}
+    for number, name in enumerate(in_turn(list(tombstone_counts))):
         # With two lanes, the rate would depend on how the topic's partitions fall to them.
         deployment = Deployment(kafka, postgres.create_database(), f"{number}.", PIN_CONSUMER_LANES="1")
         kafka.send(kafka.create_topic(f"{number}.{selection_topic('shared')}"), selection_records(event_count))
-        results[name] = _measure_consumer(deployment, marker_counts[name], event_count)
+        results[name] = _measure_consumer(deployment, tombstone_counts[name], event_count)
     return results
 
 
@@ -63,12 +63,12 @@ def _measure_commands(deployment: Deployment, others: int) -> Row:
     }
 
 
-def _measure_consumer(deployment: Deployment, marker_count: int, event_count: int) -> Row:
+def _measure_consumer(deployment: Deployment, tombstone_count: int, event_count: int) -> Row:
     database_url = deployment.database_url
     deployment.migrate()
     sql(
         database_url,
-        f"INSERT INTO engagement.erasures SELECT gen_random_uuid(), now() FROM generate_series(1, {marker_count})",
+        f"INSERT INTO engagement.erasures SELECT gen_random_uuid(), now() FROM generate_series(1, {tombstone_count})",
     )
     sql(database_url, "VACUUM ANALYZE engagement.erasures")
     sql(database_url, "CHECKPOINT")

@@ -3,7 +3,7 @@
 //! No statement here has `FINAL`. A repeat that is not merged yet holds the id too, and `FINAL` would skip the index.
 
 use clickhouse::query::Query;
-use domain_dev_stats::{Erasure, ViewFact};
+use domain_dev_stats::{ErasedViewer, ViewFact};
 use kernel::Fault;
 use uuid::Uuid;
 
@@ -24,7 +24,7 @@ const VIEWS_OF: &str = "
     ORDER BY last_activity_at LIMIT 1 BY property_object_id, last_activity_at, id, duration_microseconds";
 
 /// It does not wait for its mutation, which may take minutes. A later call finds the rows gone.
-pub(crate) async fn erase(clickhouse: &ClickHouse, erasures: &[Erasure]) -> Result<Vec<Uuid>, Fault> {
+pub(crate) async fn erase(clickhouse: &ClickHouse, erasures: &[ErasedViewer]) -> Result<Vec<Uuid>, Fault> {
     let found: Vec<u64> = run(for_erased(clickhouse, FIND_ERASED, erasures).fetch_all()).await?;
     let mut held = erasures.to_vec();
     held.retain(|erasure| found.contains(&short_hash(erasure.person_hash)));
@@ -40,7 +40,7 @@ pub(crate) async fn views_of(clickhouse: &ClickHouse, person_hash: Uuid) -> Resu
     Ok(run(query.fetch_all::<ViewRow>()).await?.into_iter().map(ViewFact::from).collect())
 }
 
-fn for_erased(clickhouse: &ClickHouse, statement: &str, erasures: &[Erasure]) -> Query {
+fn for_erased(clickhouse: &ClickHouse, statement: &str, erasures: &[ErasedViewer]) -> Query {
     let hashes = Vec::from_iter(erasures.iter().map(|erasure| short_hash(erasure.person_hash)));
     let times = Vec::from_iter(erasures.iter().map(|erasure| unix_microseconds(erasure.erased_at)));
     let sql = fill_in(&format!("{statement} WHERE {IS_ERASED}"), "");

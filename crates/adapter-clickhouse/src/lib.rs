@@ -3,6 +3,7 @@
 mod connection;
 mod erasure;
 mod funnel;
+mod limits;
 mod pages;
 mod rows;
 mod schema;

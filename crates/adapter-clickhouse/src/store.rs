@@ -1,7 +1,7 @@
 use async_trait::async_trait;
 use clickhouse::{Row, RowWrite};
 use domain_dev_stats::{
-    CountedView, Erasure, FactStore, FunnelError, FunnelQuery, ImportedPlacement, Pages, ProjectFunnel,
+    CountedView, ErasedViewer, FactStore, FunnelError, FunnelQuery, ImportedPlacement, Pages, ProjectFunnel,
     Schema, Shipment, StoredView, ViewFact,
 };
 use kernel::Fault;
@@ -41,7 +41,7 @@ impl FactStore for ClickHouse {
         self.insert_rows::<PlacementRow>("placements", shipment.placements.iter().map(Into::into)).await
     }
 
-    async fn erase(&self, erasures: &[Erasure]) -> Result<Vec<Uuid>, Fault> {
+    async fn erase(&self, erasures: &[ErasedViewer]) -> Result<Vec<Uuid>, Fault> {
         erasure::erase(self, erasures).await
     }
 

@@ -21,21 +21,21 @@ const PEEK: &str = "
 const REMOVE: &str = "DELETE FROM engagement.changes WHERE id = ANY($1)";
 
 /// The ids that are due count as the lag of its consumer.
-pub(crate) struct Queue {
+pub(crate) struct ChangeQueue {
     consumer: &'static str,
     subject: &'static str,
 }
 
-pub(crate) const POPULARITY_VIEWS: Queue = Queue { consumer: POPULARITY, subject: "views" };
-pub(crate) const POPULARITY_SESSIONS: Queue = Queue { consumer: POPULARITY, subject: "sessions" };
+pub(crate) const POPULARITY_VIEWS: ChangeQueue = ChangeQueue { consumer: POPULARITY, subject: "views" };
+pub(crate) const POPULARITY_SESSIONS: ChangeQueue = ChangeQueue { consumer: POPULARITY, subject: "sessions" };
 /// It also has the ids of all the queued facts.
-pub(crate) const DEV_STATS_VIEWS: Queue = Queue { consumer: DEV_STATS, subject: "views" };
-pub(crate) const PLACEMENTS: Queue = Queue { consumer: DEV_STATS, subject: "placements" };
+pub(crate) const DEV_STATS_VIEWS: ChangeQueue = ChangeQueue { consumer: DEV_STATS, subject: "views" };
+pub(crate) const PLACEMENTS: ChangeQueue = ChangeQueue { consumer: DEV_STATS, subject: "placements" };
 /// These two have the hashes of erased people.
-pub(crate) const ERASURES: Queue = Queue { consumer: DEV_STATS, subject: "erasures" };
-pub(crate) const SECOND_LOOKS: Queue = Queue { consumer: DEV_STATS, subject: "second-looks" };
+pub(crate) const ERASURES: ChangeQueue = ChangeQueue { consumer: DEV_STATS, subject: "erasures" };
+pub(crate) const SECOND_LOOKS: ChangeQueue = ChangeQueue { consumer: DEV_STATS, subject: "second-looks" };
 /// A row here has no ids, and stands for the whole ledger.
-pub(crate) const FILLS: Queue = Queue { consumer: DEV_STATS, subject: "fills" };
+pub(crate) const FILLS: ChangeQueue = ChangeQueue { consumer: DEV_STATS, subject: "fills" };
 
 pub(crate) struct Changes {
     pub(crate) rows: Vec<i64>,
@@ -55,7 +55,7 @@ pub(crate) async fn remove(transaction: &Connection, rows: &[i64]) -> Result<(),
     transaction.execute(REMOVE, &[&rows]).await.map(drop)
 }
 
-impl Queue {
+impl ChangeQueue {
     /// The statement that queues the only column of a query. Nothing is kept for a ClickHouse that nobody has.
     pub(crate) fn insert(&self, query: &str) -> String {
         let Self { consumer, subject } = self;

@@ -10,14 +10,14 @@ const ROWS_PER_FETCH: usize = 20_000;
 
 /// Reads the result of a query in pages. The query must be ordered by its first column, which is an id.
 /// Rows with the same id are on the same page.
-pub(crate) struct Cursor<Holder> {
+pub(crate) struct RowCursor<Holder> {
     connection: Holder,
     name: &'static str,
     /// The last rows of the previous fetch. More rows with their id may follow.
     held_back: Vec<Row>,
 }
 
-impl<Holder: Deref<Target = Connection>> Cursor<Holder> {
+impl<Holder: Deref<Target = Connection>> RowCursor<Holder> {
     /// The statement that fetches is prepared once, so every cursor with this name must have the same columns.
     pub(crate) async fn open(connection: Holder, name: &'static str, query: &str) -> Result<Self, Fault> {
         connection.script(&format!("DECLARE {name} NO SCROLL CURSOR FOR {query}")).await?;

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use contracts::{DecisionCopy, DecisionKey, Timestamp};
-use domain_personal_data::Marker;
+use domain_personal_data::Tombstone;
 use kernel::Fault;
 use messaging::clock::{Clock, SystemClock};
 use messaging::publishing::{DeliveryMode, Message};
@@ -11,8 +11,8 @@ use tokio_postgres::Row;
 use usecases::decisions::DecisionStore;
 
 use crate::columns::column;
+use crate::connection::errors::SERVICE;
 use crate::connection::{Connection, Parameters, Workload};
-use crate::errors::SERVICE;
 use crate::inbox::Apply;
 use crate::locks::Lock;
 use crate::recount::copies;
@@ -162,8 +162,8 @@ async fn apply_again(
 ) -> Result<bool, Fault> {
     match decision {
         DecisionCopy::Erasure { person_hash, erased_at: Timestamp(erased_at), topic_ends } => {
-            let marker = Marker { erased_at: *erased_at, topic_ends: topic_ends.clone() };
-            personal_data::restore_marker(transaction, *person_hash, &marker).await?;
+            let tombstone = Tombstone { erased_at: *erased_at, topic_ends: topic_ends.clone() };
+            personal_data::restore_tombstone(transaction, *person_hash, &tombstone).await?;
         }
         DecisionCopy::Adjustment { made_at, body, .. } => {
             return copies::restore_adjustment(transaction, *made_at, body, caught_up_at).await;

@@ -1,7 +1,7 @@
 //! The PostgreSQL implementations of the ports. All SQL is in this crate, which is internal to the binary.
 //!
 //! [`Database`] implements the ports. A transaction normally begins and ends inside one port method. The exceptions
-//! are `Edit`, `AdjustmentRun`, `RecountRun`, `PersonalRows` and the `Snapshot` of dev-stats, which hold one until they
+//! are `Edit`, `AdjustmentRun`, `RecountRun`, `PersonalRows` and the `LedgerSnapshot` of dev-stats, which hold one until they
 //! are committed or dropped.
 
 mod backlog;
@@ -15,11 +15,11 @@ mod database;
 mod dead_letters;
 mod decisions;
 mod dev_stats;
-mod errors;
 mod feeds;
 mod inbox;
 mod interval;
 mod leases;
+mod ledger;
 mod locks;
 mod losses;
 mod migrate;
@@ -30,6 +30,7 @@ mod recount;
 mod selections;
 mod settings;
 mod status;
+mod tombstones;
 mod tracking;
 
 pub use connection::{BadUrl, ConnectionConfig, TooFewConnections, Usage};

@@ -15,8 +15,8 @@ use time::OffsetDateTime;
 use tokio_postgres::types::Type;
 
 use crate::Database;
+use crate::connection::errors::{READ_ONLY, SERVICE, is_transient};
 use crate::connection::{Connection, Workload};
-use crate::errors::{READ_ONLY, SERVICE, is_transient};
 use crate::locks::Lock;
 
 refinery::embed_migrations!("../../migrations");

@@ -20,7 +20,7 @@ pub struct StoredView {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Difference {
+pub enum FactDifference {
     MissingFact(CountedView),
     /// It holds the status that should be stored.
     WrongStatus(LedgerView),
@@ -28,7 +28,7 @@ pub enum Difference {
     WrongPlacement(ImportedPlacement),
 }
 
-impl Difference {
+impl FactDifference {
     /// The id of the view or the object.
     pub fn id(&self) -> Uuid {
         match self {
@@ -45,7 +45,11 @@ impl Difference {
 
 /// Both lists must cover the same range of ids, in the order in which the ports give them. What has expired makes no
 /// difference.
-pub fn compare_views(ledger: &[LedgerView], stored: &[StoredView], now: OffsetDateTime) -> Vec<Difference> {
+pub fn compare_views(
+    ledger: &[LedgerView],
+    stored: &[StoredView],
+    now: OffsetDateTime,
+) -> Vec<FactDifference> {
     let merge = |copies: &[StoredView]| StoredView {
         has_fact: copies.iter().any(|copy| copy.has_fact),
         ..copies[copies.len() - 1]
@@ -58,7 +62,7 @@ pub fn compare_views(ledger: &[LedgerView], stored: &[StoredView], now: OffsetDa
         let found = with_id.find(|stored| stored.counted == view.counted);
         let has_fact = found.is_some_and(|found| found.has_fact);
         if !has_fact && !is_expired(view.counted.values.last_activity_at, now) {
-            differences.push(Difference::MissingFact(view.counted));
+            differences.push(FactDifference::MissingFact(view.counted));
         }
         differences.extend(wrong_status(view, found.map_or(ViewStatus::Counted, |found| found.status), now));
     }
@@ -71,11 +75,11 @@ pub fn compare_views(ledger: &[LedgerView], stored: &[StoredView], now: OffsetDa
 }
 
 /// The views that are rightly hidden as lost. Each needs its queued fact, which a restore may have lost too.
-pub fn lost_views(ledger: &[LedgerView], stored: &[StoredView], now: OffsetDateTime) -> Vec<Difference> {
+pub fn lost_views(ledger: &[LedgerView], stored: &[StoredView], now: OffsetDateTime) -> Vec<FactDifference> {
     let hidden = stored.iter().filter(|view| view.status == ViewStatus::Lost);
     let current = hidden.filter(|view| !is_expired(view.counted.values.last_activity_at, now));
     let former = current.filter_map(|view| former_row(ledger, view.counted));
-    former.map(Difference::WrongStatus).filter(Difference::is_lost_view).collect()
+    former.map(FactDifference::WrongStatus).filter(FactDifference::is_lost_view).collect()
 }
 
 /// The status of a fact that is no row of the ledger. It is `None` for one that is.
@@ -87,23 +91,26 @@ pub(crate) fn former_row(ledger: &[LedgerView], counted: CountedView) -> Option<
     }
 }
 
-fn wrong_status(view: LedgerView, stored: ViewStatus, now: OffsetDateTime) -> Option<Difference> {
+fn wrong_status(view: LedgerView, stored: ViewStatus, now: OffsetDateTime) -> Option<FactDifference> {
     let is_current = |status| {
         let values = if let ViewStatus::Amended(values) = status { values } else { view.counted.values };
         !is_expired(values.last_activity_at, now)
     };
     let matters = [ViewStatus::Counted, view.status, stored].into_iter().any(is_current);
-    (view.status != stored && matters).then_some(Difference::WrongStatus(view))
+    (view.status != stored && matters).then_some(FactDifference::WrongStatus(view))
 }
 
 /// Both lists must cover the same range of objects. The stored placement is the later one if a restore of the database
 /// has lost an import.
-pub fn compare_placements(imported: &[ImportedPlacement], stored: &[ImportedPlacement]) -> Vec<Difference> {
+pub fn compare_placements(
+    imported: &[ImportedPlacement],
+    stored: &[ImportedPlacement],
+) -> Vec<FactDifference> {
     let mut all = [stored, imported].concat();
     all.sort_by_key(|row| (row.placement.object, row.imported_at));
     let by_object = all.chunk_by(|left, right| left.placement.object == right.placement.object);
     let differing = by_object.filter(|rows| rows.len() == 1 || rows[0].placement != rows[1].placement);
-    differing.filter_map(<[_]>::last).copied().map(Difference::WrongPlacement).collect()
+    differing.filter_map(<[_]>::last).copied().map(FactDifference::WrongPlacement).collect()
 }
 
 /// A difference is looked for again soon, so that it stops being a problem once its cause is gone.

@@ -109,7 +109,7 @@ pub struct ImportedPlacement {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Erasure {
+pub struct ErasedViewer {
     /// The person's id is kept nowhere.
     pub person_hash: Uuid,
     pub erased_at: OffsetDateTime,

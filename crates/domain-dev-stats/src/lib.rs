@@ -11,13 +11,13 @@ mod ports;
 mod shipment;
 
 pub use comparison::{
-    Difference, StoredView, compare_placements, compare_views, is_audit_overdue, lost_views,
+    FactDifference, StoredView, compare_placements, compare_views, is_audit_overdue, lost_views,
     time_until_next_audit,
 };
 pub use fact::{
-    CountedView, Erasure, ImportedPlacement, ItemFact, LedgerView, Placement, RETENTION, ViewFact,
+    CountedView, ErasedViewer, ImportedPlacement, ItemFact, LedgerView, Placement, RETENTION, ViewFact,
     ViewStatus, ViewValues, is_expired,
 };
 pub use funnel::{BackwardsRange, Figures, FunnelQuery, Grouping, Key, Period, ProjectFunnel};
-pub use ports::{Attachment, FactSource, FactStore, FunnelError, Pages, Receipt, Schema, Snapshot};
+pub use ports::{FactSource, FactStore, FunnelError, LedgerSnapshot, Pages, Receipt, Schema, StoreState};
 pub use shipment::Shipment;

@@ -4,13 +4,13 @@ use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
 
 use crate::{
-    CountedView, Difference, Erasure, FunnelQuery, ImportedPlacement, LedgerView, Placement, ProjectFunnel,
-    Shipment, StoredView, ViewFact,
+    CountedView, ErasedViewer, FactDifference, FunnelQuery, ImportedPlacement, LedgerView, Placement,
+    ProjectFunnel, Shipment, StoredView, ViewFact,
 };
 
 /// What the database knows about its [`FactStore`].
 #[derive(Clone, Copy, Debug)]
-pub struct Attachment {
+pub struct StoreState {
     pub is_replicated: bool,
     /// The next audit must add what the store lacks.
     pub must_fill: bool,
@@ -38,7 +38,7 @@ pub trait Pages<T>: Send {
 }
 
 /// The ledger and the hierarchy at one moment, in the order of their ids.
-pub struct Snapshot {
+pub struct LedgerSnapshot {
     pub views: Box<dyn Pages<LedgerView>>,
     pub placements: Box<dyn Pages<ImportedPlacement>>,
     /// Whether some of it has yet to be sent to the store.
@@ -51,7 +51,7 @@ pub struct Snapshot {
 #[async_trait]
 pub trait FactSource: Send + Sync {
     /// It is `None` until [`attach`](Self::attach) is called. Nothing is queued until then.
-    async fn attachment(&self) -> Result<Option<Attachment>, Fault>;
+    async fn store_state(&self) -> Result<Option<StoreState>, Fault>;
 
     /// Makes the consumers read their topics again, queues the hierarchy and the erasures, and requests a fill.
     async fn attach(&self, is_replicated: bool) -> Result<(), Fault>;
@@ -67,7 +67,7 @@ pub trait FactSource: Send + Sync {
     /// Each gets one more look.
     async fn queue_all_erasures(&self) -> Result<(), Fault>;
 
-    async fn next_erasures(&self, limit: usize) -> Result<(Vec<Erasure>, Receipt), Fault>;
+    async fn next_erasures(&self, limit: usize) -> Result<(Vec<ErasedViewer>, Receipt), Fault>;
 
     /// Those with an `unfinished` hash stay in the queue. The others come back for a while, because an
     /// insert that was under way may still bring the person back.
@@ -77,7 +77,7 @@ pub trait FactSource: Send + Sync {
 
     /// It waits up to `patience` until all of the snapshot has been sent. With `only_if_due`, it is `None` unless an audit
     /// is due, and no other is running.
-    async fn snapshot(&self, patience: Duration, only_if_due: bool) -> Result<Option<Snapshot>, Fault>;
+    async fn snapshot(&self, patience: Duration, only_if_due: bool) -> Result<Option<LedgerSnapshot>, Fault>;
 
     /// Those of the views that the ledger holds now, in the order of their ids.
     async fn ledger_views(&self, ids: &[Uuid]) -> Result<Vec<LedgerView>, Fault>;
@@ -85,7 +85,7 @@ pub trait FactSource: Send + Sync {
     async fn placements(&self, objects: &[Uuid]) -> Result<Vec<ImportedPlacement>, Fault>;
 
     /// Queues what makes the differences go away.
-    async fn mend(&self, differences: &[Difference]) -> Result<(), Fault>;
+    async fn mend(&self, differences: &[FactDifference]) -> Result<(), Fault>;
 
     async fn record_audit(&self, differences: usize, time_until_next: Duration) -> Result<(), Fault>;
 
@@ -126,7 +126,7 @@ pub trait FactStore: Send + Sync {
     async fn insert(&self, shipment: Shipment) -> Result<(), Fault>;
 
     /// Begins to take these people out of their views. Returns the hashes of those who are still in one.
-    async fn erase(&self, erasures: &[Erasure]) -> Result<Vec<Uuid>, Fault>;
+    async fn erase(&self, erasures: &[ErasedViewer]) -> Result<Vec<Uuid>, Fault>;
 
     async fn views_of(&self, person_hash: Uuid) -> Result<Vec<ViewFact>, Fault>;
 

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use domain_dev_stats::{
-    CountedView, Difference, FunnelQuery, Grouping, ImportedPlacement, ItemFact, LedgerView, Placement,
+    CountedView, FactDifference, FunnelQuery, Grouping, ImportedPlacement, ItemFact, LedgerView, Placement,
     RETENTION, Shipment, StoredView, ViewFact, ViewStatus, ViewValues, compare_placements, compare_views,
     is_audit_overdue, lost_views, time_until_next_audit,
 };
@@ -60,7 +60,7 @@ fn shipping_the_differences_makes_any_store_count_what_the_ledger_counts() {
         let mut shipment = Shipment::new(NOW);
         let differences = compare_views(&ledger, &Vec::from_iter(stored.values().copied()), NOW);
         for difference in &differences {
-            if let Difference::WrongStatus(view) = difference {
+            if let FactDifference::WrongStatus(view) = difference {
                 shipment.views.push(ViewFact::from_ledger(view.counted));
             }
         }
@@ -90,7 +90,7 @@ fn an_expired_view_makes_no_difference_unless_it_was_amended_into_the_three_year
         CountedView { values: ViewValues { last_activity_at: NOW - RETENTION, ..values(1) }, ..view(1, 1) };
     assert_eq!(compare_views(&[LedgerView { counted, status: ViewStatus::Void }], &[], NOW), []);
     let amended = LedgerView { counted, status: ViewStatus::Amended(values(1)) };
-    assert_eq!(compare_views(&[amended], &[], NOW), [Difference::WrongStatus(amended)]);
+    assert_eq!(compare_views(&[amended], &[], NOW), [FactDifference::WrongStatus(amended)]);
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn a_changed_view_gets_a_status_only_if_it_may_have_had_another() {
     let replaced = LedgerView { counted: view(3, 2), status: ViewStatus::Replaced };
     let lost = LedgerView { counted: view(4, 1), status: ViewStatus::Lost };
     assert_eq!(shipment.statuses, [replaced, lost, ledger[1], ledger[2]]);
-    assert_eq!([replaced, lost].map(|view| Difference::WrongStatus(view).is_lost_view()), [false, true]);
+    assert_eq!([replaced, lost].map(|view| FactDifference::WrongStatus(view).is_lost_view()), [false, true]);
 }
 
 #[test]
@@ -133,7 +133,7 @@ fn a_view_is_remembered_as_lost_while_it_is_hidden_as_that_and_could_still_retur
     let stored = [stored(1, ViewStatus::Lost), stored(2, ViewStatus::Lost), stored(3, ViewStatus::Counted)];
     let ledger = [LedgerView { counted: view(2, 2), status: ViewStatus::Counted }];
     let lost = LedgerView { counted: view(1, 1), status: ViewStatus::Lost };
-    assert_eq!(lost_views(&ledger, &stored, NOW), [Difference::WrongStatus(lost)]);
+    assert_eq!(lost_views(&ledger, &stored, NOW), [FactDifference::WrongStatus(lost)]);
     assert_eq!(lost_views(&ledger, &stored, NOW + RETENTION), []);
 }
 
@@ -148,7 +148,7 @@ fn of_two_placements_that_differ_the_later_one_holds() {
     let imported = [placed(1, 1, 0), placed(2, 1, 1), placed(3, 1, 0), placed(4, 1, 0), placed(5, 1, 0)];
     let stored = [placed(1, 1, 1), placed(2, 2, 0), placed(3, 2, 1), placed(4, 2, 0), placed(6, 2, 0)];
     let later = [imported[1], stored[2], imported[3], imported[4], stored[4]];
-    assert_eq!(compare_placements(&imported, &stored), later.map(Difference::WrongPlacement));
+    assert_eq!(compare_placements(&imported, &stored), later.map(FactDifference::WrongPlacement));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! A lead is an agent and an investor to whom that agent has sent something. No lead is stored, and its status is
 //! worked out when it is read.
 
-use kernel::Bookmark;
+use kernel::Cursor;
 use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
 
@@ -65,8 +65,8 @@ impl Lead {
     }
 
     /// Leads are listed by their latest activity.
-    pub fn bookmark(&self) -> Bookmark {
-        Bookmark { at: self.last_activity_at(), number: 0, id: self.investor }
+    pub fn cursor(&self) -> Cursor {
+        Cursor { at: self.last_activity_at(), number: 0, id: self.investor }
     }
 }
 

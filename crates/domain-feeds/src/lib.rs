@@ -17,5 +17,5 @@ pub use crm::{Attachment, UnknownAction};
 pub use funnel::AddedToSelection;
 pub use lead::{Lead, LeadExpiry, LeadStatus, latest_sendings};
 pub use links::{InvestorVisit, LinkStats, LinkUse, SelectionLink, Visits};
-pub use ports::{ActionFeed, Feeds, Funnel, LeadFeed, LinkUses};
+pub use ports::{ActionFeed, Feeds, LeadFeed, LinkUses, SelectionCounts};
 pub use position::EventPosition;

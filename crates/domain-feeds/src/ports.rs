@@ -60,12 +60,12 @@ pub trait LinkUses: Send + Sync {
 }
 
 #[async_trait]
-pub trait Funnel: Send + Sync {
+pub trait SelectionCounts: Send + Sync {
     /// Counts the distinct selection items of each object. Objects without any are left out.
     async fn count_selection_items(&self, objects: &[Uuid]) -> Result<HashMap<Uuid, i64>, Fault>;
 }
 
 /// The ports that the routes read directly.
-pub trait Feeds: ActionFeed + Funnel {}
+pub trait Feeds: ActionFeed + SelectionCounts {}
 
-impl<Store: ActionFeed + Funnel> Feeds for Store {}
+impl<Store: ActionFeed + SelectionCounts> Feeds for Store {}

@@ -1,4 +1,4 @@
-use kernel::Bookmark;
+use kernel::Cursor;
 use time::OffsetDateTime;
 use uuid::Uuid;
 
@@ -12,7 +12,7 @@ pub struct EventPosition {
     pub message_id: Uuid,
 }
 
-impl From<EventPosition> for Bookmark {
+impl From<EventPosition> for Cursor {
     fn from(position: EventPosition) -> Self {
         Self { at: position.occurred_at, number: position.version, id: position.message_id }
     }

@@ -20,7 +20,7 @@ fn the_last_activity_is_the_latest_sending_visit_or_view() {
     assert_eq!(lead(None, Visits::default()).last_activity_at(), day(20));
     assert_eq!(lead(Some(15), visit_on(16)).last_activity_at(), day(20));
     assert_eq!(lead(Some(22), visit_on(21)).last_activity_at(), day(22));
-    assert_eq!(lead(Some(22), visit_on(21).plus(visit_on(23))).bookmark().at, day(23));
+    assert_eq!(lead(Some(22), visit_on(21).plus(visit_on(23))).cursor().at, day(23));
 }
 
 #[test]

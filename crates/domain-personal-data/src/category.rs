@@ -101,14 +101,14 @@ impl DataCategory {
 pub enum ErasureStep {
     /// Erase these, in this order.
     Erase(Vec<DataCategory>),
-    /// Raise the marker. From here on, no consumer can bring a row back.
+    /// Raise the tombstone. From here on, no consumer can bring a row back.
     Mark,
 }
 
-/// What requests write is erased first, because that emits events, which the marker must cover. It is erased once
-/// more afterwards, because a request may have added a row just before the marker.
+/// What requests write is erased first, because that emits events, which the tombstone must cover. It is erased once
+/// more afterwards, because a request may have added a row just before the tombstone.
 ///
-/// A repeat after a restore already has its marker.
+/// A repeat after a restore already has its tombstone.
 pub fn erasure_plan(is_repeat: bool) -> Vec<ErasureStep> {
     let everything = ErasureStep::Erase(DataCategory::ALL.into());
     if is_repeat {

@@ -3,7 +3,7 @@ use kernel::Fault;
 use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
 
-use crate::{DataCategory, Marker, TopicEnds};
+use crate::{DataCategory, Tombstone, TopicEnds};
 
 kernel::id! {
     /// Stands for an erased person's id, which is kept nowhere.
@@ -22,7 +22,7 @@ pub struct ErasedRows {
 pub struct ErasureTime {
     /// The time of the events that the erasure emits.
     pub at: OffsetDateTime,
-    /// A repeat after a restore has the time of the first erasure. It leaves the marker where it is, and spares what
+    /// A repeat after a restore has the time of the first erasure. It leaves the tombstone where it is, and spares what
     /// the person has made through the API since.
     pub is_repeat: bool,
 }
@@ -35,8 +35,8 @@ pub struct Erasure {
     pub person: Option<Uuid>,
     /// It tells this erasure from a later one of the same person. It is `None` if only the topic ends are missing.
     pub begun_at: Option<OffsetDateTime>,
-    /// The marker, if it has returned from its copy on Kafka.
-    pub restored: Option<Marker>,
+    /// The tombstone, if it has returned from its copy on Kafka.
+    pub restored: Option<Tombstone>,
 }
 
 #[async_trait]
@@ -48,7 +48,7 @@ pub trait PersonalDataStore: Send + Sync {
     async fn begin(&self, person: Uuid, now: OffsetDateTime) -> Result<Erasure, Fault>;
 
     /// Erases some rows of the first of these categories that has any, in one transaction. It raises the person's
-    /// marker to the time of every event of ours that names them and belongs to those rows.
+    /// tombstone to the time of every event of ours that names them and belongs to those rows.
     async fn erase_some(
         &self,
         person: Uuid,
@@ -56,8 +56,8 @@ pub trait PersonalDataStore: Send + Sync {
         time: ErasureTime,
     ) -> Result<Option<ErasedRows>, Fault>;
 
-    /// Raises the person's marker to `now`, and makes its topic ends unknown. When it returns, every batch of a
-    /// consumer has either committed or will see the marker.
+    /// Raises the person's tombstone to `now`, and makes its topic ends unknown. When it returns, every batch of a
+    /// consumer has either committed or will see the tombstone.
     async fn mark(&self, person: Uuid, now: OffsetDateTime) -> Result<(), Fault>;
 
     /// In one transaction, it removes the id from the notes of adjustments, queues the erasure for ClickHouse, stores
@@ -81,7 +81,7 @@ pub trait PersonalRows: Send {
 
 /// What the background work on erasures needs.
 #[async_trait]
-pub trait MarkerStore: Send + Sync {
+pub trait TombstoneStore: Send + Sync {
     /// It leaves out those whose caller has had less than `patience` to finish them.
     async fn unfinished_erasures(&self, patience: Duration, limit: usize) -> Result<Vec<Erasure>, Fault>;
 

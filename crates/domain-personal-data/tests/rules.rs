@@ -1,6 +1,8 @@
-//! The order of an erasure, what an export hides, and which events a marker covers.
+//! The order of an erasure, what an export hides, and which events a tombstone covers.
 
-use domain_personal_data::{DataCategory, ErasureStep, Marker, Origin, TopicEnds, Treatment, erasure_plan};
+use domain_personal_data::{
+    DataCategory, ErasureStep, Origin, Tombstone, TopicEnds, Treatment, erasure_plan,
+};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use time::macros::datetime;
@@ -9,8 +11,8 @@ use time::{Duration, OffsetDateTime};
 const ERASED_AT: OffsetDateTime = datetime!(2026-03-01 12:00 UTC);
 const END: i64 = 100;
 
-fn marker() -> Marker {
-    Marker { erased_at: ERASED_AT, topic_ends: Some(TopicEnds::from([("views".into(), vec![0, END])])) }
+fn tombstone() -> Tombstone {
+    Tombstone { erased_at: ERASED_AT, topic_ends: Some(TopicEnds::from([("views".into(), vec![0, END])])) }
 }
 
 fn origin(seconds_after_erasure: i64, offset: i64) -> Origin {
@@ -23,28 +25,28 @@ proptest! {
 
     #[test]
     fn an_event_that_was_on_the_topic_is_covered_whatever_its_time(seconds in -99_999..99_999_i64, offset in 0..END) {
-        prop_assert!(marker().covers(&origin(seconds, offset)));
+        prop_assert!(tombstone().covers(&origin(seconds, offset)));
     }
 
     #[test]
     fn a_later_record_is_covered_only_if_its_event_is_old(seconds in -9..9_i64, offset in END..END + 3) {
-        prop_assert_eq!(marker().covers(&origin(seconds, offset)), seconds <= 0);
+        prop_assert_eq!(tombstone().covers(&origin(seconds, offset)), seconds <= 0);
     }
 }
 
 #[test]
 fn an_offset_counts_only_in_its_own_partition_and_unknown_ends_cover_everything() {
-    assert!(!marker().covers(&Origin { partition: 0, ..origin(1, 0) }));
-    assert!(!marker().covers(&Origin { partition: 2, ..origin(1, 0) }));
-    assert!(!marker().covers(&Origin { topic: "other".into(), ..origin(1, 0) }));
-    assert!(Marker { topic_ends: None, ..marker() }.covers(&origin(1, END)));
+    assert!(!tombstone().covers(&Origin { partition: 0, ..origin(1, 0) }));
+    assert!(!tombstone().covers(&Origin { partition: 2, ..origin(1, 0) }));
+    assert!(!tombstone().covers(&Origin { topic: "other".into(), ..origin(1, 0) }));
+    assert!(Tombstone { topic_ends: None, ..tombstone() }.covers(&origin(1, END)));
 }
 
 #[test]
-fn what_emits_events_is_erased_before_the_marker_and_everything_after_it() {
+fn what_emits_events_is_erased_before_the_tombstone_and_everything_after_it() {
     let everything = ErasureStep::Erase(DataCategory::ALL.into());
     let [ErasureStep::Erase(first), ErasureStep::Mark, last] = &erasure_plan(false)[..] else {
-        panic!("no marker")
+        panic!("no tombstone")
     };
     assert_eq!(*last, everything);
     for category in DataCategory::ALL {
@@ -53,7 +55,7 @@ fn what_emits_events_is_erased_before_the_marker_and_everything_after_it() {
         }
     }
     assert!(!first.contains(&DataCategory::DeadLetters), "letters are searched only once");
-    assert_eq!(erasure_plan(true), [everything], "a repeat must not move the marker");
+    assert_eq!(erasure_plan(true), [everything], "a repeat must not move the tombstone");
 }
 
 #[test]
@@ -63,5 +65,5 @@ fn an_investor_does_not_get_the_name_of_the_agents_selection() {
 }
 #[test]
 fn a_topic_that_was_created_again_does_not_hide_the_person_for_ever() {
-    assert!(!marker().covers(&origin(Duration::days(8).whole_seconds(), 0)));
+    assert!(!tombstone().covers(&origin(Duration::days(8).whole_seconds(), 0)));
 }

@@ -15,9 +15,9 @@ mod values;
 
 pub use event::{Change, Event, EventKind, Fact, Source};
 pub use ids::{ItemId, ObjectId, SelectionId, ShareId, SnapshotId, UserId};
-pub use kernel::{Bookmark, Fault, Page, PageRequest, Saved};
+pub use kernel::{Cursor, Fault, Page, PageRequest, Saved};
 pub use ports::{Edit, Favorites, SelectionStore};
 pub use selection::{Item, Selection, State};
 pub use share::{Link, LinkedSelection, SentObject, SentSelection, Share};
 pub use snapshot::Snapshot;
-pub use values::{Details, Objects, PublicCode, Refusal};
+pub use values::{Details, Objects, PublicCode, SelectionRefusal};

@@ -6,8 +6,8 @@ use std::iter::once;
 use time::OffsetDateTime;
 
 use crate::{
-    Change, Details, Event, Fact, ItemId, Link, ObjectId, Objects, PublicCode, Refusal, SelectionId, Share,
-    ShareId, Source, UserId,
+    Change, Details, Event, Fact, ItemId, Link, ObjectId, Objects, PublicCode, SelectionId, SelectionRefusal,
+    Share, ShareId, Source, UserId,
 };
 
 /// An object in a selection.
@@ -98,14 +98,14 @@ impl Selection {
     }
 
     /// Checks that `user` may see and change the selection. Anyone else is told that it does not exist.
-    pub fn open_to(&self, user: UserId) -> Result<(), Refusal> {
-        if self.0.owner == user && !self.0.deleted { Ok(()) } else { Err(Refusal::NotFound) }
+    pub fn open_to(&self, user: UserId) -> Result<(), SelectionRefusal> {
+        if self.0.owner == user && !self.0.deleted { Ok(()) } else { Err(SelectionRefusal::NotFound) }
     }
 
     /// Checks that the selection is at one of these versions.
-    pub fn expect_version(&self, versions: &[i64]) -> Result<(), Refusal> {
+    pub fn expect_version(&self, versions: &[i64]) -> Result<(), SelectionRefusal> {
         let current = self.0.version;
-        if versions.contains(&current) { Ok(()) } else { Err(Refusal::StaleVersion { current }) }
+        if versions.contains(&current) { Ok(()) } else { Err(SelectionRefusal::StaleVersion { current }) }
     }
 
     /// Replaces the name and the description.

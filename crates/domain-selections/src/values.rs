@@ -6,7 +6,7 @@ use crate::ObjectId;
 
 /// Why an operation was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Refusal {
+pub enum SelectionRefusal {
     /// The name is empty, or contains only white space.
     #[error("name: it is empty")]
     EmptyName,
@@ -58,10 +58,10 @@ impl Details {
     pub const DESCRIPTION_LIMIT: usize = 2000;
 
     /// Validates both texts. It trims the name, and changes nothing else.
-    pub fn new(name: &str, description: Option<&str>) -> Result<Self, Refusal> {
+    pub fn new(name: &str, description: Option<&str>) -> Result<Self, SelectionRefusal> {
         let name = check_text("name", name.trim(), Self::NAME_LIMIT)?;
         if name.is_empty() {
-            return Err(Refusal::EmptyName);
+            return Err(SelectionRefusal::EmptyName);
         }
         let description =
             description.map(|text| check_text("description", text, Self::DESCRIPTION_LIMIT)).transpose()?;
@@ -85,12 +85,12 @@ impl Details {
     }
 }
 
-fn check_text(field: &'static str, text: &str, limit: usize) -> Result<String, Refusal> {
+fn check_text(field: &'static str, text: &str, limit: usize) -> Result<String, SelectionRefusal> {
     if text.chars().nth(limit).is_some() {
-        return Err(Refusal::TooLong { field, limit });
+        return Err(SelectionRefusal::TooLong { field, limit });
     }
     if text.contains('\0') {
-        return Err(Refusal::HoldsNul { field });
+        return Err(SelectionRefusal::HoldsNul { field });
     }
     Ok(text.into())
 }
@@ -106,7 +106,7 @@ impl Objects {
     pub const MOST_ON_A_PAGE: usize = 5000;
 
     /// If an object is given twice, only its first occurrence is kept.
-    pub fn new(objects: impl IntoIterator<Item = ObjectId>) -> Result<Self, Refusal> {
+    pub fn new(objects: impl IntoIterator<Item = ObjectId>) -> Result<Self, SelectionRefusal> {
         let mut seen = BTreeSet::new();
         let mut distinct = Vec::new();
         for object in objects {
@@ -114,7 +114,7 @@ impl Objects {
                 distinct.push(object);
             }
             if distinct.len() > Self::MOST {
-                return Err(Refusal::TooManyItems);
+                return Err(SelectionRefusal::TooManyItems);
             }
         }
         Ok(Self(distinct))

@@ -33,7 +33,7 @@ pub use batch::{distinct, fold};
 pub use correction::{Consent, Correction};
 pub use engagement::Engagement;
 pub use import::{ImportConsent, OpeningRejection, OpeningTotal, Overlap, OverlapChoice};
-pub use kernel::{Bookmark, Fault, Page, PageRequest};
+pub use kernel::{Cursor, Fault, Page, PageRequest};
 pub use limits::Limits;
 pub use ports::*;
 pub use session::Session;

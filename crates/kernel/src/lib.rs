@@ -8,7 +8,7 @@ mod seconds;
 mod time_zone;
 
 pub use fault::{Fault, explain};
-pub use page::{Bookmark, Page, PageRequest};
+pub use page::{Cursor, Page, PageRequest};
 pub use saved::Saved;
 pub use seconds::exact_seconds;
 pub use time_zone::{TimeZone, UnknownTimeZone};

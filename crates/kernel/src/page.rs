@@ -5,7 +5,7 @@ use uuid::Uuid;
 
 /// The sort key of a page's last row. Each list sorts by some of these fields and ignores the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Bookmark {
+pub struct Cursor {
     /// The time that the list sorts by.
     pub at: OffsetDateTime,
     /// The count or version that the list sorts by.
@@ -18,7 +18,7 @@ pub struct Bookmark {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PageRequest {
     /// Where the previous page ended, or `None` for the first page.
-    pub after: Option<Bookmark>,
+    pub after: Option<Cursor>,
     /// The maximum number of items to return.
     pub limit: u16,
     /// The [`Page::as_of`] of the previous page.
@@ -31,9 +31,9 @@ pub struct Page<T> {
     /// The items, in the list's order.
     pub items: Vec<T>,
     /// Where the next page starts, if there is one.
-    pub next: Option<Bookmark>,
+    pub next: Option<Cursor>,
     /// A time that the first page has chosen for all pages. A list whose items move shows them as they were at that
-    /// time, so that none can pass the bookmark and be left out.
+    /// time, so that none can pass the cursor and be left out.
     pub as_of: Option<OffsetDateTime>,
 }
 
@@ -49,7 +49,7 @@ impl<T> Page<T> {
         mut self,
         max_size: usize,
         size: impl Fn(&T) -> usize,
-        bookmark: impl Fn(&T) -> Bookmark,
+        cursor: impl Fn(&T) -> Cursor,
     ) -> Self {
         let mut sum = 0;
         let fits = |item: &&T| {
@@ -59,7 +59,7 @@ impl<T> Page<T> {
         let kept = self.items.iter().take_while(fits).count().max(1);
         if kept < self.items.len() {
             self.items.truncate(kept);
-            self.next = self.items.last().map(bookmark);
+            self.next = self.items.last().map(cursor);
         }
         self
     }
@@ -83,24 +83,24 @@ impl PageRequest {
     }
 
     /// Builds the page from the fetched items, of which there are at most [`rows`](Self::rows).
-    pub fn cut<T>(&self, mut items: Vec<T>, bookmark: impl Fn(&T) -> Bookmark) -> Page<T> {
+    pub fn cut<T>(&self, mut items: Vec<T>, cursor: impl Fn(&T) -> Cursor) -> Page<T> {
         let has_more = items.len() > usize::from(self.limit);
         items.truncate(self.limit.into());
-        let next = if has_more { items.last().map(bookmark) } else { None };
+        let next = if has_more { items.last().map(cursor) } else { None };
         Page { items, next, as_of: self.as_of }
     }
 
-    /// Takes the page from a whole list, in which the item with the greatest bookmark comes first.
-    pub fn take_from<T>(&self, mut items: Vec<T>, bookmark: impl Fn(&T) -> Bookmark) -> Page<T> {
-        items.retain(|item| self.after.is_none_or(|after| bookmark(item) < after));
+    /// Takes the page from a whole list, in which the item with the greatest cursor comes first.
+    pub fn take_from<T>(&self, mut items: Vec<T>, cursor: impl Fn(&T) -> Cursor) -> Page<T> {
+        items.retain(|item| self.after.is_none_or(|after| cursor(item) < after));
         // Only the page, and one more item, have to be sorted.
         let limit = usize::from(self.limit);
         if items.len() > limit {
-            items.select_nth_unstable_by_key(limit, |item| Reverse(bookmark(item)));
+            items.select_nth_unstable_by_key(limit, |item| Reverse(cursor(item)));
             items.truncate(limit + 1);
         }
-        items.sort_by_cached_key(|item| Reverse(bookmark(item)));
-        self.cut(items, bookmark)
+        items.sort_by_cached_key(|item| Reverse(cursor(item)));
+        self.cut(items, cursor)
     }
 }
 
@@ -110,11 +110,11 @@ mod tests {
 
     #[test]
     fn a_page_that_is_cut_to_a_size_leads_to_its_rest() {
-        let bookmark =
-            |&size: &usize| Bookmark { at: OffsetDateTime::UNIX_EPOCH, number: size as i64, id: Uuid::nil() };
+        let cursor =
+            |&size: &usize| Cursor { at: OffsetDateTime::UNIX_EPOCH, number: size as i64, id: Uuid::nil() };
         let cut = |max_size| {
             let page = Page { items: vec![4, 3, 0, 2], next: None, as_of: None };
-            let page = page.cut_to_size(max_size, |&size| size, bookmark);
+            let page = page.cut_to_size(max_size, |&size| size, cursor);
             (page.items, page.next.map(|next| next.number))
         };
         assert_eq!(cut(9), (vec![4, 3, 0, 2], None));

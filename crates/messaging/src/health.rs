@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use async_trait::async_trait;
 use kernel::{Fault, explain};
 use telemetry::Gauge;
-use tokio_util::sync::CancellationToken;
+
+use crate::latch::Latch;
 
 /// A worker that has been failing for this long is stuck.
 const STUCK_AFTER: Duration = Duration::from_secs(3);
@@ -105,7 +106,7 @@ pub trait Probe: Send + Sync {
 /// Checks whether this instance can do the work of the roles that it runs.
 pub struct Readiness {
     pub probes: Vec<Arc<dyn Probe>>,
-    pub has_settings: CancellationToken,
+    pub has_settings: Latch,
     pub health: Health,
     /// The API works while a worker is stuck, so the instance must stay in its load balancer.
     pub serves_api: bool,
@@ -117,7 +118,7 @@ impl Readiness {
         for probe in &self.probes {
             probe.check().await.map_err(|fault| explain(&fault))?;
         }
-        if !self.has_settings.is_cancelled() {
+        if !self.has_settings.is_open() {
             return Err("the settings have not been read from the database yet".into());
         }
         let workers = self.health.workers();

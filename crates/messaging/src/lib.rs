@@ -9,6 +9,7 @@ pub mod clock;
 pub mod consuming;
 pub mod dead_letters;
 pub mod health;
+pub mod latch;
 pub mod lease;
 pub mod periodic;
 pub mod publishing;

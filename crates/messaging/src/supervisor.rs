@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::health::{Health, Purpose};
+use crate::latch::Latch;
 use crate::worker::{Worker, repeat};
 use anyhow::{Context, Result};
 use tokio::task::JoinSet;
@@ -17,7 +18,7 @@ const GRACE_PERIOD: Duration = Duration::from_secs(8);
 #[derive(Clone, Default)]
 pub struct Start {
     purpose: Purpose,
-    latches: Vec<CancellationToken>,
+    latches: Vec<Latch>,
 }
 
 impl Start {
@@ -25,9 +26,9 @@ impl Start {
         Self { purpose: Purpose { role: Some(role), is_optional: false }, latches: Vec::new() }
     }
 
-    /// The worker also waits until this token is cancelled.
+    /// The worker also waits until this latch is open.
     #[must_use]
-    pub fn after(&self, latch: &CancellationToken) -> Self {
+    pub fn after(&self, latch: &Latch) -> Self {
         Self { purpose: self.purpose, latches: [&self.latches[..], std::slice::from_ref(latch)].concat() }
     }
 
@@ -38,7 +39,7 @@ impl Start {
 
     async fn wait(self) {
         for latch in self.latches {
-            latch.cancelled().await;
+            latch.wait().await;
         }
     }
 }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use kernel::Fault;
 use time::Duration;
-use tokio_util::sync::CancellationToken;
 
 use crate::backlog::BacklogStore;
 use crate::consuming::TopicConsumer;
+use crate::latch::Latch;
 use crate::topics::dead_letter_topic;
 use crate::worker::{Next, Worker};
 
@@ -143,32 +143,38 @@ pub struct PrepareTopics {
     /// Those that have not been prepared yet.
     pub topics: Vec<WantedTopic>,
     pub create: bool,
-    /// Cancelled after the first attempt to create the topics. Consumers wait for that, because a
+    /// It opens after the first attempt to create the topics. Consumers wait for that, because a
     /// client that starts earlier is slow to notice a new topic.
-    pub attempted: CancellationToken,
+    pub attempted: Latch,
 }
 
 #[async_trait]
 impl Worker for PrepareTopics {
     async fn run_once(&mut self) -> Result<Next, Fault> {
-        let cancel_on_drop = self.attempted.clone().drop_guard();
-        let unneeded = self.unneeded_topics().await?;
-        let (later, needed): (Vec<_>, Vec<_>) =
-            self.topics.iter().cloned().partition(|topic| unneeded.contains(&topic.name));
-        if self.create {
-            self.admin.create_missing(&needed).await?;
-        }
-        drop(cancel_on_drop);
+        let created = self.create_needed_topics().await;
+        self.attempted.open();
+        let needed = created?;
 
         for TopicFlaw { topic, remedy, .. } in find_flaws(&*self.admin, &needed).await? {
             tracing::warn!(topic, remedy, "a setting of the topic should change");
         }
-        self.topics = later;
+        self.topics.retain(|topic| needed.iter().all(|done| done.name != topic.name));
         Ok(if self.topics.is_empty() { Next::Never } else { Next::After(RECHECK_INTERVAL) })
     }
 }
 
 impl PrepareTopics {
+    /// Returns the topics that are needed now.
+    async fn create_needed_topics(&self) -> Result<Vec<WantedTopic>, Fault> {
+        let unneeded = self.unneeded_topics().await?;
+        let mut needed = self.topics.clone();
+        needed.retain(|topic| !unneeded.contains(&topic.name));
+        if self.create {
+            self.admin.create_missing(&needed).await?;
+        }
+        Ok(needed)
+    }
+
     async fn unneeded_topics(&self) -> Result<BTreeSet<Arc<str>>, Fault> {
         let disabled_roles = self.backlog.disabled_roles().await?;
         if disabled_roles.is_empty() {

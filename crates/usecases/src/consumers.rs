@@ -5,7 +5,6 @@ use contracts::{Contract, DecisionCopy, ViewEnded};
 use time::Duration;
 
 use crate::feeds::ActionDecoder;
-use crate::roles::RELAY;
 
 pub const VIEWS: &str = "views";
 pub const ACTIONS: &str = "actions";
@@ -15,6 +14,8 @@ pub const POPULARITY: &str = "popularity";
 pub const DEV_STATS: &str = "dev-stats";
 pub const DEV_STATS_ITEMS: &str = "dev-stats-items";
 pub const DECISIONS: &str = "decisions";
+/// The role that sends the outbox. It also runs the consumer `decisions`.
+pub const RELAY: &str = "relay";
 
 /// What is known about a [`TopicConsumer`](messaging::consuming::TopicConsumer) without the settings.
 pub struct Declaration {
@@ -57,7 +58,8 @@ pub fn declarations() -> Vec<Declaration> {
         },
         Declaration {
             role: RELAY,
-            max_batch: crate::decisions::MAX_BATCH,
+            // One copy may list thousands of views.
+            max_batch: 50,
             ..declare(DECISIONS, "engagement", vec![DecisionCopy::TOPIC])
         },
     ]

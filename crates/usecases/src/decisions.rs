@@ -19,7 +19,7 @@ use time::OffsetDateTime;
 use crate::consumers::DECISIONS;
 
 /// One copy may list thousands of views.
-pub(crate) const MAX_BATCH: usize = 50;
+const MAX_BATCH: usize = 50;
 
 #[async_trait]
 pub trait DecisionStore: Send + Sync {

@@ -5,6 +5,7 @@ pub mod catalogue;
 pub mod consumers;
 pub mod decisions;
 pub mod dev_stats;
+pub mod erased;
 pub mod feeds;
 pub mod files;
 pub mod leads;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use domain_feeds::{ActionKind, LinkStats, LinkUse, LinkUses, SelectionLink};
-use domain_selections::{LinkedSelection, PublicCode, Refusal, SelectionId, UserId};
+use domain_selections::{LinkedSelection, PublicCode, SelectionId, SelectionRefusal, UserId};
 use kernel::Saved;
 use messaging::clock::Clock;
 use messaging::periodic::periodic;
@@ -48,10 +48,10 @@ impl Links {
         if !link_use.counts() {
             return Ok(Saved::Existing(id));
         }
-        match self.uses.insert(link_use).await?.ok_or(Refusal::NotFound)? {
+        match self.uses.insert(link_use).await?.ok_or(SelectionRefusal::NotFound)? {
             Saved::New(_) => Ok(Saved::New(id)),
             Saved::Existing(first) if first.is_repeated_by(&link_use) => Ok(Saved::Existing(id)),
-            Saved::Existing(_) => Err(Refusal::IdTaken.into()),
+            Saved::Existing(_) => Err(SelectionRefusal::IdTaken.into()),
         }
     }
 

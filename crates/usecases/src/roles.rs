@@ -5,10 +5,8 @@ use std::collections::BTreeSet;
 
 use tokio::sync::watch;
 
-use crate::consumers::{DEV_STATS, POPULARITY, declarations};
+use crate::consumers::{DEV_STATS, POPULARITY, RELAY, declarations};
 
-/// Sends the outbox, and reads back the decisions that it has sent.
-pub const RELAY: &str = "relay";
 /// Ends abandoned views, computes the ranking, and deletes what is too old.
 pub const JOBS: &str = "jobs";
 

@@ -10,9 +10,9 @@ use std::sync::{Arc, PoisonError, RwLock};
 use async_trait::async_trait;
 use domain_views::Limits;
 use kernel::Fault;
+use messaging::latch::Latch;
 use messaging::worker::{Next, Worker};
 use time::{Duration, OffsetDateTime};
-use tokio_util::sync::CancellationToken;
 
 use crate::roles::{DisabledRoles, split_roles};
 
@@ -148,8 +148,8 @@ pub struct SettingsSync {
     started_at: Option<OffsetDateTime>,
     current: CurrentLimits,
     disabled_roles: DisabledRoles,
-    /// It is cancelled once both have their stored values.
-    loaded: CancellationToken,
+    /// It opens once both have their stored values.
+    loaded: Latch,
 }
 
 impl SettingsSync {
@@ -158,7 +158,7 @@ impl SettingsSync {
         given: Settings,
         current: CurrentLimits,
         disabled_roles: DisabledRoles,
-        loaded: CancellationToken,
+        loaded: Latch,
     ) -> Self {
         Self { store, given, started_at: None, current, disabled_roles, loaded }
     }
@@ -184,7 +184,7 @@ impl Worker for SettingsSync {
             tracing::info!(?limits, "took the limits from the database");
             *self.current.0.write().unwrap_or_else(PoisonError::into_inner) = limits;
         }
-        self.loaded.cancel();
+        self.loaded.open();
         Ok(Next::After(REFRESH_INTERVAL))
     }
 }

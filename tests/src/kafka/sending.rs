@@ -40,7 +40,7 @@ impl KafkaClient {
         send_with(&self.producer(&[]), topic, values, Partitioning::Fixed(0)).await;
     }
 
-    /// Runs the transactions on partition 0. Each ends with a marker, which takes up one offset.
+    /// Runs the transactions on partition 0. Each ends with a tombstone, which takes up one offset.
     pub async fn send_transactions(&self, topic: &str, transactions: &[Transaction<'_>]) {
         let producer = self.producer(&[("transactional.id", topic)]);
         producer.init_transactions(TIMEOUT).unwrap();

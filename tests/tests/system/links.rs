@@ -268,15 +268,15 @@ async fn a_visit_that_an_erasure_overtakes_is_not_stored() {
     let api = deployment.serve("api").await;
     let share = OwnedSelection::create(&api, "By the river").await.share(&api, INVESTOR).await;
 
-    // The visit has found its link, and waits for this lock, which an erasure holds while it stores its marker.
+    // The visit has found its link, and waits for this lock, which an erasure holds while it stores its tombstone.
     let eraser = deployment.connect().await;
     let lock = "BEGIN; SELECT pg_advisory_xact_lock(hashtextextended('pin-engagement erasure', 0))";
     eraser.batch_execute(lock).await.unwrap();
     let mark = async {
         wait_until("the visit waits", async || deployment.sessions_waiting_for_a_lock().await == 1).await;
         let hash = format!("encode(substring(sha256(uuid_send('{INVESTOR}')) FOR 16), 'hex')::uuid");
-        let marker = format!("INSERT INTO engagement.erasures VALUES ({hash}, clock_timestamp()); COMMIT");
-        eraser.batch_execute(&marker).await.unwrap();
+        let tombstone = format!("INSERT INTO engagement.erasures VALUES ({hash}, clock_timestamp()); COMMIT");
+        eraser.batch_execute(&tombstone).await.unwrap();
     };
     let (response, ()) = tokio::join!(visit(&api, &share).into_future(), mark);
     response.expect_status(404);

@@ -201,7 +201,7 @@ async fn an_erasure_waits_for_a_batch_that_is_being_committed_and_finishes_unaid
     let Scene { deployment, api, .. } = &scene;
     let lock_holder = deployment.connect().await;
 
-    // The consumer has looked for markers and found none, and now waits to insert the person's actions.
+    // The consumer has looked for tombstones and found none, and now waits to insert the person's actions.
     lock_holder.batch_execute("BEGIN; LOCK user_activity.user_actions IN SHARE MODE").await.unwrap();
     let _workers = deployment.serve("relay,actions").await;
     wait_until("a batch waits", async || deployment.sessions_waiting_for_a_lock().await > 0).await;

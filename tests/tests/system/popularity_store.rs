@@ -7,7 +7,7 @@ use domain_personal_data::{DataCategory, Origin, PersonalDataStore};
 use domain_popularity::{
     Audience, Calendar, DayRange, PopularityReader, PopularityStore, RankingPage, Viewer, Window,
 };
-use domain_views::{Bookmark, PageRequest, ReportedView, View};
+use domain_views::{Cursor, PageRequest, ReportedView, View};
 use futures_util::future::join_all;
 use messaging::consuming::{Batch, Inbox};
 use system_tests::views::LEDGER;
@@ -110,7 +110,7 @@ impl Store {
         while self.database.rank(now, BATCH).await.unwrap() {}
     }
 
-    async fn page(&self, window: Window, after: Option<Bookmark>) -> Option<RankingPage> {
+    async fn page(&self, window: Window, after: Option<Cursor>) -> Option<RankingPage> {
         self.database
             .ranking(
                 window,

@@ -50,7 +50,7 @@ async fn events_from_a_clock_that_is_ahead_do_not_outlive_an_erasure() {
 
         deployment.wait_until_consumed_by("decisions").await;
         let unsealed = "SELECT count(*) FROM engagement.erasures WHERE topic_ends IS NULL";
-        wait_until("the marker has its offsets", async || deployment.number(unsealed).await == 0).await;
+        wait_until("the tombstone has its offsets", async || deployment.number(unsealed).await == 0).await;
         deployment.send_views(&[view_by(PERSON, FLAT, Duration::ZERO)]).await;
         api.wait_for_week(FLAT, 1, 1).await;
     }

@@ -66,7 +66,7 @@ async fn an_erasure_is_applied_again_unaided_and_what_the_person_did_later_stays
     settle(&deployment).await;
     drop(api);
 
-    // Before the marker returns, the person makes a selection, the closer ends their old view, and the consumers
+    // Before the tombstone returns, the person makes a selection, the closer ends their old view, and the consumers
     // store the later view beside the old ones.
     deployment.restore(&dump).await;
     let early = deployment.serve("api,jobs --view-idle-seconds 1").await;
@@ -110,16 +110,16 @@ async fn an_erasure_from_before_the_upgrade_is_copied_and_a_topic_that_is_lost_i
         );
     let mut relay = deployment.serve("relay").await;
     let topic = deployment.topic(DECISIONS);
-    let has_marker =
+    let has_tombstone =
         async || deployment.kafka.read(&topic).iter().any(|copy| copy.json()["Erasure"].is_object());
-    wait_until("the marker is copied", has_marker).await;
+    wait_until("the tombstone is copied", has_tombstone).await;
     deployment.wait_until_consumed_by("decisions").await;
     relay.stop(Signal::SIGTERM).await;
 
     deployment.kafka.delete_topic(&topic).await;
     let mut relay = deployment.serve("relay").await;
     wait_until("the topic exists", async || deployment.kafka.partition_count(&topic) > 0).await;
-    wait_until("the marker is copied again", has_marker).await;
+    wait_until("the tombstone is copied again", has_tombstone).await;
     relay.stop(Signal::SIGTERM).await;
 
     deployment.restore(&backup).await;

@@ -31,7 +31,7 @@ async fn status_shows_a_stopped_consumer_and_a_refused_row_and_what_it_can_witho
     wait_until("a row is refused", async || deployment.report("status").await["outbox"]["refused"] == 1)
         .await;
 
-    // The lag consists of the three records and the transaction's marker.
+    // The lag consists of the three records and the transaction's tombstone.
     let stopped = views_consumer(&deployment).await;
     assert_eq!(stopped["consumer"], "views");
     assert_eq!(

@@ -1,13 +1,13 @@
 //! The report of an adjustment, as text.
 
 use usecases::recount::adjustments::AdjustmentReport;
-use usecases::recount::{Differences, Verdict};
+use usecases::recount::{CounterDifferences, Verdict};
 
 use super::counters_text::counter_lines;
 
 pub(super) fn to_text(report: &AdjustmentReport, selected_label: &str) -> String {
     let AdjustmentReport { selected, never_counted, .. } = report;
-    let Differences { differing, lowered, listed } = &report.counters;
+    let CounterDifferences { differing, lowered, listed } = &report.counters;
     let mut lines = counter_lines(listed, *differing, ["before", "after"]);
     if let Some(search) = report.viewer_search.as_ref().filter(|search| search.deleted_from_topic > 0) {
         lines.push(format!(

@@ -1,4 +1,4 @@
-use usecases::recount::Difference;
+use usecases::recount::CounterDifference;
 
 use anyhow::Context;
 use clap::Args;
@@ -37,7 +37,7 @@ impl Adjustments {
         let adjustment = adjustments.iter().find(|adjustment| adjustment.id == id);
         let adjustment = adjustment.with_context(|| format!("there is no adjustment {}", id.0))?;
         let corrections = installation.store().changed_counters(id, self.show).await?;
-        let counters = Vec::from_iter(corrections.iter().map(Difference::from));
+        let counters = Vec::from_iter(corrections.iter().map(CounterDifference::from));
         let mut details = to_json(adjustment);
         details["counters"] = json!(counters);
         self.format.print(&details, |_| details_to_text(adjustment, &counters))
@@ -62,7 +62,7 @@ fn list_to_text(adjustments: &[Adjustment]) -> String {
     Vec::from_iter(adjustments.iter().map(summary)).join("\n")
 }
 
-fn details_to_text(adjustment: &Adjustment, counters: &[Difference]) -> String {
+fn details_to_text(adjustment: &Adjustment, counters: &[CounterDifference]) -> String {
     let mut lines = vec![summary(adjustment)];
     lines.extend(counter_lines(counters, adjustment.counters_changed.unsigned_abs(), ["before", "after"]));
     lines.join("\n")

@@ -2,13 +2,13 @@
 
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
-use usecases::recount::{CounterValues, Difference};
+use usecases::recount::{CounterDifference, CounterValues};
 
 /// `total` includes the counters that are not listed. `labels` name the two values of each counter.
-pub(super) fn counter_lines(listed: &[Difference], total: u64, labels: [&str; 2]) -> Vec<String> {
+pub(super) fn counter_lines(listed: &[CounterDifference], total: u64, labels: [&str; 2]) -> Vec<String> {
     let [old_label, new_label] = labels;
     let mut lines = Vec::new();
-    for Difference { property_object_id, lowers, stored, recounted } in listed {
+    for CounterDifference { property_object_id, lowers, stored, recounted } in listed {
         lines.push(format!("{property_object_id}  {}", if *lowers { "DOWN" } else { "up" }));
         lines.push(format!("    {old_label:11}{}", values_to_text(stored)));
         lines.push(format!("    {new_label:11}{}", values_to_text(recounted)));

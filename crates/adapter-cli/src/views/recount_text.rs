@@ -1,7 +1,7 @@
 //! The text report of an audit or a rebuild. Its last line tells the operator what to do next.
 
 use domain_views::AdjustmentEffect;
-use usecases::recount::{Completeness, Differences, Report, Sources, Verdict};
+use usecases::recount::{Completeness, CounterDifferences, Report, Sources, Verdict};
 use usecases::status::{LOST_ADJUSTMENTS_ADVICE, LOST_VIEWS_ADVICE};
 
 use super::counters_text::counter_lines;
@@ -14,7 +14,7 @@ const REFUSAL_ADVICE: &str = "Refused, and nothing was changed. A counter may in
     or accept the lower figures with --allow-decrease.";
 
 pub(super) fn to_text(report: &Report) -> String {
-    let Differences { differing, listed, .. } = &report.counters;
+    let CounterDifferences { differing, listed, .. } = &report.counters;
     let mut lines = counter_lines(listed, *differing, ["stored", "recounted"]);
     lines.extend(adjustments_line(&report.adjustments));
     lines.extend(report.completeness.iter().flat_map(completeness_lines));
@@ -37,7 +37,7 @@ pub(super) fn to_text(report: &Report) -> String {
 }
 
 fn conclusion(report: &Report) -> String {
-    let Differences { differing, lowered, .. } = &report.counters;
+    let CounterDifferences { differing, lowered, .. } = &report.counters;
     let counts = format!("Counters that differ: {differing}, of which {lowered} would go down.");
     let is_rebuild = report.sources.is_some();
     let lost = report.lost_adjustments;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use kernel::Bookmark;
+use kernel::Cursor;
 use messaging::dead_letters::{DeadLetters, Letter, LetterDetails, LetterFilter};
 use poem::http::StatusCode;
 use poem::web::Data;
@@ -30,9 +30,9 @@ fn parse_consumer_name(status_reader: &StatusReader, name: &str) -> ApiResult<&'
     }
 }
 
-/// Dead letters are sorted by id alone, so the other fields of the bookmark are placeholders.
-fn letter_bookmark(letter: &Letter) -> Bookmark {
-    Bookmark { at: OffsetDateTime::UNIX_EPOCH, number: letter.id, id: Uuid::nil() }
+/// Dead letters are sorted by id alone, so the other fields of the cursor are placeholders.
+fn letter_cursor(letter: &Letter) -> Cursor {
+    Cursor { at: OffsetDateTime::UNIX_EPOCH, number: letter.id, id: Uuid::nil() }
 }
 
 pub(crate) struct Routes;
@@ -68,11 +68,11 @@ impl Routes {
         let filter = LetterFilter { consumer, code, ..LetterFilter::default() };
         let page_request = LETTERS.page_request(cursor.as_deref(), limit)?;
 
-        let after_id = page_request.after.map_or(0, |bookmark| bookmark.number);
+        let after_id = page_request.after.map_or(0, |cursor| cursor.number);
         let max_rows = page_request.rows().unsigned_abs();
         let found = letters.list(&filter, after_id, max_rows).await?;
 
-        let page = page_request.cut(found, letter_bookmark);
+        let page = page_request.cut(found, letter_cursor);
         Ok(LETTERS.response(page))
     }
 

@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
-use kernel::{Bookmark, Page, PageRequest};
+use kernel::{Cursor, Page, PageRequest};
 use poem_openapi::Object;
 use poem_openapi::payload::Json;
 use poem_openapi::types::{ParseFromJSON, ToJSON};
@@ -56,16 +56,16 @@ impl Listing {
         page: Page<T>,
     ) -> Json<Paged<Item>> {
         let items = page.items.into_iter().map(Item::from).collect();
-        Json(Paged { items, next_cursor: page.next.map(|bookmark| self.encode(bookmark, page.as_of)) })
+        Json(Paged { items, next_cursor: page.next.map(|cursor| self.encode(cursor, page.as_of)) })
     }
 
-    fn encode(self, Bookmark { at, number, id }: Bookmark, as_of: Option<OffsetDateTime>) -> String {
+    fn encode(self, Cursor { at, number, id }: Cursor, as_of: Option<OffsetDateTime>) -> String {
         let Self(name) = self;
         let as_of = as_of.map(|time| format!(" {}", encode_time(time))).unwrap_or_default();
         BASE64.encode(format!("{name} {} {number} {}{as_of}", encode_time(at), id.simple()))
     }
 
-    fn decode(self, cursor: &str) -> Option<(Bookmark, Option<OffsetDateTime>)> {
+    fn decode(self, cursor: &str) -> Option<(Cursor, Option<OffsetDateTime>)> {
         let Self(own_name) = self;
         let text = String::from_utf8(BASE64.decode(cursor).ok()?).ok()?;
         let (name, at, number, id, as_of) = match Vec::from_iter(text.split(' '))[..] {
@@ -73,9 +73,9 @@ impl Listing {
             [name, at, number, id, as_of] => (name, at, number, id, Some(decode_time(as_of)?)),
             _ => return None,
         };
-        let bookmark =
-            Bookmark { at: decode_time(at)?, number: number.parse().ok()?, id: Uuid::try_parse(id).ok()? };
-        (name == own_name).then_some((bookmark, as_of))
+        let cursor =
+            Cursor { at: decode_time(at)?, number: number.parse().ok()?, id: Uuid::try_parse(id).ok()? };
+        (name == own_name).then_some((cursor, as_of))
     }
 }
 
@@ -101,8 +101,8 @@ mod tests {
         let cursors =
             tokens(&["recent ", "-?[0-9]{1,19}", " ", "-?[0-9]{1,19}", " ", "[0-9a-f]{32}( [0-9]{1,19})?"]);
         check_parser(bytes(cursors), |cursor| {
-            let Some((bookmark, as_of)) = list.decode(&BASE64.encode(cursor)) else { return false };
-            assert_eq!(list.decode(&list.encode(bookmark, as_of)), Some((bookmark, as_of)));
+            let Some((cursor, as_of)) = list.decode(&BASE64.encode(cursor)) else { return false };
+            assert_eq!(list.decode(&list.encode(cursor, as_of)), Some((cursor, as_of)));
             true
         });
     }

@@ -231,7 +231,7 @@ impl ConnectError {
     /// The first error that is not a network error: one that a server sent, or a failed TLS handshake.
     pub(crate) fn refusal(&self) -> Option<&tokio_postgres::Error> {
         self.0.iter().find_map(|(_, failure)| match failure {
-            Failure::Driver(error) if !crate::errors::is_network_error(error) => Some(error),
+            Failure::Driver(error) if !crate::connection::errors::is_network_error(error) => Some(error),
             _ => None,
         })
     }

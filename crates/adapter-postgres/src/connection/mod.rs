@@ -4,6 +4,7 @@ mod address;
 mod borrowed;
 mod budget;
 mod connector;
+pub(crate) mod errors;
 mod parameters;
 mod release;
 mod tls;

@@ -1,6 +1,6 @@
 use async_trait::async_trait;
 use domain_views::{
-    Bookmark, Counter, CounterExport, CounterOrder, CounterReader, ExportedCounter, Fault, ObjectId, Page,
+    Counter, CounterExport, CounterOrder, CounterReader, Cursor, ExportedCounter, Fault, ObjectId, Page,
     PageRequest, Totals,
 };
 use time::OffsetDateTime;
@@ -44,38 +44,38 @@ impl CounterReader for Database {
 
     async fn rank(&self, order: CounterOrder, page: PageRequest) -> Result<Page<Counter>, Fault> {
         let limit = page.rows();
-        let after_id = page.after.map_or(Uuid::nil(), |bookmark| bookmark.id);
+        let after_id = page.after.map_or(Uuid::nil(), |cursor| cursor.id);
         let rows = match order {
             CounterOrder::Recent => {
-                let after_time = page.after.map(|bookmark| bookmark.at);
+                let after_time = page.after.map(|cursor| cursor.at);
                 self.read(RECENT, &[&limit, &after_time, &after_id]).await?
             }
             CounterOrder::Views => {
-                let after_count = page.after.map(|bookmark| bookmark.number);
+                let after_count = page.after.map(|cursor| cursor.number);
                 self.read(MOST_VIEWED, &[&limit, &after_count, &after_id]).await?
             }
         };
         let counters = rows.iter().map(read_counter).collect();
-        Ok(page.cut(counters, bookmark))
+        Ok(page.cut(counters, cursor))
     }
     async fn export(
         &self,
         updated_since: Option<OffsetDateTime>,
         page: PageRequest,
     ) -> Result<CounterExport, Fault> {
-        // It must be taken before the first page is read. The bookmark carries it to the later ones.
+        // It must be taken before the first page is read. The cursor carries it to the later ones.
         let next_updated_since = match page.after {
-            Some(bookmark) => bookmark.at,
+            Some(cursor) => cursor.at,
             None => self.next_since("user_activity.property_object_view_stats", updated_since).await?,
         };
-        let after_id = page.after.map_or(Uuid::nil(), |bookmark| bookmark.id);
+        let after_id = page.after.map_or(Uuid::nil(), |cursor| cursor.id);
         let rows = self.read(BY_ID, &[&page.rows(), &updated_since, &after_id]).await?;
         let exported = column(&rows, |row| ExportedCounter {
             counter: read_counter(row),
             updated_at: row.get("updated_at"),
         });
         let page =
-            page.cut(exported, |exported| Bookmark { at: next_updated_since, ..bookmark(&exported.counter) });
+            page.cut(exported, |exported| Cursor { at: next_updated_since, ..cursor(&exported.counter) });
         Ok(CounterExport { page, next_updated_since })
     }
 }
@@ -95,7 +95,7 @@ pub(crate) fn read_counter(row: &Row) -> Counter {
     Counter { object: object.into(), totals }
 }
 
-pub(crate) fn bookmark(Counter { object, totals }: &Counter) -> Bookmark {
+pub(crate) fn cursor(Counter { object, totals }: &Counter) -> Cursor {
     let at = totals.last_viewed_at.unwrap_or(OffsetDateTime::UNIX_EPOCH);
-    Bookmark { at, number: totals.views.cast_signed(), id: object.uuid() }
+    Cursor { at, number: totals.views.cast_signed(), id: object.uuid() }
 }

@@ -1,13 +1,18 @@
+use std::collections::HashSet;
+
+use contracts::Fields;
 use futures_util::future::try_join_all;
 use kernel::Fault;
 use messaging::consuming::{Poison, Record};
-use messaging::dead_letters::LetterState;
+use messaging::dead_letters::{LetterState, mentioned_ids};
 use messaging::publishing::Message;
+use usecases::erased::origin_of;
 
 use crate::columns::column;
 use crate::connection::{Connection, Parameters};
-use crate::personal_data::letters_of_the_erased;
+use crate::tombstones::Tombstones;
 
+const IDS_PER_LOOKUP: usize = 20_000;
 const INSERT: &str = "
     INSERT INTO engagement.dead_letters (consumer, topic, partition, record_offset, record_timestamp,
         code, detail, key, value, header_names, header_values, state)
@@ -87,4 +92,31 @@ async fn insert(
     ];
     let inserted_rows = transaction.execute(INSERT, values).await?;
     Ok(inserted_rows > 0)
+}
+
+/// The indexes of those records that hold the id of an erased person, and that this person's tombstone covers.
+async fn letters_of_the_erased(
+    transaction: &Connection,
+    records: &[&Record],
+) -> Result<HashSet<usize>, Fault> {
+    let mut erased = HashSet::new();
+    if !Tombstones::exist(transaction).await? {
+        return Ok(erased);
+    }
+    let mut candidates = Vec::new();
+    for (index, record) in records.iter().enumerate() {
+        candidates.extend(mentioned_ids(record).into_iter().map(|id| (index, id)));
+        if candidates.len() < IDS_PER_LOOKUP && index + 1 < records.len() {
+            continue;
+        }
+        let tombstones = Tombstones::of(transaction, candidates.iter().map(|&(_, id)| id)).await?;
+        for (index, id) in candidates.drain(..) {
+            let origin =
+                || origin_of(records[index], Fields::parse(records[index].value.as_deref()).ok().as_ref());
+            if tombstones.0.get(&id).is_some_and(|tombstone| tombstone.covers(&origin())) {
+                erased.insert(index);
+            }
+        }
+    }
+    Ok(erased)
 }

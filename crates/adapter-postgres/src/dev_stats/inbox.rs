@@ -15,8 +15,8 @@ use crate::changes::DEV_STATS_VIEWS;
 use crate::columns::{column, sorted};
 use crate::connection::Connection;
 use crate::inbox::{Apply, begin_batch};
-use crate::personal_data::Markers;
-use crate::recount::adjusted_views;
+use crate::ledger::adjusted_views;
+use crate::tombstones::Tombstones;
 
 /// It limits the driver's rows in memory.
 const VIEWS_PER_QUERY: usize = 5000;
@@ -104,9 +104,9 @@ impl ToFacts for ViewEvent {
             changed.extend(with_facts.iter().map(|row| ChangedView(row.get("id"))));
         }
         // An erasure waits for us from here on, so this comes last.
-        let Markers(markers) =
-            Markers::of(transaction, counted.iter().filter_map(|event| event.viewer())).await?;
-        shipment.views = column(&counted, |event| event.fact(&markers));
+        let Tombstones(tombstones) =
+            Tombstones::of(transaction, counted.iter().filter_map(|event| event.viewer())).await?;
+        shipment.views = column(&counted, |event| event.fact(&tombstones));
         Ok(changed)
     }
 }

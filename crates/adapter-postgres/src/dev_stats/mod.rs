@@ -8,8 +8,8 @@ mod snapshot;
 
 use async_trait::async_trait;
 use domain_dev_stats::{
-    Attachment, Difference, Erasure, FactSource, ImportedPlacement, LedgerView, Placement, Receipt, Shipment,
-    Snapshot,
+    ErasedViewer, FactDifference, FactSource, ImportedPlacement, LedgerSnapshot, LedgerView, Placement,
+    Receipt, Shipment, StoreState,
 };
 use kernel::Fault;
 use time::Duration;
@@ -17,7 +17,7 @@ use usecases::consumers::{DEV_STATS, DEV_STATS_ITEMS};
 use uuid::Uuid;
 
 pub use self::inbox::FactInbox;
-pub(crate) use self::queued_facts::{FORGET_VIEWER, QUEUE_REPLACED_ROWS};
+pub(crate) use self::queued_facts::FORGET_VIEWER;
 use crate::Database;
 use crate::changes::{self, ERASURES, PLACEMENTS, SECOND_LOOKS};
 use crate::columns::column;
@@ -50,9 +50,9 @@ const CONFIRM_ERASURES: &str = "
 const IS_ERASURE_WAITING: &str =
     "SELECT FROM engagement.changes WHERE consumer = 'dev-stats' AND subject = 'erasures' AND $1 = ANY (ids)";
 
-async fn read_attachment(connection: &Connection) -> Result<Option<Attachment>, Fault> {
-    let sql = include_str!("attachment.sql").replace("{fingerprint}", DATABASE_FINGERPRINT);
-    Ok(connection.query(&sql, &[]).await?.first().map(|row| Attachment {
+async fn read_store_state(connection: &Connection) -> Result<Option<StoreState>, Fault> {
+    let sql = include_str!("store_state.sql").replace("{fingerprint}", DATABASE_FINGERPRINT);
+    Ok(connection.query(&sql, &[]).await?.first().map(|row| StoreState {
         is_replicated: row.get("is_replicated"),
         must_fill: row.get("must_fill"),
         is_audit_due: row.get("is_audit_due"),
@@ -66,8 +66,8 @@ async fn read_attachment(connection: &Connection) -> Result<Option<Attachment>, 
 // status too. So the statements for those count as requests.
 #[async_trait]
 impl FactSource for Database {
-    async fn attachment(&self) -> Result<Option<Attachment>, Fault> {
-        read_attachment(&self.reader(Workload::ReadRequest).await?).await
+    async fn store_state(&self) -> Result<Option<StoreState>, Fault> {
+        read_store_state(&self.reader(Workload::ReadRequest).await?).await
     }
 
     async fn attach(&self, is_replicated: bool) -> Result<(), Fault> {
@@ -99,13 +99,13 @@ impl FactSource for Database {
         self.write(Workload::Step, &SECOND_LOOKS.insert(ALL_ERASURES), &[]).await.map(drop)
     }
 
-    async fn next_erasures(&self, limit: usize) -> Result<(Vec<Erasure>, Receipt), Fault> {
+    async fn next_erasures(&self, limit: usize) -> Result<(Vec<ErasedViewer>, Receipt), Fault> {
         let reader = self.reader(Workload::ReadRequest).await?;
         let mut changes = ERASURES.peek(&reader, limit).await?;
         if changes.rows.is_empty() {
             changes = SECOND_LOOKS.peek(&reader, limit).await?;
         }
-        let erasures = column(&reader.query(FIND_ERASURES, &[&changes.ids]).await?, |row| Erasure {
+        let erasures = column(&reader.query(FIND_ERASURES, &[&changes.ids]).await?, |row| ErasedViewer {
             person_hash: row.get("person_hash"),
             erased_at: row.get("erased_at"),
         });
@@ -120,7 +120,7 @@ impl FactSource for Database {
         Ok(!self.read(IS_ERASURE_WAITING, &[&person_hash]).await?.is_empty())
     }
 
-    async fn snapshot(&self, patience: Duration, only_if_due: bool) -> Result<Option<Snapshot>, Fault> {
+    async fn snapshot(&self, patience: Duration, only_if_due: bool) -> Result<Option<LedgerSnapshot>, Fault> {
         snapshot::open(self, patience, only_if_due).await
     }
 
@@ -132,7 +132,7 @@ impl FactSource for Database {
         placements::find(&self.reader(Workload::Step).await?, objects).await
     }
 
-    async fn mend(&self, differences: &[Difference]) -> Result<(), Fault> {
+    async fn mend(&self, differences: &[FactDifference]) -> Result<(), Fault> {
         let mut transaction = self.transaction(Workload::Step).await?;
         shipment::queue_differences(&transaction, differences).await?;
         transaction.commit().await

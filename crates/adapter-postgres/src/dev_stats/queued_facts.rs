@@ -19,10 +19,6 @@ const INSERT: &str = "
         SELECT FROM dev_stats.queued_facts
         WHERE (id, property_object_id, occurred_at, duration_microseconds, precedence)
             = (fact.id, object, at, duration, fact.precedence))";
-/// ClickHouse has a fact for each row that a rebuild replaces.
-pub(crate) const QUEUE_REPLACED_ROWS: &str = "
-    INSERT INTO dev_stats.queued_facts (id, property_object_id, occurred_at, duration_microseconds, viewer_id)
-    SELECT id, old_object, old_time, old_duration, id FROM ledger_changes, dev_stats.state WHERE old_object IS NOT NULL";
 const FIND: &str = "SELECT * FROM dev_stats.queued_facts WHERE id = ANY($1)";
 pub(super) const FIND_IDS: &str = "SELECT id FROM dev_stats.queued_facts WHERE id = ANY($1)";
 pub(super) const DELETE: &str = "DELETE FROM dev_stats.queued_facts WHERE row_id = ANY($1)";

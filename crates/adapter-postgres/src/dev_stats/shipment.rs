@@ -1,6 +1,6 @@
 //! Turns queued ids into a shipment, and differences into queued ids.
 
-use domain_dev_stats::{Difference, LedgerView, Receipt, Shipment, ViewFact};
+use domain_dev_stats::{FactDifference, LedgerView, Receipt, Shipment, ViewFact};
 use kernel::Fault;
 use usecases::dev_stats::ledger_view;
 use uuid::Uuid;
@@ -9,7 +9,7 @@ use super::{placements, queued_facts};
 use crate::changes::{DEV_STATS_VIEWS, PLACEMENTS};
 use crate::columns::column;
 use crate::connection::Connection;
-use crate::recount::adjusted_views;
+use crate::ledger::adjusted_views;
 
 const EVER_ADJUSTED: &str = "SELECT view_id FROM user_activity.adjusted_views WHERE view_id = ANY($1)";
 
@@ -49,16 +49,16 @@ pub(super) async fn ledger_views(transaction: &Connection, ids: &[Uuid]) -> Resu
 
 pub(super) async fn queue_differences(
     transaction: &Connection,
-    differences: &[Difference],
+    differences: &[FactDifference],
 ) -> Result<(), Fault> {
     let mut missing = Vec::new();
     let mut facts = Vec::new();
     let mut placements = Vec::new();
     for &difference in differences {
         match difference {
-            Difference::MissingFact(view) => missing.push(view.id),
-            Difference::WrongStatus(view) => facts.push(ViewFact::from_ledger(view.counted)),
-            Difference::WrongPlacement(imported) => placements.push(imported),
+            FactDifference::MissingFact(view) => missing.push(view.id),
+            FactDifference::WrongStatus(view) => facts.push(ViewFact::from_ledger(view.counted)),
+            FactDifference::WrongPlacement(imported) => placements.push(imported),
         }
     }
     DEV_STATS_VIEWS.add_ids(transaction, &missing).await?;

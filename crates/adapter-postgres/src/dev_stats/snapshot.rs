@@ -3,21 +3,21 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use domain_dev_stats::{Pages, Receipt, Snapshot};
+use domain_dev_stats::{LedgerSnapshot, Pages, Receipt};
 use kernel::Fault;
 use time::Duration;
 use tokio::time::Instant;
 use tokio_postgres::Row;
 use usecases::dev_stats::ledger_view;
 
-use super::{placements, read_attachment};
+use super::{placements, read_store_state};
 use crate::Database;
 use crate::changes::FILLS;
 use crate::columns::group_by_id;
 use crate::connection::{Connection, Parameters, Workload};
-use crate::cursor::Cursor;
+use crate::cursor::RowCursor;
+use crate::ledger::{read_adjusted_view, select_adjusted_views};
 use crate::locks::Lock;
-use crate::recount::{read_adjusted_view, select_adjusted_views};
 
 const POLL_INTERVAL: std::time::Duration = std::time::Duration::from_millis(200);
 /// The transaction is idle while ClickHouse sorts its rows.
@@ -42,7 +42,7 @@ const VIEWS: &str = select_adjusted_views!(
 const PLACEMENTS: &str = "SELECT * FROM dev_stats.placements ORDER BY property_object_id";
 
 struct CursorPages<T> {
-    cursor: Cursor<Arc<Connection>>,
+    cursor: RowCursor<Arc<Connection>>,
     /// It gets the rows with one id.
     read: fn(&[Row]) -> T,
 }
@@ -58,10 +58,10 @@ pub(super) async fn open(
     database: &Database,
     patience: Duration,
     only_if_due: bool,
-) -> Result<Option<Snapshot>, Fault> {
+) -> Result<Option<LedgerSnapshot>, Fault> {
     let transaction = database.with_own_pool().transaction_with(Workload::Maintenance, BEGIN).await?;
     let is_first = Lock::DevStatsAudit.try_take(&transaction).await?;
-    let is_due = read_attachment(&transaction).await?.is_some_and(|attachment| attachment.is_audit_due);
+    let is_due = read_store_state(&transaction).await?.is_some_and(|store_state| store_state.is_audit_due);
     if only_if_due && !(is_first && is_due) {
         return Ok(None);
     }
@@ -81,9 +81,9 @@ pub(super) async fn open(
     let fills =
         Receipt { changes: FILLS.peek(&transaction, i32::MAX as usize).await?.rows, ..Receipt::default() };
     let transaction = Arc::new(transaction);
-    let views = Cursor::open(transaction.clone(), "audited_views", VIEWS).await?;
-    let placements = Cursor::open(transaction, "audited_placements", PLACEMENTS).await?;
-    Ok(Some(Snapshot {
+    let views = RowCursor::open(transaction.clone(), "audited_views", VIEWS).await?;
+    let placements = RowCursor::open(transaction, "audited_placements", PLACEMENTS).await?;
+    Ok(Some(LedgerSnapshot {
         views: Box::new(CursorPages { cursor: views, read: |rows| ledger_view(read_adjusted_view(rows)) }),
         placements: Box::new(CursorPages { cursor: placements, read: |rows| placements::read(&rows[0]) }),
         is_behind,

@@ -10,7 +10,7 @@ use crate::Database;
 use crate::columns::{column, sorted};
 use crate::connection::{Connection, Parameters};
 use crate::inbox::Apply;
-use crate::personal_data::Markers;
+use crate::tombstones::Tombstones;
 
 const INSERT: &str = "
     INSERT INTO user_activity.user_actions
@@ -25,9 +25,9 @@ const FIRST_OWNER: &str = "
 #[async_trait]
 impl Apply for WithOrigin<Action> {
     async fn apply(transaction: &Connection, actions: &[Self]) -> Result<usize, Fault> {
-        let markers = Markers::of(transaction, actions.iter().map(|action| action.event.user)).await?;
+        let tombstones = Tombstones::of(transaction, actions.iter().map(|action| action.event.user)).await?;
         let mut rows = sorted(actions, |action| action.event.position.message_id);
-        rows.retain(|action| !markers.cover(action.event.user, &action.origin));
+        rows.retain(|action| !tombstones.cover(action.event.user, &action.origin));
         let rows = column(&rows, |action| &action.event);
         let columns: Parameters = &[
             &column(&rows, |action| action.position.message_id),

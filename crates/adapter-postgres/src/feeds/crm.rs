@@ -12,7 +12,7 @@ use crate::Database;
 use crate::columns::{column, sorted};
 use crate::connection::{Connection, Parameters};
 use crate::inbox::Apply;
-use crate::personal_data::Markers;
+use crate::tombstones::Tombstones;
 
 const INSERT: &str = "
     INSERT INTO crm.selection_attachments
@@ -47,9 +47,9 @@ const LEADS: &str = "
 impl Apply for WithOrigin<Attachment> {
     async fn apply(transaction: &Connection, attachments: &[Self]) -> Result<usize, Fault> {
         let people = |attachment: &Self| [attachment.event.agent, attachment.event.investor];
-        let markers = Markers::of(transaction, attachments.iter().flat_map(people)).await?;
+        let tombstones = Tombstones::of(transaction, attachments.iter().flat_map(people)).await?;
         let mut rows = sorted(attachments, |attachment| attachment.event.position.message_id);
-        rows.retain(|row| !people(row).into_iter().any(|person| markers.cover(person, &row.origin)));
+        rows.retain(|row| !people(row).into_iter().any(|person| tombstones.cover(person, &row.origin)));
         let rows = column(&rows, |attachment| &attachment.event);
         let columns: Parameters = &[
             &column(&rows, |attachment| attachment.position.message_id),

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use async_trait::async_trait;
-use domain_feeds::{AddedToSelection, Funnel};
+use domain_feeds::{AddedToSelection, SelectionCounts};
 use kernel::Fault;
 use uuid::Uuid;
 
@@ -33,7 +33,7 @@ impl Apply for AddedToSelection {
 }
 
 #[async_trait]
-impl Funnel for Database {
+impl SelectionCounts for Database {
     async fn count_selection_items(&self, objects: &[Uuid]) -> Result<HashMap<Uuid, i64>, Fault> {
         let rows = self.read(COUNT, &[&objects]).await?;
         Ok(rows.iter().map(|row| (row.get("property_object_id"), row.get("items"))).collect())

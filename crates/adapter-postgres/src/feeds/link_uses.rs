@@ -1,6 +1,6 @@
 use async_trait::async_trait;
 use domain_feeds::{InvestorVisit, LinkStats, LinkUse, LinkUses, SelectionLink, Visits};
-use kernel::{Bookmark, Fault, Page, PageRequest, Saved};
+use kernel::{Cursor, Fault, Page, PageRequest, Saved};
 use time::OffsetDateTime;
 use tokio_postgres::Row;
 use uuid::Uuid;
@@ -8,7 +8,7 @@ use uuid::Uuid;
 use super::actions::read_kind;
 use crate::Database;
 use crate::connection::{Parameters, Workload};
-use crate::personal_data::Markers;
+use crate::tombstones::Tombstones;
 
 pub(crate) const LINK_USES: &str = "user_activity.link_uses";
 
@@ -49,8 +49,8 @@ impl LinkUses for Database {
     async fn insert(&self, link_use: LinkUse) -> Result<Option<Saved<LinkUse>>, Fault> {
         let LinkUse { id, kind, occurred_at, link, user, session } = link_use;
         let mut transaction = self.transaction(Workload::WriteRequest).await?;
-        let Markers(markers) = Markers::of(&transaction, link_use.people()).await?;
-        if markers.values().any(|marker| marker.covers_request(occurred_at)) {
+        let Tombstones(tombstones) = Tombstones::of(&transaction, link_use.people()).await?;
+        if tombstones.values().any(|tombstone| tombstone.covers_request(occurred_at)) {
             return Ok(None);
         }
         let values: Parameters =
@@ -77,15 +77,11 @@ impl LinkUses for Database {
         mut page: PageRequest,
     ) -> Result<Page<InvestorVisit>, Fault> {
         page.fix_time(self.next_since(LINK_USES, since)).await?;
-        let start_time = page.after.map(|bookmark| bookmark.at).or(since);
-        let after_id = page.after.map(|bookmark| bookmark.id);
+        let start_time = page.after.map(|cursor| cursor.at).or(since);
+        let after_id = page.after.map(|cursor| cursor.id);
         let rows = self.read(INVESTOR_VISITS, &[&start_time, &after_id, &page.rows()]).await?;
         let visits = rows.iter().filter_map(|row| read_use(row)?.investor_visit()).collect();
-        Ok(page.cut(visits, |visit: &InvestorVisit| Bookmark {
-            at: visit.visited_at,
-            number: 0,
-            id: visit.id,
-        }))
+        Ok(page.cut(visits, |visit: &InvestorVisit| Cursor { at: visit.visited_at, number: 0, id: visit.id }))
     }
 
     async fn delete_old(&self, months: u16, now: OffsetDateTime, limit: usize) -> Result<usize, Fault> {

@@ -32,10 +32,10 @@ struct PageStart {
 impl PageStart {
     fn of(page: PageRequest) -> Self {
         match page.after {
-            Some(bookmark) => Self {
-                occurred_at: Timestamp::Value(bookmark.at),
-                version: bookmark.number,
-                message_id: bookmark.id,
+            Some(cursor) => Self {
+                occurred_at: Timestamp::Value(cursor.at),
+                version: cursor.number,
+                message_id: cursor.id,
             },
             None => Self { occurred_at: Timestamp::PosInfinity, version: 0, message_id: Uuid::nil() },
         }

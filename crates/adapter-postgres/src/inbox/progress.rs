@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, HashSet};
 
 use async_trait::async_trait;
 use kernel::Fault;
+use messaging::consuming::RecordId;
 use messaging::consuming::{
     Checkpoint, Checkpoints, ConsumerProgress, Fingerprint, Partition, PartitionRanges, Record,
 };
-use messaging::dead_letters::{LetterState, RecordId};
+use messaging::dead_letters::LetterState;
 use tokio_postgres::Row;
 
 use crate::Database;

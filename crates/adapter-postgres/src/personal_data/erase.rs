@@ -7,15 +7,16 @@ use itertools::Itertools;
 use kernel::Fault;
 use time::OffsetDateTime;
 use tokio_postgres::Row;
-use usecases::personal_data::person_hash;
+use usecases::erased::person_hash;
 use usecases::selections::event_message;
 use usecases::tracking::ended_message;
 use uuid::Uuid;
 
+use super::letters;
 use super::rows::{self, ANONYMIZE_SNAPSHOT, Rows};
-use super::{letters, markers};
 use crate::columns::column;
 use crate::connection::{Connection, Parameters};
+use crate::tombstones;
 use crate::{dev_stats, popularity, selections, tracking};
 
 const ROWS_PER_STEP: usize = 500;
@@ -98,11 +99,11 @@ impl Step<'_> {
         self.transaction.query(sql, &[&self.person, &self.time.is_repeat, &self.time.at]).await
     }
 
-    /// The marker must cover our events about the erased rows, even those from a clock that is ahead of ours.
+    /// The tombstone must cover our events about the erased rows, even those from a clock that is ahead of ours.
     async fn cover(&self, event_times: impl Iterator<Item = OffsetDateTime>) -> Result<(), Fault> {
         match event_times.max() {
             Some(latest) if !self.time.is_repeat => {
-                markers::raise(self.transaction, self.person, latest).await
+                tombstones::raise(self.transaction, self.person, latest).await
             }
             _ => Ok(()),
         }

@@ -8,13 +8,11 @@ use kernel::Fault;
 use messaging::consuming::Record;
 use messaging::dead_letters::{Letter, mentioned_ids, mentions};
 use serde_json::json;
-use usecases::personal_data::origin_of;
 use uuid::Uuid;
 
-use super::markers::Markers;
 use crate::connection::Connection;
 use crate::dead_letters::page_with_records;
-use usecases::personal_data::person_hash;
+use usecases::erased::person_hash;
 
 /// `$5` is the person's hash.
 pub(super) const UNSEARCHED: &str = "
@@ -23,34 +21,6 @@ const POSITION: &str = "SELECT letters_checked_until FROM engagement.erasures WH
 const SET_POSITION: &str = "UPDATE engagement.erasures SET letters_checked_until = $2 WHERE person_hash = $1";
 
 /// The ids of several records are looked up together, until there are this many.
-const IDS_PER_LOOKUP: usize = 20_000;
-
-/// The indexes of those records that hold the id of an erased person, and that this person's marker covers.
-pub(crate) async fn letters_of_the_erased(
-    transaction: &Connection,
-    records: &[&Record],
-) -> Result<HashSet<usize>, Fault> {
-    let mut erased = HashSet::new();
-    if !Markers::exist(transaction).await? {
-        return Ok(erased);
-    }
-    let mut candidates = Vec::new();
-    for (index, record) in records.iter().enumerate() {
-        candidates.extend(mentioned_ids(record).into_iter().map(|id| (index, id)));
-        if candidates.len() < IDS_PER_LOOKUP && index + 1 < records.len() {
-            continue;
-        }
-        let markers = Markers::of(transaction, candidates.iter().map(|&(_, id)| id)).await?;
-        for (index, id) in candidates.drain(..) {
-            let origin =
-                || origin_of(records[index], Fields::parse(records[index].value.as_deref()).ok().as_ref());
-            if markers.0.get(&id).is_some_and(|marker| marker.covers(&origin())) {
-                erased.insert(index);
-            }
-        }
-    }
-    Ok(erased)
-}
 
 /// The ids in any letter that have one of these hashes.
 pub(super) async fn find_people(

@@ -5,7 +5,6 @@
 mod erase;
 mod export;
 mod letters;
-mod markers;
 mod restore;
 mod rows;
 
@@ -16,16 +15,14 @@ use domain_personal_data::{
 };
 use kernel::Fault;
 use time::OffsetDateTime;
-use usecases::personal_data::person_hash;
+use usecases::erased::person_hash;
 use uuid::Uuid;
 
-pub(crate) use self::letters::letters_of_the_erased;
-pub(crate) use self::markers::Markers;
-pub(crate) use self::restore::restore_marker;
-use crate::Database;
+pub(crate) use self::restore::restore_tombstone;
 use crate::changes::ERASURES;
 use crate::connection::{Connection, Durability, LIFT_TIMEOUT, Parameters, USE_INDEXES, Workload};
 use crate::locks::Lock;
+use crate::{Database, tombstones};
 
 /// An adjustment is kept for ever, and an operator may have named the person in it. `$1` is a regular expression.
 const REMOVE_FROM_NOTES: &str = "
@@ -40,7 +37,7 @@ const BEGIN: &str = "
         begun_at = CASE WHEN old.person_id IS NULL THEN now() ELSE old.begun_at END
     RETURNING begun_at";
 const MARK: &str = "UPDATE engagement.erasures SET erased_at = greatest(erased_at, $2), topic_ends = NULL WHERE person_hash = $1";
-/// The time also serves as the marker's version. So a backup from the middle of an erasure is older than the copy
+/// The time also serves as the tombstone's version. So a backup from the middle of an erasure is older than the copy
 /// from its end.
 const FINISH: &str = "
     UPDATE engagement.erasures SET person_id = NULL, begun_at = NULL, topic_ends = coalesce($3::text::jsonb, topic_ends),
@@ -95,7 +92,7 @@ impl PersonalDataStore for Database {
         let person_hash = erasure.hash.uuid();
         let id_pattern = erasure.person.map(|person| person.to_string().replace('-', "-?"));
         let for_clickhouse = Vec::from_iter(erasure.begun_at.map(|_| person_hash));
-        let values: Parameters = &[&person_hash, &erasure.begun_at, &topic_ends.map(markers::to_json)];
+        let values: Parameters = &[&person_hash, &erasure.begun_at, &topic_ends.map(tombstones::to_json)];
         let pattern: Parameters = &[&id_pattern];
 
         let mut transaction = self.begin_erasure_step("").await?;
@@ -104,13 +101,13 @@ impl PersonalDataStore for Database {
             transaction.execute(REMOVE_FROM_NOTES, pattern),
             ERASURES.add_ids(&transaction, &for_clickhouse),
         )?;
-        if let Some(marker) = finished.first().map(markers::read_marker) {
-            let erased_at = Timestamp(marker.erased_at);
+        if let Some(tombstone) = finished.first().map(tombstones::read_tombstone) {
+            let erased_at = Timestamp(tombstone.erased_at);
             transaction
                 .record_decision(DecisionCopy::Erasure {
                     person_hash,
                     erased_at,
-                    topic_ends: marker.topic_ends,
+                    topic_ends: tombstone.topic_ends,
                 })
                 .await?;
         }

@@ -1,27 +1,27 @@
-//! Takes markers back after a restore, finds the people whom they stand for, and lists the unfinished erasures.
+//! Takes tombstones back after a restore, finds the people whom they stand for, and lists the unfinished erasures.
 
 use std::collections::HashSet;
 
 use async_trait::async_trait;
-use domain_personal_data::{DataCategory, Erasure, Marker, MarkerStore, PersonHash, TopicEnds};
+use domain_personal_data::{DataCategory, Erasure, PersonHash, Tombstone, TombstoneStore, TopicEnds};
 use kernel::Fault;
 use time::{Duration, OffsetDateTime};
-use usecases::personal_data::person_hash;
+use usecases::erased::person_hash;
 use uuid::Uuid;
 
-use super::markers::{read_marker, to_json};
 use super::{letters, rows};
 use crate::Database;
 use crate::columns::column;
 use crate::connection::{Connection, Workload};
 use crate::locks::Lock;
 use crate::recount::copies::ID_PATTERN;
+use crate::tombstones::{read_tombstone, to_json};
 
 const RESTORE: &str = "
-    INSERT INTO engagement.erasures AS marker (person_hash, erased_at, topic_ends, begun_at) VALUES ($1, $2, $3::text::jsonb, now())
+    INSERT INTO engagement.erasures AS tombstone (person_hash, erased_at, topic_ends, begun_at) VALUES ($1, $2, $3::text::jsonb, now())
     ON CONFLICT (person_hash) DO UPDATE SET
         erased_at = $2, topic_ends = excluded.topic_ends, begun_at = now(), person_id = NULL
-    WHERE marker.erased_at < $2";
+    WHERE tombstone.erased_at < $2";
 
 const UNFINISHED: &str = "
     SELECT person_hash, person_id, begun_at, erased_at, topic_ends::text FROM engagement.erasures
@@ -39,26 +39,26 @@ const REWIND: &str = "
     WHERE next_offset > coalesce(($1::text::jsonb -> topic ->> partition)::bigint, 0)
       AND consumer NOT IN ('views', 'decisions')";
 
-/// Stores the marker as an unfinished erasure, unless the stored one is as new.
-pub(crate) async fn restore_marker(
+/// Stores the tombstone as an unfinished erasure, unless the stored one is as new.
+pub(crate) async fn restore_tombstone(
     transaction: &Connection,
     hash: Uuid,
-    marker: &Marker,
+    tombstone: &Tombstone,
 ) -> Result<(), Fault> {
     transaction
-        .execute(RESTORE, &[&hash, &marker.erased_at, &marker.topic_ends.as_ref().map(to_json)])
+        .execute(RESTORE, &[&hash, &tombstone.erased_at, &tombstone.topic_ends.as_ref().map(to_json)])
         .await
         .map(drop)
 }
 
 #[async_trait]
-impl MarkerStore for Database {
+impl TombstoneStore for Database {
     async fn unfinished_erasures(&self, patience: Duration, limit: usize) -> Result<Vec<Erasure>, Fault> {
         let rows = self.read(UNFINISHED, &[&patience.as_seconds_f64(), &(limit as i64)]).await?;
         Ok(column(&rows, |row| {
             let person: Option<Uuid> = row.get("person_id");
             let begun_at: Option<OffsetDateTime> = row.get("begun_at");
-            let restored = (begun_at.is_some() && person.is_none()).then(|| read_marker(row));
+            let restored = (begun_at.is_some() && person.is_none()).then(|| read_tombstone(row));
             Erasure { hash: row.get::<_, Uuid>("person_hash").into(), person, begun_at, restored }
         }))
     }

@@ -12,9 +12,9 @@ use super::{figures, views};
 use crate::Database;
 use crate::changes::POPULARITY_VIEWS;
 use crate::columns::group_by_id;
+use crate::connection::errors::SERVICE;
 use crate::connection::{Connection, Workload};
-use crate::cursor::Cursor;
-use crate::errors::SERVICE;
+use crate::cursor::RowCursor;
 use crate::locks::Lock;
 
 pub(super) const TIME_ZONE: &str = "SELECT time_zone FROM popularity.state";
@@ -79,7 +79,7 @@ pub(crate) async fn set_calendar(
          WHERE is_counted AND day > '{}' ORDER BY property_object_id",
         first_day.last_expired_day().date()
     );
-    let mut cursor = Cursor::open(transaction, "recent_views", &recent_views).await?;
+    let mut cursor = RowCursor::open(transaction, "recent_views", &recent_views).await?;
     while let Some(rows) = cursor.next().await? {
         let count = |rows: &[Row]| {
             let views = rows.iter().map(|row| (row.get::<_, Date>("day").into(), views::read_viewer(row)));

@@ -10,9 +10,9 @@ use super::{calendar, figures, sign_ins};
 use crate::columns::column;
 use crate::connection::Connection;
 use crate::inbox::Apply;
+use crate::ledger::adjusted_views;
 use crate::locks::Lock;
-use crate::personal_data::Markers;
-use crate::recount::adjusted_views;
+use crate::tombstones::Tombstones;
 
 #[async_trait]
 impl Apply for ViewerOfView {
@@ -20,11 +20,12 @@ impl Apply for ViewerOfView {
         transaction.script(&Lock::Popularity.shared()).await?;
         // A `dlq retry` may come before the role has ever run. The role will then find the record on the topic.
         let Some(calendar) = calendar::stored(transaction).await? else { return Ok(0) };
-        let markers = Markers::of(transaction, events.iter().filter_map(|event| event.viewer.id())).await?;
+        let tombstones =
+            Tombstones::of(transaction, events.iter().filter_map(|event| event.viewer.id())).await?;
         let ledger = adjusted_views(transaction, &column(events, |event| event.view.id().uuid())).await?;
 
         let DatedViews { views: mut unstored, after_erasure, sign_ins } =
-            date_views(events, &ledger, &markers.0, &calendar);
+            date_views(events, &ledger, &tombstones.0, &calendar);
         sign_ins::store(transaction, &sign_ins, &calendar).await?;
         let sessions = Vec::from_iter(unstored.values().filter_map(|view| view.session));
         let session_users = SessionUsers::of(sign_ins::find(transaction, &sessions).await?);

@@ -8,17 +8,18 @@ use time::OffsetDateTime;
 use super::views::{self, Views};
 use super::{calendar, figures, sign_ins};
 use crate::Database;
-use crate::changes::{POPULARITY_SESSIONS, POPULARITY_VIEWS, Queue};
+use crate::changes::{ChangeQueue, POPULARITY_SESSIONS, POPULARITY_VIEWS};
 use crate::connection::{USE_INDEXES, Workload};
+use crate::ledger::adjusted_views;
 use crate::locks::Lock;
-use crate::recount::adjusted_views;
 
 const MANY_SESSIONS: usize = 200;
 
 pub(super) async fn follow(database: &Database, now: OffsetDateTime, limit: usize) -> Result<bool, Fault> {
     // The lock makes the consumer wait, so we take it only if there is work.
     let mut transaction = database.transaction_with(Workload::Step, USE_INDEXES).await?;
-    let has_work = async |queue: Queue| Ok::<_, Fault>(!queue.peek(&transaction, 1).await?.rows.is_empty());
+    let has_work =
+        async |queue: ChangeQueue| Ok::<_, Fault>(!queue.peek(&transaction, 1).await?.rows.is_empty());
     if !has_work(POPULARITY_VIEWS).await? && !has_work(POPULARITY_SESSIONS).await? {
         return Ok(false);
     }

@@ -3,7 +3,7 @@ use domain_popularity::{
     Audience, Calendar, Day, DayFigures, DayRange, ObjectWindows, PopularityReader, RankedBy, RankedObject,
     RankingPage, Window,
 };
-use kernel::{Bookmark, Fault, PageRequest};
+use kernel::{Cursor, Fault, PageRequest};
 use time::{Date, Duration, OffsetDateTime};
 use tokio_postgres::Row;
 use uuid::Uuid;
@@ -54,13 +54,13 @@ impl PopularityReader for Database {
         by: RankedBy,
         page: PageRequest,
     ) -> Result<Option<RankingPage>, Fault> {
-        let after = unpack(page.after.map_or(i64::MAX, |bookmark| bookmark.number));
+        let after = unpack(page.after.map_or(i64::MAX, |cursor| cursor.number));
         let values: Parameters = &[
             &window.days(),
-            &page.after.map(|bookmark| bookmark.at),
+            &page.after.map(|cursor| cursor.at),
             &after.viewers,
             &after.views,
-            &page.after.map_or(Uuid::nil(), |bookmark| bookmark.id),
+            &page.after.map_or(Uuid::nil(), |cursor| cursor.id),
             &page.rows(),
         ];
         // Only the order by viewers has an index. The other one sorts the window's entries.
@@ -71,14 +71,11 @@ impl PopularityReader for Database {
         let sql = include_str!("read_ranking.sql").replace("{key}", key).replace("{after_key}", after_key);
         let rows = self.read(&sql, values).await?;
         let Some(computed_at) = rows.first().map(|row| row.get("computed_at")) else { return Ok(None) };
-        let bookmark = |entry: &RankedObject| Bookmark {
-            at: computed_at,
-            number: pack(entry.audience),
-            id: entry.object,
-        };
+        let cursor =
+            |entry: &RankedObject| Cursor { at: computed_at, number: pack(entry.audience), id: entry.object };
         Ok(Some(RankingPage {
             computed_at,
-            page: page.cut(rows.iter().filter_map(read_entry).collect(), bookmark),
+            page: page.cut(rows.iter().filter_map(read_entry).collect(), cursor),
         }))
     }
 }
@@ -88,7 +85,7 @@ fn read_entry(row: &Row) -> Option<RankedObject> {
     Some(RankedObject { object, audience: Audience { views: row.get("views"), viewers: row.get("viewers") } })
 }
 
-/// A bookmark has one number, and the ranking is sorted by two.
+/// A cursor has one number, and the ranking is sorted by two.
 fn pack(audience: Audience) -> i64 {
     (i64::from(audience.viewers) << 32) + i64::from(audience.views)
 }

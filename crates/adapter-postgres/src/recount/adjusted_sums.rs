@@ -9,8 +9,8 @@ use uuid::Uuid;
 use super::{Scope, totals};
 use crate::columns::{column, group_by_id};
 use crate::connection::{Connection, Parameters};
-use crate::cursor::Cursor;
-use crate::recount::{read_adjusted_view, select_adjusted_views};
+use crate::cursor::RowCursor;
+use crate::ledger::{read_adjusted_view, select_adjusted_views};
 
 const ADJUSTED_VIEWS: &str = select_adjusted_views!(
     "FROM {views} ledger JOIN user_activity.live_adjusted_views adjusted ON view_id = ledger.id
@@ -28,7 +28,7 @@ pub(super) async fn fill(connection: &Connection, scope: Scope) -> Result<Adjust
     let mut effect = AdjustmentEffect::default();
     let mut duration_change = Duration::ZERO;
 
-    let mut views = Cursor::open(connection, "adjusted_views", &scope.fill_in(ADJUSTED_VIEWS)).await?;
+    let mut views = RowCursor::open(connection, "adjusted_views", &scope.fill_in(ADJUSTED_VIEWS)).await?;
     while let Some(rows) = views.next().await? {
         let mut sums = Vec::new();
         for AdjustedView { counted, adjusted } in group_by_id(&rows).map(read_adjusted_view) {
@@ -48,7 +48,7 @@ pub(super) async fn fill(connection: &Connection, scope: Scope) -> Result<Adjust
         write_sums(connection, INSERT, &sums).await?;
     }
 
-    let mut openings = Cursor::open(connection, "opening_totals", &scope.fill_in(OPENING_TOTALS)).await?;
+    let mut openings = RowCursor::open(connection, "opening_totals", &scope.fill_in(OPENING_TOTALS)).await?;
     while let Some(rows) = openings.next().await? {
         let sums: Vec<_> = group_by_id(&rows).map(read_opening_total).collect();
         for Counter { totals, .. } in &sums {

@@ -3,7 +3,6 @@
 //! The long statements are in the `.sql` files.
 
 mod adjusted_sums;
-mod adjusted_view;
 mod adjustments;
 pub(crate) mod copies;
 mod findings;
@@ -24,7 +23,6 @@ use tokio_postgres::binary_copy::BinaryCopyInWriter;
 use tokio_postgres::types::Type;
 use uuid::Uuid;
 
-pub(crate) use self::adjusted_view::{adjusted_views, read_adjusted_view, select_adjusted_views};
 pub use self::pending::CorrectionWriter;
 use crate::Database;
 use crate::connection::{Connection, Parameters, Workload};

@@ -1,6 +1,6 @@
 use async_trait::async_trait;
 use domain_selections::{
-    Bookmark, Edit, Event, Fault, LinkedSelection, Objects, Page, PageRequest, PublicCode, Saved, Selection,
+    Cursor, Edit, Event, Fault, LinkedSelection, Objects, Page, PageRequest, PublicCode, Saved, Selection,
     SelectionId, SelectionStore, SentSelection, Share, Snapshot, SnapshotId, UserId,
 };
 use tokio_postgres::Row;
@@ -136,23 +136,23 @@ impl SelectionStore for Database {
     }
 
     async fn list_shares(&self, selection: SelectionId, page: PageRequest) -> Result<Page<Share>, Fault> {
-        let after_time = page.after.map(|bookmark| bookmark.at);
-        let after_id = page.after.map_or(Uuid::nil(), |bookmark| bookmark.id);
+        let after_time = page.after.map(|cursor| cursor.at);
+        let after_id = page.after.map_or(Uuid::nil(), |cursor| cursor.id);
         let rows = self.read(LIST_SHARES, &[&selection.uuid(), &after_time, &after_id, &page.rows()]).await?;
-        let bookmark = |share: &Share| Bookmark { at: share.shared_at, number: 0, id: share.id.uuid() };
-        Ok(page.cut(column(&rows, read_share), bookmark))
+        let cursor = |share: &Share| Cursor { at: share.shared_at, number: 0, id: share.id.uuid() };
+        Ok(page.cut(column(&rows, read_share), cursor))
     }
 
     async fn list(&self, owner: UserId, page: PageRequest) -> Result<Page<Selection>, Fault> {
-        let after_time = page.after.map(|bookmark| bookmark.at);
-        let after_id = page.after.map_or(Uuid::nil(), |bookmark| bookmark.id);
+        let after_time = page.after.map(|cursor| cursor.at);
+        let after_id = page.after.map_or(Uuid::nil(), |cursor| cursor.id);
         let rows =
             self.read(LIST, &[&MAX_ITEMS, &owner.uuid(), &after_time, &after_id, &page.rows()]).await?;
         let item_count = |selection: &Selection| selection.state().items.len();
-        Ok(page.cut(column(&rows, row::read), bookmark).cut_to_size(
+        Ok(page.cut(column(&rows, row::read), cursor).cut_to_size(
             Objects::MOST_ON_A_PAGE,
             item_count,
-            bookmark,
+            cursor,
         ))
     }
 
@@ -183,9 +183,9 @@ impl SelectionStore for Database {
     }
 }
 
-fn bookmark(selection: &Selection) -> Bookmark {
+fn cursor(selection: &Selection) -> Cursor {
     let state = selection.state();
-    Bookmark { at: state.created_at, number: 0, id: state.id.uuid() }
+    Cursor { at: state.created_at, number: 0, id: state.id.uuid() }
 }
 
 fn read_snapshot(row: &Row) -> Snapshot {

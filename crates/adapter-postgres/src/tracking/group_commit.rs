@@ -12,7 +12,7 @@ use kernel::Fault;
 use tokio::sync::oneshot;
 
 use crate::Database;
-use crate::errors::{SERVICE, copy_of, timed_out};
+use crate::connection::errors::{SERVICE, copy_of, timed_out};
 
 const MAX_GROUP_SIZE: usize = 500;
 /// While one group waits for the disk, a second one may run, but only if it has this many calls. Two small

@@ -10,8 +10,8 @@ use super::group_commit::GroupedCall;
 use super::row::{read_view, select_views};
 use crate::Database;
 use crate::columns::{column, sorted};
+use crate::connection::errors::is_lock_timeout;
 use crate::connection::{Durability, Parameters, Workload};
-use crate::errors::is_lock_timeout;
 
 /// `ON CONFLICT` alone would wait for a transaction that is changing the existing view.
 const INSERT: &str = "

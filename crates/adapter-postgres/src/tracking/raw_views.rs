@@ -8,8 +8,8 @@ use usecases::tracking::ended_message;
 use super::row::{read_view, select_views, write_views};
 use super::{openings, updates};
 use crate::Database;
+use crate::connection::errors::timed_out;
 use crate::connection::{Connection, Workload};
-use crate::errors::timed_out;
 
 // PostgreSQL checks the conditions again after it has locked a row. So a view that has just been closed,
 // or has just had a heartbeat, is not returned.

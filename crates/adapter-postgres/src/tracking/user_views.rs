@@ -1,12 +1,12 @@
 use async_trait::async_trait;
 use domain_views::{Counter, Fault, ObjectId, Page, PageRequest, Session, UserViews};
-use kernel::Bookmark;
+use kernel::Cursor;
 use uuid::Uuid;
 
 use super::row::RAW_VIEWS;
 use crate::Database;
 use crate::columns::column;
-use crate::counters::read::{bookmark, read_counter};
+use crate::counters::read::{cursor, read_counter};
 
 /// The columns of a counter. An event carries the whole seconds of the stored duration, so these sums agree with the
 /// counters.
@@ -51,16 +51,16 @@ impl UserViews for Database {
 
     async fn latest(&self, user: Uuid, mut page: PageRequest) -> Result<Page<Counter>, Fault> {
         let as_of = page.fix_time(self.list_time(&[RAW_VIEWS])).await?;
-        let after_time = page.after.map(|bookmark| bookmark.at);
-        let after_id = page.after.map(|bookmark| bookmark.id);
+        let after_time = page.after.map(|cursor| cursor.at);
+        let after_id = page.after.map(|cursor| cursor.id);
         let rows = self.read(LATEST, &[&user, &page.rows(), &after_time, &after_id, &as_of]).await?;
         let counters = rows.iter().map(read_counter).collect();
-        Ok(page.cut(counters, bookmark))
+        Ok(page.cut(counters, cursor))
     }
 
     async fn sessions(&self, user: Uuid, page: PageRequest) -> Result<Page<Session>, Fault> {
-        let after_time = page.after.map(|bookmark| bookmark.at);
-        let after_id = page.after.map(|bookmark| bookmark.id);
+        let after_time = page.after.map(|cursor| cursor.at);
+        let after_id = page.after.map(|cursor| cursor.id);
         let rows = self.read(SESSIONS, &[&user, &page.rows(), &after_time, &after_id]).await?;
         let sessions = column(&rows, |row| Session {
             id: row.get::<_, Uuid>("session_id").into(),
@@ -70,10 +70,6 @@ impl UserViews for Database {
             duration: time::Duration::seconds(row.get("seconds")),
             closed_at: row.get("closed_at"),
         });
-        Ok(page.cut(sessions, |session| Bookmark {
-            at: session.started_at,
-            number: 0,
-            id: session.id.uuid(),
-        }))
+        Ok(page.cut(sessions, |session| Cursor { at: session.started_at, number: 0, id: session.id.uuid() }))
     }
 }

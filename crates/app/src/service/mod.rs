@@ -16,10 +16,10 @@ use contracts::{Contract, ViewEnded};
 use futures_util::FutureExt;
 use messaging::access_token::TokenSource;
 use messaging::health::{Probe, Readiness};
+use messaging::latch::Latch;
 use messaging::lease::RoleLeases;
 use messaging::supervisor::{Start, Supervisor};
 use messaging::topic_admin::PrepareTopics;
-use tokio_util::sync::CancellationToken;
 use usecases::catalogue;
 use usecases::personal_data::erasure_finisher;
 use usecases::roles::DisabledRoles;
@@ -54,13 +54,13 @@ pub(crate) struct ListenAddresses {
 }
 
 /// The start-up steps run in the background, so the process starts even while PostgreSQL or Kafka is unreachable.
-/// A step cancels its token when it is done, and that wakes the workers which wait for it.
+/// A step opens its latch when it is done, and that wakes the workers which wait for it.
 #[derive(Default)]
 struct StartupLatches {
-    schema: CancellationToken,
+    schema: Latch,
     /// It follows `schema`.
-    settings: CancellationToken,
-    topics: CancellationToken,
+    settings: Latch,
+    topics: Latch,
 }
 
 impl Service {
@@ -140,11 +140,11 @@ impl Service {
         if let Some(database) = self.migration.clone() {
             supervisor.spawn("start-up", |stop| async move {
                 stop.run_until_cancelled(database.migrate_when_reachable()).await.transpose()?;
-                has_schema.cancel();
+                has_schema.open();
                 Ok(())
             });
         } else {
-            has_schema.cancel();
+            has_schema.open();
         }
 
         let sync = SettingsSync::new(

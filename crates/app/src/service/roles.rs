@@ -3,7 +3,8 @@ use std::sync::LazyLock;
 use adapter_postgres::Usage;
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
-use usecases::roles::{JOBS, RELAY, background_roles};
+use usecases::consumers::RELAY;
+use usecases::roles::{JOBS, background_roles};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {

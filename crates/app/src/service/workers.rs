@@ -10,9 +10,9 @@ use anyhow::Result;
 use futures_util::FutureExt;
 use messaging::clock::SystemClock;
 use messaging::consuming::{CatchUp, Lane, TopicConsumer};
+use messaging::latch::Latch;
 use messaging::publishing::Relay;
 use messaging::supervisor::{Start, Supervisor};
-use tokio_util::sync::CancellationToken;
 use usecases::consumers::{DECISIONS, DEV_STATS, POPULARITY, VIEWS};
 use usecases::decisions::decision_keeper;
 use usecases::dev_stats::{Auditor, change_follower, erasure_follower};
@@ -53,21 +53,16 @@ impl Service {
         }
     }
 
-    /// It is cancelled as soon as the stored settings are known, and do not disable the role.
-    fn latch_for_enabling(
-        &self,
-        role: Role,
-        latches: &StartupLatches,
-        supervisor: &mut Supervisor,
-    ) -> CancellationToken {
-        let enabled = CancellationToken::new();
+    /// It opens as soon as the stored settings are known, and do not disable the role.
+    fn latch_for_enabling(&self, role: Role, latches: &StartupLatches, supervisor: &mut Supervisor) -> Latch {
+        let enabled = Latch::default();
         let has_settings = latches.settings.clone();
         let disabled_roles = self.disabled_roles.clone();
         let latch = enabled.clone();
         let enabling = async move {
-            has_settings.cancelled().await;
+            has_settings.wait().await;
             disabled_roles.wait_until_enabled(role.name()).await;
-            latch.cancel();
+            latch.open();
         };
         supervisor.spawn("start-up", |stop| stop.run_until_cancelled_owned(enabling).map(|_| Ok(())));
         enabled
@@ -107,10 +102,10 @@ impl Service {
     fn start_popularity(
         &self,
         enabled: &Start,
-        has_topics: &CancellationToken,
+        has_topics: &Latch,
         supervisor: &mut Supervisor,
     ) -> Result<()> {
-        let agreed = CancellationToken::new();
+        let agreed = Latch::default();
         let (refusals, mut refused) = tokio::sync::mpsc::channel(1);
         let wanted = self.settings.popularity.calendar();
         let check = TimeZoneCheck { store: self.store(), wanted, agreed: agreed.clone(), refusals };
@@ -131,7 +126,7 @@ impl Service {
     fn start_dev_stats(
         &self,
         start: &Start,
-        has_settings: &CancellationToken,
+        has_settings: &Latch,
         supervisor: &mut Supervisor,
     ) -> Result<()> {
         let Ok(dev_stats) = self.connections.dev_stats() else { return Ok(()) };

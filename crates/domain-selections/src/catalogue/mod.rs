@@ -9,7 +9,7 @@ mod rule;
 pub use entries::{
     ALL, CREATED, DELETED, ITEM_ADDED, LINK_COPIED, LINK_VISITED, SHARED, SNAPSHOT_CREATED, UPDATED,
 };
-pub use rule::{Decision, minimality};
+pub use rule::{Assessment, minimality};
 
 use crate::EventKind;
 

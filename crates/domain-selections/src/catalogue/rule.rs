@@ -4,7 +4,7 @@ use super::{Consumer, Need};
 
 /// Whether an event gets a topic, and why.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Decision {
+pub struct Assessment {
     /// Whether the event gets a topic.
     pub publish: bool,
     /// The reasons for the decision, as sentences.
@@ -12,7 +12,7 @@ pub struct Decision {
 }
 
 /// An event gets a topic only if it has an existing consumer for which a synchronous API is not enough.
-pub fn minimality(consumers: &[Consumer]) -> Decision {
+pub fn minimality(consumers: &[Consumer]) -> Assessment {
     let mut in_favour = Vec::new();
     let mut against = Vec::new();
     for Consumer { context, need } in consumers {
@@ -27,5 +27,5 @@ pub fn minimality(consumers: &[Consumer]) -> Decision {
         against.push("Nobody would read it.".into());
     }
     let publish = !in_favour.is_empty();
-    Decision { publish, reasons: if publish { in_favour } else { against } }
+    Assessment { publish, reasons: if publish { in_favour } else { against } }
 }

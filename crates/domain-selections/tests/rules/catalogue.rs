@@ -3,10 +3,10 @@ use domain_selections::catalogue::{ALL, Consumer, Need, SNAPSHOT_CREATED, Status
 #[test]
 fn every_entry_is_what_the_minimality_rule_decides() {
     for entry in ALL {
-        let decision = minimality(entry.consumers);
+        let assessment = minimality(entry.consumers);
         let is_published = matches!(entry.status, Status::Published(_));
-        assert_eq!(decision.publish, is_published, "{}: {:?}", entry.name, decision.reasons);
-        assert!(!decision.reasons.is_empty(), "{}", entry.name);
+        assert_eq!(assessment.publish, is_published, "{}: {:?}", entry.name, assessment.reasons);
+        assert!(!assessment.reasons.is_empty(), "{}", entry.name);
     }
 }
 
@@ -30,7 +30,7 @@ fn a_consumer_that_a_synchronous_api_would_not_serve_changes_the_decision() {
 
 #[test]
 fn an_event_that_nobody_reads_is_rejected() {
-    let decision = minimality(&[]);
-    assert!(!decision.publish);
-    assert_eq!(decision.reasons, ["Nobody would read it."]);
+    let assessment = minimality(&[]);
+    assert!(!assessment.publish);
+    assert_eq!(assessment.reasons, ["Nobody would read it."]);
 }

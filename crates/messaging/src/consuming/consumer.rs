@@ -3,10 +3,10 @@ use std::sync::Arc;
 use kernel::Fault;
 use time::Duration;
 
+use super::RecordId;
 use super::{
     BatchHandler, BatchOutcome, Checkpoints, ConsumerProgress, Gathered, Handled, Record, TopicReader,
 };
-use crate::dead_letters::RecordId;
 
 /// Everything that differs from one consumer to the next. Each has its own group, offsets, dedupe keys
 /// and dead letters.

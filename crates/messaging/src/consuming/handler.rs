@@ -9,8 +9,8 @@ use contracts::Fields;
 use kernel::{Fault, explain};
 use telemetry::METRICS;
 
+use super::RecordId;
 use super::{Batch, Committed, Decoder, Gathered, Inbox, OffsetRange, Offsets, Poison, Record};
-use crate::dead_letters::RecordId;
 
 const VERSION_WARNING_INTERVAL: Duration = Duration::from_secs(600);
 

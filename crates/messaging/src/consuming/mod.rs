@@ -30,5 +30,5 @@ pub use handler::{BatchHandler, BatchOutcome, Handled, handler};
 pub use history::{PartitionRanges, RecordStream, TopicHistory, TopicReader, TopicSurvey};
 pub use lane::Lane;
 pub use ports::{Batch, Committed, ConsumerProgress, Delivery, Inbox, OffsetRange, Polled, Subscription};
-pub use record::{Header, Offsets, Partition, Record};
+pub use record::{Header, Offsets, Partition, Record, RecordId};
 pub use replay::{ReplayReport, replay};

@@ -6,8 +6,8 @@ use std::ops::Range;
 use async_trait::async_trait;
 use kernel::Fault;
 
+use super::RecordId;
 use super::{Checkpoints, Fingerprint, Offsets, Partition, Poison, Record};
-use crate::dead_letters::RecordId;
 
 /// The Kafka side of one member of a consumer group.
 #[cfg_attr(test, mockall::automock)]

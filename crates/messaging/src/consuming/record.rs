@@ -58,3 +58,18 @@ impl Record {
         str::from_utf8(header.value.as_ref()?).ok()
     }
 }
+
+/// Identifies a record. The timestamp is part of it, because a topic that was deleted
+/// and created again uses the same offsets for other records.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct RecordId {
+    pub partition: Partition,
+    pub offset: i64,
+    pub timestamp: i64,
+}
+
+impl RecordId {
+    pub fn of(record: &Record) -> Self {
+        Self { partition: record.partition.clone(), offset: record.offset, timestamp: record.timestamp }
+    }
+}

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use time::OffsetDateTime;
 
-use crate::consuming::{Partition, Poison, Record};
+use crate::consuming::{Poison, Record};
 
 /// A dead letter, without the bytes of its record.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -87,19 +87,4 @@ pub trait DeadLetters: Send + Sync {
 
     /// Replaces the code and the detail of open letters that have failed again.
     async fn update_reasons(&self, reasons: &[(i64, Poison)]) -> Result<(), Fault>;
-}
-
-/// Identifies a record. The timestamp is part of it, because a topic that was deleted
-/// and created again uses the same offsets for other records.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct RecordId {
-    pub partition: Partition,
-    pub offset: i64,
-    pub timestamp: i64,
-}
-
-impl RecordId {
-    pub fn of(record: &Record) -> Self {
-        Self { partition: record.partition.clone(), offset: record.offset, timestamp: record.timestamp }
-    }
 }

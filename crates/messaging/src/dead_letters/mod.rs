@@ -7,7 +7,7 @@ mod pages;
 mod resolve;
 
 pub use details::{LetterDetails, PrintableBytes, PrintableHeader, printable};
-pub use letter::{DeadLetters, Letter, LetterFilter, LetterState, RecordId};
+pub use letter::{DeadLetters, Letter, LetterFilter, LetterState};
 pub use mentions::{mentioned_ids, mentions};
 pub use pages::LetterPages;
 pub use resolve::{Resolver, RetryReport};

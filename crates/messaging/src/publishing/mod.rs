@@ -11,7 +11,8 @@ mod tasks;
 
 pub use message::{DeliveryMode, Message};
 pub use outbox::{
-    Completion, LockedOutbox, NewQueues, Outbox, OutboxPage, OutboxRow, PageLimit, Queue, Refusal, RowState,
+    Completion, LockedOutbox, NewQueues, Outbox, OutboxPage, OutboxRow, PageLimit, Queue, RefusedRow,
+    RowState,
 };
 pub use publisher::{OutgoingRecord, Publisher, SendError};
 pub use relay::Relay;

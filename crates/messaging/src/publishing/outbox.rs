@@ -66,12 +66,12 @@ pub struct OutboxPage {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Completion {
     pub delivered: Vec<i64>,
-    pub refusals: Vec<Refusal>,
+    pub refusals: Vec<RefusedRow>,
 }
 
 /// Kafka's refusal of one row.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Refusal {
+pub struct RefusedRow {
     pub id: i64,
     pub reason: String,
     pub retry_in: Duration,

@@ -10,8 +10,8 @@ use time::OffsetDateTime;
 use super::discovery::SWEEP_STEP;
 use super::scheduler::{Batch, Destination, ReadRequest};
 use super::{
-    Completion, DeliveryMode, LockedOutbox, NewQueues, OutboxPage, OutgoingRecord, Publisher, Queue, Refusal,
-    RowState, SendError,
+    Completion, DeliveryMode, LockedOutbox, NewQueues, OutboxPage, OutgoingRecord, Publisher, Queue,
+    RefusedRow, RowState, SendError,
 };
 
 pub(super) type Task = BoxFuture<'static, Result<Event, Fault>>;
@@ -99,7 +99,7 @@ pub(super) fn complete(outbox: Arc<dyn LockedOutbox>, answers: Vec<(Destination,
 
         METRICS.published.inc_by(total.delivered.len() as u64);
         METRICS.refusals.inc_by(total.refusals.len() as u64);
-        for Refusal { id, reason, .. } in &total.refusals {
+        for RefusedRow { id, reason, .. } in &total.refusals {
             tracing::warn!(id, error = reason, "Kafka refused an outbox row");
         }
         Ok(Event::Completed(destinations))

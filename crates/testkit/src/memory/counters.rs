@@ -2,7 +2,7 @@ use std::cmp::Reverse;
 
 use async_trait::async_trait;
 use domain_views::{
-    Bookmark, Counter, CounterExport, CounterOrder, CounterReader, ExportedCounter, Fault, ObjectId, Page,
+    Counter, CounterExport, CounterOrder, CounterReader, Cursor, ExportedCounter, Fault, ObjectId, Page,
     PageRequest, View, distinct, fold,
 };
 use time::OffsetDateTime;
@@ -40,15 +40,15 @@ impl CounterReader for MemoryDatabase {
     }
 
     async fn rank(&self, order: CounterOrder, page: PageRequest) -> Result<Page<Counter>, Fault> {
-        let key = |Bookmark { at, number, id }| match order {
+        let key = |Cursor { at, number, id }| match order {
             CounterOrder::Recent => (Reverse(at.unix_timestamp_nanos()), id),
             CounterOrder::Views => (Reverse(number.into()), id),
         };
         let mut counters: Vec<_> = self.transaction(|state| state.all_counters().collect()).await?;
         counters
-            .retain(|counter| counter.totals.views > 0 && Some(key(bookmark(counter))) > page.after.map(key));
-        counters.sort_by_key(|counter| key(bookmark(counter)));
-        Ok(page.cut(counters, bookmark))
+            .retain(|counter| counter.totals.views > 0 && Some(key(cursor(counter))) > page.after.map(key));
+        counters.sort_by_key(|counter| key(cursor(counter)));
+        Ok(page.cut(counters, cursor))
     }
 
     /// This store does not record when a counter changed, so every pass is a complete one.
@@ -61,12 +61,12 @@ impl CounterReader for MemoryDatabase {
         let mut counters: Vec<_> = self.transaction(|state| state.all_counters().collect()).await?;
         counters.retain(|counter| Some(counter.object.uuid()) > page.after.map(|after| after.id));
         let exported = counters.into_iter().map(|counter| ExportedCounter { counter, updated_at }).collect();
-        let page = page.cut(exported, |exported| bookmark(&exported.counter));
+        let page = page.cut(exported, |exported| cursor(&exported.counter));
         Ok(CounterExport { page, next_updated_since: updated_at })
     }
 }
 
-fn bookmark(Counter { object, totals }: &Counter) -> Bookmark {
+fn cursor(Counter { object, totals }: &Counter) -> Cursor {
     let at = totals.last_viewed_at.unwrap_or(OffsetDateTime::UNIX_EPOCH);
-    Bookmark { at, number: totals.views.cast_signed(), id: object.uuid() }
+    Cursor { at, number: totals.views.cast_signed(), id: object.uuid() }
 }

@@ -3,15 +3,15 @@ use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use async_trait::async_trait;
 use domain_feeds::Action;
-use domain_personal_data::{Marker, WithOrigin};
+use domain_personal_data::{Tombstone, WithOrigin};
 use domain_popularity::{DatedView, Day, DayFigures};
 use domain_views::{ObjectId, Totals, TrackedView, View, ViewId};
 use kernel::Fault;
+use messaging::consuming::RecordId;
 use messaging::consuming::{
     Batch, Checkpoint, Checkpoints, Committed, ConsumerProgress, Inbox, OffsetRange, Offsets, Partition,
     Poison, Record,
 };
-use messaging::dead_letters::RecordId;
 use messaging::publishing::OutboxRow;
 use uuid::Uuid;
 
@@ -28,7 +28,7 @@ pub struct State {
     pub raw_views: BTreeMap<ViewId, TrackedView>,
     pub dated_views: BTreeMap<Uuid, DatedView>,
     pub days: BTreeMap<(Uuid, Day), DayFigures>,
-    pub markers: HashMap<Uuid, Marker>,
+    pub tombstones: HashMap<Uuid, Tombstone>,
     pub outbox: BTreeMap<i64, OutboxRow>,
     /// Every row that was ever appended. The real database does not keep this.
     pub appended: Vec<OutboxRow>,
@@ -103,7 +103,7 @@ impl Apply for WithOrigin<Action> {
     fn apply(state: &mut State, actions: &[Self]) -> usize {
         let before = state.actions.len();
         for WithOrigin { event: action, origin } in actions {
-            if !state.markers.get(&action.user).is_some_and(|marker| marker.covers(origin)) {
+            if !state.tombstones.get(&action.user).is_some_and(|tombstone| tombstone.covers(origin)) {
                 state.actions.entry(action.position.message_id).or_insert_with(|| action.clone());
             }
         }

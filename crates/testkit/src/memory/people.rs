@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 use domain_personal_data::{
-    DataCategory, ErasedRows, Erasure, ErasureTime, Marker, PersonalDataStore, PersonalRows, TopicEnds,
+    DataCategory, ErasedRows, Erasure, ErasureTime, PersonalDataStore, PersonalRows, Tombstone, TopicEnds,
 };
 use domain_popularity::{
     Calendar, DatedView, Day, ViewChange, Viewer, ViewerLookup, WindowFigures, tally, viewer_lookups,
@@ -22,7 +22,7 @@ impl Apply for ViewerOfView {
     fn apply(state: &mut State, events: &[Self]) -> usize {
         let unadjusted = |&view: &View| AdjustedView { counted: view.into(), adjusted: Some(view.into()) };
         let ledger = Vec::from_iter(state.ledger.values().map(unadjusted));
-        let dated = date_views(events, &ledger, &state.markers, &Calendar::default());
+        let dated = date_views(events, &ledger, &state.tombstones, &Calendar::default());
         let after_event = |(id, view): (Uuid, DatedView)| match state.dated_views.get(&id) {
             Some(stored) => (id, stored.after_event(view, dated.after_erasure.contains(&id))),
             None => (id, view),
@@ -106,16 +106,18 @@ impl PersonalDataStore for MemoryDatabase {
     }
 
     async fn mark(&self, person: Uuid, erased_at: OffsetDateTime) -> Result<(), Fault> {
-        self.transaction(|state| _ = state.markers.insert(person, Marker { erased_at, topic_ends: None }))
-            .await
+        self.transaction(|state| {
+            _ = state.tombstones.insert(person, Tombstone { erased_at, topic_ends: None })
+        })
+        .await
     }
 
     async fn finish(&self, erasure: &Erasure, topic_ends: Option<&TopicEnds>) -> Result<(), Fault> {
         self.transaction(|state| {
             state
-                .markers
+                .tombstones
                 .entry(erasure.hash.uuid())
-                .and_modify(|marker| marker.topic_ends = topic_ends.cloned());
+                .and_modify(|tombstone| tombstone.topic_ends = topic_ends.cloned());
         })
         .await
     }

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use domain_dev_stats::{Difference, compare_placements, compare_views, lost_views, time_until_next_audit};
+use domain_dev_stats::{
+    FactDifference, compare_placements, compare_views, lost_views, time_until_next_audit,
+};
 use kernel::{Fault, explain};
 use serde::Serialize;
 use telemetry::Progress;
@@ -59,7 +61,7 @@ impl DevStats {
             return Ok(None);
         };
         let must_fill = !snapshot.fills.changes.is_empty();
-        let mends = |difference: &Difference| match mode {
+        let mends = |difference: &FactDifference| match mode {
             AuditMode::Report => false,
             AuditMode::Scheduled => must_fill && !difference.is_lost_view(),
             AuditMode::Mend => true,
@@ -112,9 +114,9 @@ impl DevStats {
     /// Mends or reports the suspects that the second comparison has found too.
     async fn settle(
         &self,
-        suspects: Vec<Difference>,
-        found_again: Vec<Difference>,
-        mends: impl Fn(&Difference) -> bool,
+        suspects: Vec<FactDifference>,
+        found_again: Vec<FactDifference>,
+        mends: impl Fn(&FactDifference) -> bool,
         report: &mut AuditReport,
     ) -> Result<(), Fault> {
         let found_again = HashSet::<_>::from_iter(found_again);
@@ -125,18 +127,18 @@ impl DevStats {
     }
 }
 
-fn ids_of(differences: &[Difference]) -> Vec<Uuid> {
-    differences.iter().map(Difference::id).collect()
+fn ids_of(differences: &[FactDifference]) -> Vec<Uuid> {
+    differences.iter().map(FactDifference::id).collect()
 }
 
 impl AuditReport {
-    fn add(&mut self, difference: Difference) {
+    fn add(&mut self, difference: FactDifference) {
         self.verdict = "differs";
         match difference {
-            Difference::MissingFact(_) => self.missing += 1,
-            Difference::WrongStatus(_) if difference.is_lost_view() => self.not_in_ledger += 1,
-            Difference::WrongStatus(_) => self.differing += 1,
-            Difference::WrongPlacement(_) => self.misplaced += 1,
+            FactDifference::MissingFact(_) => self.missing += 1,
+            FactDifference::WrongStatus(_) if difference.is_lost_view() => self.not_in_ledger += 1,
+            FactDifference::WrongStatus(_) => self.differing += 1,
+            FactDifference::WrongPlacement(_) => self.misplaced += 1,
         }
         if self.examples.len() < MAX_LISTED {
             self.examples.push(difference.id());

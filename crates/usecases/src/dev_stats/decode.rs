@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use contracts::{Fields, scalar};
 use domain_dev_stats::{CountedView, ItemFact, LedgerView, ViewFact, ViewStatus, ViewValues};
-use domain_personal_data::Marker;
+use domain_personal_data::Tombstone;
 use domain_views::{AdjustedView, ReportedView};
 use messaging::clock::Clock;
 use messaging::consuming::{Decoder, Poison, Record};
@@ -30,12 +30,12 @@ impl ViewEvent {
         self.0.viewer.id()
     }
 
-    /// `markers` must have the viewer's, if there is one.
-    pub fn fact(&self, markers: &HashMap<Uuid, Marker>) -> ViewFact {
+    /// `tombstones` must have the viewer's, if there is one.
+    pub fn fact(&self, tombstones: &HashMap<Uuid, Tombstone>) -> ViewFact {
         let Self(ViewerOfView { view, session, origin, .. }) = self;
         let fact = ViewFact::from_event(counted_view((*view).into()), self.viewer(), *session, origin.offset);
-        match self.viewer().and_then(|viewer| markers.get(&viewer)) {
-            Some(marker) => fact.after_erasure(marker.erased_at, marker.covers(origin)),
+        match self.viewer().and_then(|viewer| tombstones.get(&viewer)) {
+            Some(tombstone) => fact.after_erasure(tombstone.erased_at, tombstone.covers(origin)),
             None => fact,
         }
     }

@@ -22,13 +22,13 @@ pub enum ImportError {
 impl DevStats {
     /// Creates what ClickHouse lacks. It starts from the beginning if the tables are not those that we have filled.
     pub(super) async fn prepare(&self) -> Result<(), Fault> {
-        let attachment = self.source.attachment().await?;
-        let schema = self.checked_schema(attachment).await?;
+        let store_state = self.source.store_state().await?;
+        let schema = self.checked_schema(store_state).await?;
         let is_new =
-            !schema.has_tables || attachment.is_none_or(|known| known.is_replicated != schema.is_replicated);
+            !schema.has_tables || store_state.is_none_or(|known| known.is_replicated != schema.is_replicated);
         // The request goes first, so that a crash cannot leave empty tables that nobody fills. It is repeated only
         // afterwards, because every attempt to create them may fail.
-        let was_requested = attachment.is_some_and(|known| known.must_fill);
+        let was_requested = store_state.is_some_and(|known| known.must_fill);
         if is_new && !was_requested {
             tracing::info!("filling ClickHouse from the topics and the ledger");
             self.source.attach(schema.is_replicated).await?;

@@ -10,7 +10,7 @@ use time::format_description::well_known::Rfc3339;
 use uuid::Uuid;
 
 use super::DevStats;
-use crate::personal_data::person_hash;
+use crate::erased::person_hash;
 
 const ERASURE_POLL_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -46,7 +46,7 @@ impl DevStats {
 
     /// It fails if the installation has a ClickHouse that we cannot read.
     pub(crate) async fn views_of(&self, person: Uuid) -> Result<Vec<ExportRow>, Fault> {
-        let is_attached = self.source.attachment().await?.is_some();
+        let is_attached = self.source.store_state().await?.is_some();
         if !is_attached && (self.store.is_none() || !self.store()?.schema().await?.has_tables) {
             return Ok(Vec::new());
         }

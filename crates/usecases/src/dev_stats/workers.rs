@@ -58,7 +58,7 @@ impl Worker for Auditor {
         tokio::time::sleep(std::mem::take(&mut self.pause)).await;
         let now = self.dev_stats.clock.now();
         let is_due =
-            self.dev_stats.source.attachment().await?.is_some_and(|attachment| attachment.is_audit_due);
+            self.dev_stats.source.store_state().await?.is_some_and(|store_state| store_state.is_audit_due);
         self.due_since = is_due.then(|| self.due_since.unwrap_or(now));
         // After a restore, the counter may be about to count what seems lost.
         if is_due && self.catch_up.check(now).await? >= self.due_since {

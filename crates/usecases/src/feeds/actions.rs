@@ -5,7 +5,7 @@ use domain_personal_data::WithOrigin;
 use messaging::consuming::{Decoder, Poison, Record};
 
 use super::read_position;
-use crate::personal_data::origin_of;
+use crate::erased::origin_of;
 
 /// The action that the events of each topic stand for.
 const KIND_BY_TOPIC: &[(&str, ActionKind)] = &[

@@ -4,7 +4,7 @@ use domain_personal_data::WithOrigin;
 use messaging::consuming::{Decoder, Poison, Record};
 
 use super::read_position;
-use crate::personal_data::origin_of;
+use crate::erased::origin_of;
 
 pub struct AttachmentDecoder;
 

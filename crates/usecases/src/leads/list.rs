@@ -25,7 +25,7 @@ impl Leads {
         });
         let wanted =
             leads.filter(|lead| status.is_none_or(|status| self.expiry.status(lead, as_of) == status));
-        Ok(page.take_from(wanted.collect(), Lead::bookmark).map(|lead| self.current(lead, as_of)))
+        Ok(page.take_from(wanted.collect(), Lead::cursor).map(|lead| self.current(lead, as_of)))
     }
 
     async fn leads_with_last_views(

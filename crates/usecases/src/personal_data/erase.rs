@@ -51,7 +51,7 @@ impl PersonalData {
     pub(super) async fn remove_rows(&self, erasure: &Erasure) -> Result<ErasureReport, Fault> {
         let mut removed = ErasureReport::from_iter(DataCategory::ALL.iter().map(|&category| (category, 0)));
         let Some(person) = erasure.person else { return Ok(removed) };
-        let first_time = erasure.restored.as_ref().map(|marker| marker.erased_at);
+        let first_time = erasure.restored.as_ref().map(|tombstone| tombstone.erased_at);
         for step in erasure_plan(first_time.is_some()) {
             let ErasureStep::Erase(mut categories) = step else {
                 self.store.mark(person, self.clock.now()).await?;

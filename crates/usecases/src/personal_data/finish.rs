@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use domain_personal_data::{Erasure, MarkerStore, TopicEnds};
+use domain_personal_data::{Erasure, TombstoneStore, TopicEnds};
 use kernel::Fault;
 use messaging::lease::Leases;
 use messaging::periodic::every;
@@ -23,31 +23,35 @@ const LEASE_TIME: Duration = Duration::from_secs(5);
 
 pub fn erasure_finisher(
     personal_data: PersonalData,
-    markers: Arc<dyn MarkerStore>,
+    tombstones: Arc<dyn TombstoneStore>,
     leases: Arc<dyn Leases>,
 ) -> impl Worker {
     let holder = Uuid::new_v4();
     every(Duration::from_secs(1), personal_data, move |personal_data| {
-        let markers = markers.clone();
+        let tombstones = tombstones.clone();
         let leases = leases.clone();
         Box::pin(async move {
-            let mut unfinished = markers.unfinished_erasures(CALLERS_TURN, MAX_BATCH).await?;
+            let mut unfinished = tombstones.unfinished_erasures(CALLERS_TURN, MAX_BATCH).await?;
             // Topic ends need no lease. Its holder may be an instance that cannot reach Kafka.
             let has_rows = |erasure: &Erasure| erasure.begun_at.is_some();
             if unfinished.iter().any(has_rows) && !leases.acquire_lease(LEASE, holder, LEASE_TIME).await? {
                 unfinished.retain(|erasure| !has_rows(erasure));
             }
-            if unfinished.is_empty() { Ok(()) } else { personal_data.finish_all(&*markers, unfinished).await }
+            if unfinished.is_empty() {
+                Ok(())
+            } else {
+                personal_data.finish_all(&*tombstones, unfinished).await
+            }
         })
     })
 }
 
 impl PersonalData {
     /// An erasure that fails does not hold up the others.
-    async fn finish_all(&self, markers: &dyn MarkerStore, erasures: Vec<Erasure>) -> Result<(), Fault> {
+    async fn finish_all(&self, tombstones: &dyn TombstoneStore, erasures: Vec<Erasure>) -> Result<(), Fault> {
         let restored = erasures.iter().filter(|erasure| erasure.restored.is_some());
         let hashes = Vec::from_iter(restored.map(|erasure| erasure.hash));
-        let people = if hashes.is_empty() { Vec::new() } else { markers.find_people(&hashes).await? };
+        let people = if hashes.is_empty() { Vec::new() } else { tombstones.find_people(&hashes).await? };
         let people = HashMap::<_, _>::from_iter(people);
         let mut outcome = Ok(());
         let mut emptied = Vec::new();
@@ -61,11 +65,11 @@ impl PersonalData {
 
         let present_ends = self.topic_ends(patience(None)).await;
         for erasure in emptied.iter().filter(|erasure| erasure.begun_at.is_some() || present_ends.is_some()) {
-            let first_ends = erasure.restored.as_ref().and_then(|marker| marker.topic_ends.as_ref());
-            // Before the marker returned, consumers may have stored what the person did after the first erasure. This
+            let first_ends = erasure.restored.as_ref().and_then(|tombstone| tombstone.topic_ends.as_ref());
+            // Before the tombstone returned, consumers may have stored what the person did after the first erasure. This
             // attempt or an interrupted one has deleted that too.
             if erasure.restored.is_some() {
-                markers.rewind_consumers(first_ends.unwrap_or(&TopicEnds::new())).await?;
+                tombstones.rewind_consumers(first_ends.unwrap_or(&TopicEnds::new())).await?;
             }
             self.store.finish(erasure, first_ends.or(present_ends.as_ref())).await?;
         }

@@ -1,4 +1,4 @@
-//! Asks Kafka where the topics end, for the marker of an erasure.
+//! Asks Kafka where the topics end, for the tombstone of an erasure.
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -1,8 +1,8 @@
-//! Joins what the events, the ledger and the markers of erased people say about some views.
+//! Joins what the events, the ledger and the tombstones of erased people say about some views.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use domain_personal_data::Marker;
+use domain_personal_data::Tombstone;
 use domain_popularity::{Calendar, DatedView, LedgerView, SignIn, Viewer};
 use domain_views::AdjustedView;
 use uuid::Uuid;
@@ -22,7 +22,7 @@ pub struct DatedViews {
 pub fn date_views(
     events: &[ViewerOfView],
     ledger: &[AdjustedView],
-    markers: &HashMap<Uuid, Marker>,
+    tombstones: &HashMap<Uuid, Tombstone>,
     calendar: &Calendar,
 ) -> DatedViews {
     let mut dated = DatedViews::default();
@@ -32,13 +32,13 @@ pub fn date_views(
         if dated.views.get(&id).is_some_and(|view| view.viewer != Viewer::Awaited) {
             continue;
         }
-        let marker = event.viewer.id().and_then(|person| markers.get(&person));
-        let viewer = match marker {
+        let tombstone = event.viewer.id().and_then(|person| tombstones.get(&person));
+        let viewer = match tombstone {
             _ if !in_ledger.was_counted_from(event.view) => Viewer::Awaited,
-            Some(marker) if marker.covers(&event.origin) => Viewer::Erased,
+            Some(tombstone) if tombstone.covers(&event.origin) => Viewer::Erased,
             _ => event.viewer,
         };
-        if viewer.id().is_some() && marker.is_some() {
+        if viewer.id().is_some() && tombstone.is_some() {
             dated.after_erasure.insert(id);
         }
         let mut view = DatedView::new(ledger_view(in_ledger), viewer, calendar);

@@ -9,7 +9,7 @@ use messaging::consuming::{Decoder, Poison, Record};
 use time::OffsetDateTime;
 use uuid::Uuid;
 
-use crate::personal_data::origin_of;
+use crate::erased::origin_of;
 use crate::views::read_view;
 
 /// Who has made a view, according to one event. That holds only if the event is the one that has counted.

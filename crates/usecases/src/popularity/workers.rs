@@ -6,9 +6,9 @@ use domain_popularity::{Calendar, PopularityStore};
 use kernel::Fault;
 use messaging::clock::{Clock, SystemClock};
 use messaging::consuming::CatchUp;
+use messaging::latch::Latch;
 use messaging::periodic::periodic;
 use messaging::worker::{Next, Worker};
-use tokio_util::sync::CancellationToken;
 
 use crate::consumers::POPULARITY;
 use crate::roles::DisabledRoles;
@@ -49,7 +49,7 @@ pub struct TimeZoneCheck {
     pub store: Arc<dyn PopularityStore>,
     /// Without it, the stored zone is taken.
     pub wanted: Option<Calendar>,
-    pub agreed: CancellationToken,
+    pub agreed: Latch,
     pub refusals: tokio::sync::mpsc::Sender<String>,
 }
 
@@ -59,7 +59,7 @@ impl Worker for TimeZoneCheck {
         let stored = self.store.adopt_calendar(&self.wanted.clone().unwrap_or_default()).await?.zone;
         let wanted = self.wanted.as_ref().map_or(&stored, |wanted| &wanted.zone);
         if *wanted == stored {
-            self.agreed.cancel();
+            self.agreed.open();
             return Ok(Next::Never);
         }
         let refusal = format!(

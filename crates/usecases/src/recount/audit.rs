@@ -7,9 +7,9 @@ use time::OffsetDateTime;
 
 use super::reconcile::reconcile;
 use super::{RecountError, RecountOptions, Report, Verdict};
+use crate::consumers::RELAY;
 use crate::consumers::VIEWS;
 use crate::decisions::unread_copies;
-use crate::roles::RELAY;
 use crate::status::StatusStore;
 
 /// `views audit`. It also says whether the ledger has every view and every adjustment.

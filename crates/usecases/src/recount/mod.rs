@@ -19,6 +19,6 @@ pub use audit::{Audit, Completeness};
 pub use rebuild::{Facts, Rebuild};
 pub(crate) use reconcile::review;
 pub use reconcile::{RecountError, RecountOptions};
-pub use report::{CounterValues, Difference, Differences, Report, Sources, Verdict};
+pub use report::{CounterDifference, CounterDifferences, CounterValues, Report, Sources, Verdict};
 pub use self_audit::self_audit;
 pub use topic::ViewTopic;

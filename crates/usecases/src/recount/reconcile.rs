@@ -5,7 +5,7 @@ use kernel::Fault;
 use telemetry::Progress;
 
 use super::audit::warn_unrecorded;
-use super::{Differences, Report, Verdict};
+use super::{CounterDifferences, Report, Verdict};
 use crate::files::BadFile;
 
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +38,7 @@ pub enum RecountError {
 }
 
 pub(crate) struct Review {
-    pub(crate) differences: Differences,
+    pub(crate) differences: CounterDifferences,
     pub(crate) all_allowed: bool,
 }
 
@@ -78,7 +78,7 @@ async fn decide_and_write(
     comparison: &Comparison,
     options: RecountOptions,
     progress: &dyn Progress,
-) -> Result<(Verdict, Differences), Fault> {
+) -> Result<(Verdict, CounterDifferences), Fault> {
     let Review { differences, all_allowed } = review(&mut *run, options).await?;
     if !all_allowed {
         return Ok((Verdict::Refused, differences));
@@ -109,7 +109,7 @@ pub(crate) async fn review(
     run: &mut dyn CounterComparison,
     options: RecountOptions,
 ) -> Result<Review, Fault> {
-    let mut review = Review { differences: Differences::default(), all_allowed: true };
+    let mut review = Review { differences: CounterDifferences::default(), all_allowed: true };
     let mut after = None;
     loop {
         let page = run.corrections(after).await?;

@@ -8,7 +8,7 @@ use super::Completeness;
 #[derive(Debug, Serialize)]
 pub struct Report {
     pub verdict: Verdict,
-    pub counters: Differences,
+    pub counters: CounterDifferences,
     #[serde(serialize_with = "effect_to_json")]
     pub adjustments: AdjustmentEffect,
     /// The adjustments that a restore has taken out of the counters. Only an audit looks for them.
@@ -39,18 +39,18 @@ pub enum Verdict {
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct Differences {
+pub struct CounterDifferences {
     /// The number of counters that differ from their recount.
     pub differing: u64,
     /// How many of those would go down.
     pub lowered: u64,
     /// The first few. Counters that would go down come before the others.
-    pub listed: Vec<Difference>,
+    pub listed: Vec<CounterDifference>,
 }
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Difference {
+pub struct CounterDifference {
     pub property_object_id: String,
     pub lowers: bool,
     pub stored: CounterValues,
@@ -102,7 +102,7 @@ fn changes_to_json<S: Serializer>(changes: &LedgerChanges, serializer: S) -> Res
     fields.serialize(serializer)
 }
 
-impl Differences {
+impl CounterDifferences {
     pub(super) fn add(&mut self, correction: &Correction, max_listed: usize) {
         let lowers = correction.lowers();
         // A counter that would go down is listed after the others of its kind, and before all the rest.
@@ -116,7 +116,7 @@ impl Differences {
     }
 }
 
-impl From<&Correction> for Difference {
+impl From<&Correction> for CounterDifference {
     fn from(correction: &Correction) -> Self {
         Self {
             property_object_id: correction.object.to_string(),

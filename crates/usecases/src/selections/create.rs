@@ -1,5 +1,5 @@
 use super::{Result, SelectionError, Selections, new_id, random_public_code};
-use domain_selections::{Details, Objects, Refusal, Saved, Selection, SelectionId, State, UserId};
+use domain_selections::{Details, Objects, Saved, Selection, SelectionId, SelectionRefusal, State, UserId};
 use kernel::Fault;
 
 impl Selections {
@@ -45,7 +45,7 @@ impl Selections {
         if let Some(id) = id
             && self.actions.owner_of(id.uuid()).await?.is_some_and(|first| first != owner.uuid())
         {
-            return Err(Refusal::IdTaken.into());
+            return Err(SelectionRefusal::IdTaken.into());
         }
         let id = id.unwrap_or_else(new_id);
         let state = State::new(id, owner, details, random_public_code(), self.clock.now());
@@ -59,6 +59,6 @@ impl Selections {
 
 /// The call is a repeat only if the caller owns the existing selection, and it is not deleted.
 fn accept_repeat(existing: Selection, caller: UserId) -> Result<Saved<Selection>> {
-    existing.open_to(caller).map_err(|_| Refusal::IdTaken)?;
+    existing.open_to(caller).map_err(|_| SelectionRefusal::IdTaken)?;
     Ok(Saved::Existing(existing))
 }

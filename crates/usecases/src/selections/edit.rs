@@ -1,4 +1,4 @@
-use domain_selections::{Details, Edit, Event, Objects, Refusal, Selection, SelectionId, UserId};
+use domain_selections::{Details, Edit, Event, Objects, Selection, SelectionId, SelectionRefusal, UserId};
 
 use super::{Result, Selections, new_id};
 
@@ -13,7 +13,7 @@ pub struct WriteTarget {
 }
 
 impl WriteTarget {
-    pub(super) fn check_version(&self, selection: &Selection) -> std::result::Result<(), Refusal> {
+    pub(super) fn check_version(&self, selection: &Selection) -> std::result::Result<(), SelectionRefusal> {
         match &self.expected {
             Some(versions) => selection.expect_version(versions),
             None => Ok(()),
@@ -51,7 +51,7 @@ impl Selections {
 
     /// Locks the selection, and checks that the caller may change it.
     pub(super) async fn begin_edit(&self, target: &WriteTarget) -> Result<(Selection, Box<dyn Edit>)> {
-        let (selection, edit) = self.store.edit(target.id).await?.ok_or(Refusal::NotFound)?;
+        let (selection, edit) = self.store.edit(target.id).await?.ok_or(SelectionRefusal::NotFound)?;
         selection.open_to(target.caller)?;
         Ok((selection, edit))
     }

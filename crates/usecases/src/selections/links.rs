@@ -1,6 +1,8 @@
 //! The owner's control over the public links of a selection.
 
-use domain_selections::{Page, PageRequest, Refusal, Selection, SelectionId, Share, ShareId, UserId};
+use domain_selections::{
+    Page, PageRequest, Selection, SelectionId, SelectionRefusal, Share, ShareId, UserId,
+};
 
 use super::{Result, Selections, WriteTarget, random_public_code};
 
@@ -18,7 +20,7 @@ impl Selections {
     pub async fn withdraw_link(&self, target: &WriteTarget, share: ShareId) -> Result<()> {
         let (selection, mut edit) = self.begin_edit(target).await?;
         target.check_version(&selection)?;
-        let mut share = edit.find_share(share).await?.ok_or(Refusal::ShareNotFound)?;
+        let mut share = edit.find_share(share).await?.ok_or(SelectionRefusal::ShareNotFound)?;
         share.withdraw_link(self.clock.now());
         edit.update_link(&share).await?;
         Ok(edit.commit(&selection, &[]).await?)

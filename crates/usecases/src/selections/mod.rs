@@ -11,7 +11,7 @@ mod snapshot;
 use std::sync::Arc;
 
 use domain_feeds::ActionFeed;
-use domain_selections::{Favorites, PublicCode, Refusal, SelectionStore};
+use domain_selections::{Favorites, PublicCode, SelectionRefusal, SelectionStore};
 use kernel::Fault;
 use messaging::clock::Clock;
 use uuid::Uuid;
@@ -32,7 +32,7 @@ pub struct Selections {
 #[derive(Debug, thiserror::Error)]
 pub enum SelectionError {
     #[error(transparent)]
-    Refused(#[from] Refusal),
+    Refused(#[from] SelectionRefusal),
     #[error(transparent)]
     Favorites(Fault),
     #[error(transparent)]

@@ -1,4 +1,4 @@
-use domain_selections::{LinkedSelection, PublicCode, Refusal, Selection, SelectionId, UserId};
+use domain_selections::{LinkedSelection, PublicCode, Selection, SelectionId, SelectionRefusal, UserId};
 
 use super::{Result, Selections};
 
@@ -7,7 +7,7 @@ impl Selections {
     pub async fn find(&self, id: SelectionId) -> Result<Selection> {
         match self.store.find(id).await? {
             Some(selection) if !selection.state().deleted => Ok(selection),
-            _ => Err(Refusal::NotFound.into()),
+            _ => Err(SelectionRefusal::NotFound.into()),
         }
     }
 
@@ -18,6 +18,6 @@ impl Selections {
     }
 
     pub async fn find_public(&self, code: &PublicCode) -> Result<LinkedSelection> {
-        Ok(self.store.find_public(code).await?.ok_or(Refusal::NotFound)?)
+        Ok(self.store.find_public(code).await?.ok_or(SelectionRefusal::NotFound)?)
     }
 }

@@ -1,4 +1,4 @@
-use domain_selections::{Refusal, Saved, Share, ShareId, UserId};
+use domain_selections::{Saved, SelectionRefusal, Share, ShareId, UserId};
 
 use super::{Result, Selections, WriteTarget, new_id, random_public_code};
 
@@ -37,7 +37,7 @@ impl Selections {
                     expected.map_or(stored_version, |seen| stored_version.min(seen.saturating_add(1)));
                 Ok(ShareOutcome { share: Saved::Existing(existing), version })
             }
-            Saved::Existing(_) => Err(Refusal::IdTaken.into()),
+            Saved::Existing(_) => Err(SelectionRefusal::IdTaken.into()),
         }
     }
 }

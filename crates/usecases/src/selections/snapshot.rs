@@ -1,4 +1,4 @@
-use domain_selections::{Refusal, Saved, SelectionId, Snapshot, SnapshotId};
+use domain_selections::{Saved, SelectionId, SelectionRefusal, Snapshot, SnapshotId};
 
 use super::{Result, Selections, new_id};
 
@@ -20,7 +20,7 @@ impl Selections {
             {
                 Ok(Saved::Existing(existing))
             }
-            Saved::Existing(_) => Err(Refusal::IdTaken.into()),
+            Saved::Existing(_) => Err(SelectionRefusal::IdTaken.into()),
         }
     }
 }

@@ -13,7 +13,8 @@ use telemetry::Gauge;
 use time::Duration;
 
 use super::{Status, StatusReader};
-use crate::roles::{JOBS, RELAY};
+use crate::consumers::RELAY;
+use crate::roles::JOBS;
 
 const REFRESH_INTERVAL: std::time::Duration = std::time::Duration::from_secs(5);
 /// A status that is older than this means that nobody refreshes it.

@@ -5,8 +5,9 @@ use messaging::backlog::{ConsumerLag, OutboxStatus};
 use time::Duration;
 
 use super::Status;
+use crate::consumers::RELAY;
 use crate::consumers::VIEWS;
-use crate::roles::{JOBS, RELAY};
+use crate::roles::JOBS;
 
 /// An outbox row that is older than this is a problem. It is the shortest time that a consumer promises.
 const OUTBOX_MAX_AGE: Duration = Duration::MINUTE;

@@ -11,10 +11,11 @@ use time::Duration;
 
 use super::report::CounterReport;
 use super::{DatabaseState, Loss, Status};
+use crate::consumers::RELAY;
 use crate::consumers::{DEV_STATS, VIEWS};
 use crate::decisions::DecisionStore;
 use crate::dev_stats::DevStats;
-use crate::roles::{JOBS, RELAY};
+use crate::roles::JOBS;
 use crate::settings::SettingStore;
 
 const CACHE_TIME: Duration = Duration::SECOND;

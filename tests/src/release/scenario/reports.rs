@@ -71,7 +71,7 @@ pub(super) async fn add_adjustments(surface: &mut Surface, deployment: &Deployme
         .await;
 }
 
-/// It leaves the marker of an erased person.
+/// It leaves the tombstone of an erased person.
 pub(super) async fn add_personal_data(surface: &mut Surface, deployment: &Deployment, api: &Instance) {
     let export = deployment.run(&format!("users export {USER}")).await.json_with_status(0);
     surface.add_json("report `users export`", &export);

@@ -5,7 +5,7 @@ pub(crate) mod links;
 pub(crate) mod owner;
 mod schemas;
 
-use domain_selections::{PublicCode, Refusal};
+use domain_selections::{PublicCode, SelectionRefusal};
 use kernel::explain;
 use poem::http::StatusCode;
 use usecases::selections::SelectionError;
@@ -16,20 +16,20 @@ use crate::wire::Listing;
 const SELECTIONS: Listing = Listing("selections");
 
 /// The `publicCode` of a path. What cannot be a code is answered like one that is unknown.
-pub(super) fn parse_code(text: &str) -> Result<PublicCode, Refusal> {
-    PublicCode::from_link(text).ok_or(Refusal::NotFound)
+pub(super) fn parse_code(text: &str) -> Result<PublicCode, SelectionRefusal> {
+    PublicCode::from_link(text).ok_or(SelectionRefusal::NotFound)
 }
 
-impl From<Refusal> for Problem {
-    fn from(refusal: Refusal) -> Self {
+impl From<SelectionRefusal> for Problem {
+    fn from(refusal: SelectionRefusal) -> Self {
         match refusal {
-            Refusal::NotFound => Self::new(StatusCode::NOT_FOUND, "SELECTION_NOT_FOUND", refusal),
-            Refusal::ShareNotFound => Self::new(StatusCode::NOT_FOUND, "SHARE_NOT_FOUND", refusal),
-            Refusal::IdTaken => Self::new(StatusCode::CONFLICT, "ID_TAKEN", refusal),
-            Refusal::StaleVersion { .. } => {
+            SelectionRefusal::NotFound => Self::new(StatusCode::NOT_FOUND, "SELECTION_NOT_FOUND", refusal),
+            SelectionRefusal::ShareNotFound => Self::new(StatusCode::NOT_FOUND, "SHARE_NOT_FOUND", refusal),
+            SelectionRefusal::IdTaken => Self::new(StatusCode::CONFLICT, "ID_TAKEN", refusal),
+            SelectionRefusal::StaleVersion { .. } => {
                 Self::new(StatusCode::PRECONDITION_FAILED, "STALE_VERSION", format!("If-Match: {refusal}"))
             }
-            Refusal::TooManyItems => too_many_items("favourites"),
+            SelectionRefusal::TooManyItems => too_many_items("favourites"),
             _ => Self::invalid(refusal),
         }
     }
@@ -37,7 +37,7 @@ impl From<Refusal> for Problem {
 
 /// `source` says where the items came from: a field of the request, or the favourites.
 fn too_many_items(source: &str) -> Problem {
-    let detail = format!("{source}: {}", Refusal::TooManyItems);
+    let detail = format!("{source}: {}", SelectionRefusal::TooManyItems);
     Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "SELECTION_TOO_MANY_ITEMS", detail)
 }
 

@@ -24,7 +24,7 @@ use super::Workload;
 use super::connector::PooledClient;
 use super::release::Borrowed;
 use crate::Database;
-use crate::errors::{classify, is_unique_violation, timed_out};
+use crate::connection::errors::{classify, is_unique_violation, timed_out};
 
 /// With this timeout, the server ends the transaction of a frozen or unreachable client and frees its locks.
 const BEGIN: &str =
@@ -72,7 +72,7 @@ impl Connection {
     pub(crate) async fn one(&self, sql: &str, parameters: Parameters<'_>) -> Result<Row, Fault> {
         let row = self.query(sql, parameters).await?.pop();
         row.ok_or_else(|| {
-            Fault::failed(crate::errors::SERVICE, "a row has disappeared", "the query found none")
+            Fault::failed(crate::connection::errors::SERVICE, "a row has disappeared", "the query found none")
         })
     }
 

@@ -8,9 +8,9 @@ use tokio_postgres::Row;
 
 use super::{BEGIN, Connection, Parameters, Phase};
 use crate::Database;
+use crate::connection::errors::{classify_connect, timed_out};
 use crate::connection::release::Borrowed;
 use crate::connection::{Usage, Workload};
-use crate::errors::{classify_connect, timed_out};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Durability {

@@ -4,7 +4,6 @@ use async_trait::async_trait;
 use domain_views::{Comparison, Fault, LedgerChanges, RecountGain, RecountKind, RecountRun};
 
 use crate::changes::{POPULARITY_VIEWS, queue_views};
-use crate::dev_stats::QUEUE_REPLACED_ROWS;
 use crate::losses;
 use crate::recount::{ONE_SNAPSHOT, Recount, Scope, catch_up, pending, recompute_last_views};
 
@@ -49,6 +48,10 @@ const RESET_LAST_VIEWS: &str = "
     UPDATE corrections SET new_last_view = adjusted.last_view
     FROM (SELECT property_object_id, max(last_view) AS last_view FROM adjusted_sums GROUP BY 1) adjusted
     WHERE recompute_last_view AND property_object_id = id;";
+/// ClickHouse has a fact for each row that a rebuild replaces.
+const QUEUE_REPLACED_ROWS: &str = "
+    INSERT INTO dev_stats.queued_facts (id, property_object_id, occurred_at, duration_microseconds, viewer_id)
+    SELECT id, old_object, old_time, old_duration, id FROM ledger_changes, dev_stats.state WHERE old_object IS NOT NULL";
 /// The popularity figures must lose the views that the ledger has lost.
 const LOST_VIEWS: &str = "
     SELECT id FROM popularity.views counted

@@ -12,8 +12,8 @@ use uuid::Uuid;
 
 use super::{catch_up, recompute_last_views};
 use crate::Database;
+use crate::connection::errors::SERVICE;
 use crate::connection::{Connection, Workload};
-use crate::errors::SERVICE;
 use crate::locks::Lock;
 
 const TABLE: &str = "user_activity.pending_corrections";

@@ -8,7 +8,7 @@ use time::OffsetDateTime;
 
 use super::{Age, Batch, Destination};
 use crate::clock::Timer;
-use crate::publishing::{Completion, OutboxPage, OutboxRow, Queue, Refusal, RowState, SendError};
+use crate::publishing::{Completion, OutboxPage, OutboxRow, Queue, RefusedRow, RowState, SendError};
 
 const MAX_BATCH_ROWS: usize = 1500;
 const MAX_BATCH_QUEUES: usize = 500;
@@ -200,7 +200,7 @@ fn count_sendable(rows: &[OutboxRow]) -> usize {
 }
 
 fn refuse(row: &OutboxRow, reason: String) -> Completion {
-    let refusal = Refusal { id: row.id, reason, retry_in: RETRY_DELAY.after(row.attempts) };
+    let refusal = RefusedRow { id: row.id, reason, retry_in: RETRY_DELAY.after(row.attempts) };
     Completion { delivered: Vec::new(), refusals: vec![refusal] }
 }
 

@@ -7,7 +7,7 @@ use telemetry::Progress;
 
 use super::ViewerSearch;
 use crate::files::BadFile;
-use crate::recount::{Differences, RecountError, RecountOptions, Verdict, review};
+use crate::recount::{CounterDifferences, RecountError, RecountOptions, Verdict, review};
 
 /// An error message names at most this many objects.
 const MAX_NAMED_OBJECTS: usize = 5;
@@ -32,7 +32,7 @@ pub struct AdjustmentReport {
     pub never_counted: u64,
     /// The first few of them.
     pub never_counted_ids: Vec<String>,
-    pub counters: Differences,
+    pub counters: CounterDifferences,
     /// Only a void by user or session has it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub viewer_search: Option<ViewerSearch>,
@@ -114,7 +114,7 @@ impl Adjuster<'_> {
                 .take(self.options.max_listed)
                 .map(ToString::to_string)
                 .collect(),
-            counters: Differences::default(),
+            counters: CounterDifferences::default(),
             viewer_search: None,
         };
         if selected.count == 0 {

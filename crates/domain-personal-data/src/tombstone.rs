@@ -14,7 +14,7 @@ pub type TopicEnds = BTreeMap<String, Vec<i64>>;
 
 /// What remains of a person who was erased.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Marker {
+pub struct Tombstone {
     pub erased_at: OffsetDateTime,
     /// Where the topics ended after the erasure. It is `None` until Kafka has told us.
     pub topic_ends: Option<TopicEnds>,
@@ -36,7 +36,7 @@ pub struct WithOrigin<Event> {
     pub origin: Origin,
 }
 
-impl Marker {
+impl Tombstone {
     /// Whether a request that began at this time was overtaken by the erasure.
     pub fn covers_request(&self, began_at: OffsetDateTime) -> bool {
         began_at <= self.erased_at

@@ -1,12 +1,12 @@
-//! The markers that keep an erased person's events from being stored again.
+//! The tombstones that keep an erased person's events from being stored again.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use domain_personal_data::{Marker, Origin, TopicEnds};
+use domain_personal_data::{Origin, Tombstone, TopicEnds};
 use kernel::Fault;
 use time::OffsetDateTime;
 use tokio_postgres::Row;
-use usecases::personal_data::person_hash;
+use usecases::erased::person_hash;
 use uuid::Uuid;
 
 use crate::connection::Connection;
@@ -18,27 +18,27 @@ const FIND: &str =
 const RAISE: &str =
     "UPDATE engagement.erasures SET erased_at = greatest(erased_at, $2) WHERE person_hash = $1";
 
-pub(super) async fn raise(transaction: &Connection, person: Uuid, time: OffsetDateTime) -> Result<(), Fault> {
+pub(crate) async fn raise(transaction: &Connection, person: Uuid, time: OffsetDateTime) -> Result<(), Fault> {
     transaction.execute(RAISE, &[&person_hash(person), &time]).await.map(drop)
 }
 
-pub(super) fn to_json(ends: &TopicEnds) -> String {
+pub(crate) fn to_json(ends: &TopicEnds) -> String {
     serde_json::json!(ends).to_string()
 }
 
 /// The row must have `topic_ends` as text.
-pub(super) fn read_marker(row: &Row) -> Marker {
+pub(crate) fn read_tombstone(row: &Row) -> Tombstone {
     let topic_ends =
         row.get::<_, Option<&str>>("topic_ends").and_then(|json| serde_json::from_str(json).ok());
-    Marker { erased_at: row.get("erased_at"), topic_ends }
+    Tombstone { erased_at: row.get("erased_at"), topic_ends }
 }
 
-/// The markers of some people.
-pub(crate) struct Markers(pub(crate) HashMap<Uuid, Marker>);
+/// The tombstones of some people.
+pub(crate) struct Tombstones(pub(crate) HashMap<Uuid, Tombstone>);
 
-// Call one of these before you store anything personal. A new marker then waits until the transaction has ended.
-impl Markers {
-    pub(super) async fn exist(transaction: &Connection) -> Result<bool, Fault> {
+// Call one of these before you store anything personal. A new tombstone then waits until the transaction has ended.
+impl Tombstones {
+    pub(crate) async fn exist(transaction: &Connection) -> Result<bool, Fault> {
         transaction.script(&Lock::Erasure.shared()).await?;
         Ok(!transaction.query(ANY, &[]).await?.is_empty())
     }
@@ -55,11 +55,11 @@ impl Markers {
         let ((), rows) = tokio::try_join!(biased; transaction.script(&lock), async {
             transaction.query(FIND, &[&hashes]).await
         })?;
-        Ok(Self(rows.iter().map(|row| (by_hash[&row.get("person_hash")], read_marker(row))).collect()))
+        Ok(Self(rows.iter().map(|row| (by_hash[&row.get("person_hash")], read_tombstone(row))).collect()))
     }
 
     /// Whether an event of this person must not be stored.
     pub(crate) fn cover(&self, person: Uuid, origin: &Origin) -> bool {
-        self.0.get(&person).is_some_and(|marker| marker.covers(origin))
+        self.0.get(&person).is_some_and(|tombstone| tombstone.covers(origin))
     }
 }
