@@ -10,7 +10,7 @@ use time::OffsetDateTime;
 
 pub const JWT_SECRET: &str = "a-key-that-only-the-tests-ever-use";
 
-pub(crate) const EVERY_PERMISSION: &str = "user-activity.stats.view user-activity.users.view selections.share \
+pub const EVERY_PERMISSION: &str = "user-activity.stats.view user-activity.users.view selections.share \
     selections.internal crm.leads.view dev-stats.view ops.view users.personal-data";
 
 /// Signs a token with [`JWT_SECRET`]. `scope` is a list of permissions, separated by spaces.

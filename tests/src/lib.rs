@@ -37,7 +37,7 @@ pub use certificate::create_certificate;
 pub use clickhouse::{ClickHouse, ClickHouseServer, manual_sql, shared_clickhouse};
 pub use command::{CommandOutput, binary};
 pub use deployment::Deployment;
-pub use http::{JWT_SECRET, Request, Response, token};
+pub use http::{EVERY_PERMISSION, JWT_SECRET, Request, Response, token};
 pub use instance::Instance;
 pub use kafka::{KafkaClient, ReceivedRecord};
 pub use link::Link;

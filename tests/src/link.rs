@@ -1,4 +1,4 @@
-//! A TCP proxy on the loopback interface that a test can slow down, silence and redirect.
+//! A TCP proxy on the loopback interface that a test can slow down, silence, redirect and falsify.
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -17,6 +17,7 @@ struct Settings {
     is_paused: bool,
     /// The connections of an earlier generation are closed.
     generation: u32,
+    replacement: Option<(&'static str, String)>,
 }
 
 pub struct Link {
@@ -36,6 +37,7 @@ impl Link {
             delay: Duration::ZERO,
             is_paused: false,
             generation: 0,
+            replacement: None,
         };
         let (settings, receiver) = watch::channel(settings);
         let runtime =
@@ -62,6 +64,14 @@ impl Link {
     /// Holds back what clients send. It arrives after [`Self::resume`], even if its client has gone by then.
     pub fn pause(&self) {
         self.settings.send_modify(|settings| settings.is_paused = true);
+    }
+
+    /// Replaces a text in what clients send. `new` is padded with spaces to the length of `old`,
+    /// because a message states its length.
+    pub fn replace(&self, old: &'static str, new: &str) {
+        self.settings.send_modify(|settings| {
+            settings.replacement = Some((old, format!("{new:width$}", width = old.len())))
+        });
     }
 
     pub fn resume(&self) {
@@ -116,7 +126,12 @@ async fn write_requests(
     mut server: OwnedWriteHalf,
     mut settings: watch::Receiver<Settings>,
 ) {
-    while let Some(chunk) = chunks.recv().await {
+    while let Some(mut chunk) = chunks.recv().await {
+        if let Some((old, new)) = &settings.borrow().replacement
+            && let Some(start) = chunk.bytes.windows(old.len()).position(|window| window == old.as_bytes())
+        {
+            chunk.bytes[start..start + old.len()].copy_from_slice(new.as_bytes());
+        }
         let delay = settings.wait_for(|settings| !settings.is_paused).await.map(|settings| settings.delay);
         let Ok(delay) = delay else { return };
         if !delay.is_zero() {

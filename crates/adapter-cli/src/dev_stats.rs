@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use domain_dev_stats::FactSource;
 use domain_views::Limits;
 use serde_json::json;
 use usecases::consumers::DEV_STATS;
@@ -15,7 +14,7 @@ use crate::progress::ProgressReporter;
 use crate::report::{Format, confirm, print};
 use crate::settings::{DatabaseSettings, KafkaSettings};
 use crate::views::FileArguments;
-use crate::{Access, Installation, Wiring};
+use crate::{Access, Adapters};
 
 #[derive(Subcommand)]
 pub enum DevStats {
@@ -50,13 +49,13 @@ pub struct Arguments {
 }
 
 impl DevStats {
-    pub(crate) async fn run(self, wiring: &impl Wiring) -> CommandResult {
+    pub(crate) async fn run(self, adapters: &Adapters) -> CommandResult {
         let progress = &ProgressReporter::new();
         match self {
             Self::ImportHierarchy { file, arguments } => {
                 let dev_stats =
-                    wiring.connect(Access::Write, &arguments.database, None).await?.dev_stats()?;
-                let file = wiring.export_format().placements(FileArguments::default().open(
+                    adapters.connect(Access::Write, &arguments.database, None).await?.dev_stats()?;
+                let file = adapters.files.placements(FileArguments::default().open(
                     "FILE",
                     &file,
                     Limits::default(),
@@ -73,7 +72,8 @@ impl DevStats {
                     .print(&json!({"objects": objects}), |_| format!("Objects imported: {objects}."))
             }
             Self::Audit(arguments) => {
-                let dev_stats = wiring.connect(Access::Read, &arguments.database, None).await?.dev_stats()?;
+                let dev_stats =
+                    adapters.connect(Access::Read, &arguments.database, None).await?.dev_stats()?;
                 let report = dev_stats
                     .audit(AuditMode::Report, progress)
                     .await?
@@ -82,7 +82,7 @@ impl DevStats {
                 success_if(report.examples.is_empty())
             }
             Self::Refill { arguments, kafka } => {
-                let installation = wiring.connect(Access::Write, &arguments.database, Some(&kafka)).await?;
+                let installation = adapters.connect(Access::Write, &arguments.database, Some(&kafka)).await?;
                 let dev_stats = installation.dev_stats()?;
                 let reader = installation.reader(DEV_STATS)?;
                 let consumers = installation.dev_stats_consumers()?;
@@ -91,14 +91,14 @@ impl DevStats {
                 arguments.format.print(&json!({"read": read}), |_| text)
             }
             Self::Detach(arguments) => {
-                let installation = wiring.connect(Access::Write, &arguments.database, None).await?;
+                let installation = adapters.connect(Access::Write, &arguments.database, None).await?;
                 confirm("Forget ClickHouse? No erasure will reach what is left there.")?;
-                installation.store().detach().await?;
+                installation.store.detach().await?;
                 let text =
                     "Detached. An instance with PIN_CLICKHOUSE_URL would start again from the beginning.";
                 arguments.format.print(&json!({"detached": true}), |_| text.into())
             }
-            Self::Schema => print(wiring.dev_stats_schema()),
+            Self::Schema => print((adapters.dev_stats_schema)()),
         }
     }
 }

@@ -7,6 +7,8 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
+use usecases::installation::ServiceError;
+
 use crate::output;
 
 pub type CommandResult = anyhow::Result<ExitCode>;
@@ -29,6 +31,7 @@ pub fn success_if(succeeded: bool) -> CommandResult {
 pub fn status(outcome: CommandResult) -> ExitCode {
     outcome.unwrap_or_else(|error| {
         output::write_stderr_line(format!("error: {}", kernel::explain(error.as_ref())));
-        ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
+        let lacks_setting = matches!(error.downcast_ref(), Some(ServiceError::NotSet(_)));
+        ExitCode::from(if lacks_setting || error.is::<UsageError>() { 2 } else { 1 })
     })
 }

@@ -1,5 +1,6 @@
 //! The commands of an operator. Each has a module, which holds its arguments and the text of its report.
 
+mod adapters;
 mod dev_stats;
 mod dlq;
 mod events;
@@ -15,14 +16,13 @@ mod status;
 mod table;
 mod users;
 mod views;
-mod wiring;
 
 use clap::Subcommand;
 
+pub use self::adapters::{Access, Adapters};
 use self::exit::CommandResult;
 pub use self::logging::Logging;
 pub use self::report::print;
-pub use self::wiring::{Access, Installation, Wiring};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -52,15 +52,15 @@ pub enum Command {
 }
 
 impl Command {
-    pub async fn run(self, wiring: &impl Wiring) -> CommandResult {
+    pub async fn run(self, adapters: &Adapters) -> CommandResult {
         match self {
-            Self::Status(status) => status.run(wiring).await,
-            Self::Replay(replay) => replay.run(wiring).await,
-            Self::Views(views) => views.run(wiring).await,
-            Self::Popularity(popularity) => popularity.run(wiring).await,
-            Self::DevStats(dev_stats) => dev_stats.run(wiring).await,
-            Self::Users(users) => users.run(wiring).await,
-            Self::Dlq(dlq) => dlq.run(wiring).await,
+            Self::Status(status) => status.run(adapters).await,
+            Self::Replay(replay) => replay.run(adapters).await,
+            Self::Views(views) => views.run(adapters).await,
+            Self::Popularity(popularity) => popularity.run(adapters).await,
+            Self::DevStats(dev_stats) => dev_stats.run(adapters).await,
+            Self::Users(users) => users.run(adapters).await,
+            Self::Dlq(dlq) => dlq.run(adapters).await,
             Self::Events(events) => events.run(),
         }
     }

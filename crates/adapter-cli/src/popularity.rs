@@ -1,12 +1,11 @@
 use clap::Subcommand;
-use domain_popularity::{Calendar, PopularityStore};
+use domain_popularity::Calendar;
 use kernel::TimeZone;
 use messaging::clock::{Clock, SystemClock};
 
 use crate::exit::CommandResult;
 use crate::settings::DatabaseSettings;
-use crate::wiring::Installation;
-use crate::{Access, Wiring, print};
+use crate::{Access, Adapters, print};
 
 #[derive(Subcommand)]
 pub enum Popularity {
@@ -21,11 +20,11 @@ pub enum Popularity {
 }
 
 impl Popularity {
-    pub(crate) async fn run(self, wiring: &impl Wiring) -> CommandResult {
+    pub(crate) async fn run(self, adapters: &Adapters) -> CommandResult {
         let Self::SetTimeZone { zone, database } = self;
         let calendar = Calendar { zone: zone.clone() };
-        let installation = wiring.connect(Access::Write, &database, None).await?;
-        installation.store().change_calendar(&calendar, SystemClock.now()).await?;
+        let installation = adapters.connect(Access::Write, &database, None).await?;
+        installation.store.change_calendar(&calendar, SystemClock.now()).await?;
         print(format!(
             "Days now begin in {zone}. Where PIN_POPULARITY_TIME_ZONE is set, change it to {zone} or remove it."
         ))

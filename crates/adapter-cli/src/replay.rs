@@ -1,6 +1,4 @@
 use clap::Args;
-use domain_popularity::PopularityStore;
-use messaging::backlog::BacklogStore;
 use messaging::consuming::{ReplayReport, replay};
 use usecases::consumers::{DEV_STATS, DEV_STATS_ITEMS, POPULARITY, VIEWS};
 use usecases::roles::disabled_role_message;
@@ -10,8 +8,7 @@ use crate::exit::{CommandResult, usage_error};
 use crate::progress::ProgressReporter;
 use crate::report::{Format, consumer_parser};
 use crate::settings::{DatabaseSettings, KafkaSettings, PopularitySettings};
-use crate::wiring::Installation;
-use crate::{Access, Wiring};
+use crate::{Access, Adapters};
 
 #[derive(Args)]
 pub struct Replay {
@@ -29,20 +26,20 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub(crate) async fn run(self, wiring: &impl Wiring) -> CommandResult {
+    pub(crate) async fn run(self, adapters: &Adapters) -> CommandResult {
         if self.consumer == VIEWS {
             return Err(usage_error("--consumer", "counters are not replayed; use `views rebuild`"));
         }
         if [DEV_STATS, DEV_STATS_ITEMS].contains(&self.consumer) {
             return Err(usage_error("--consumer", "use `dev-stats refill`, which also reads the ledger"));
         }
-        let installation = wiring.connect(Access::Write, &self.database, Some(&self.kafka)).await?;
+        let installation = adapters.connect(Access::Write, &self.database, Some(&self.kafka)).await?;
         let consumer = installation.consumer(self.consumer, &CurrentLimits::default());
-        if installation.store().disabled_roles().await?.contains(consumer.role) {
+        if installation.store.disabled_roles().await?.contains(consumer.role) {
             return Err(usage_error("--consumer", disabled_role_message(consumer.role)));
         }
         if self.consumer == POPULARITY {
-            installation.store().adopt_calendar(&self.popularity.calendar().unwrap_or_default()).await?;
+            installation.store.adopt_calendar(&self.popularity.calendar().unwrap_or_default()).await?;
         }
         let reader = installation.reader(self.consumer)?;
         let report = replay(&consumer, &*reader, &ProgressReporter::new()).await?;

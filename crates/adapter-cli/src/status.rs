@@ -2,13 +2,12 @@ use clap::Args;
 use messaging::backlog::{ConsumerLag, LetterCount, OutboxStatus, PartitionLag, RefusedRow};
 use messaging::dead_letters::printable;
 use usecases::consumers::VIEWS;
-use usecases::status::{Status, StatusStore, format_duration};
+use usecases::status::{Status, format_duration};
 
 use crate::exit::{CommandResult, success_if};
 use crate::report::{Format, consumer_parser};
 use crate::settings::{DatabaseSettings, KafkaSettings};
-use crate::wiring::Installation;
-use crate::{Access, Wiring, table};
+use crate::{Access, Adapters, table};
 
 #[derive(Args)]
 pub struct StatusCommand {
@@ -27,12 +26,12 @@ pub struct StatusCommand {
 }
 
 impl StatusCommand {
-    pub(crate) async fn run(self, wiring: &impl Wiring) -> CommandResult {
+    pub(crate) async fn run(self, adapters: &Adapters) -> CommandResult {
         if !self.accept_loss.is_empty() {
-            let installation = wiring.connect(Access::Write, &self.database, None).await?;
-            installation.store().accept_losses(&self.accept_loss).await?;
+            let installation = adapters.connect(Access::Write, &self.database, None).await?;
+            installation.store.accept_losses(&self.accept_loss).await?;
         }
-        let installation = wiring.connect(Access::Status, &self.database, Some(&self.kafka)).await?;
+        let installation = adapters.connect(Access::Status, &self.database, Some(&self.kafka)).await?;
         let status = installation.status_reader()?.read().await;
         self.format.print(&status, to_text)?;
         let is_reachable = status.postgres_error.is_none() && status.kafka_error.is_none();

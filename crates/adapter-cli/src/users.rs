@@ -10,8 +10,7 @@ use crate::exit::CommandResult;
 use crate::output::{self, Pipe};
 use crate::report::{Format, confirm, parse_id};
 use crate::settings::{DatabaseSettings, KafkaSettings};
-use crate::wiring::Installation;
-use crate::{Access, Wiring, table};
+use crate::{Access, Adapters, table};
 
 #[derive(Subcommand)]
 pub enum Users {
@@ -49,10 +48,10 @@ pub struct Erase {
 }
 
 impl Users {
-    pub(crate) async fn run(self, wiring: &impl Wiring) -> CommandResult {
+    pub(crate) async fn run(self, adapters: &Adapters) -> CommandResult {
         match self {
             Self::Export(Person { id, database }) => {
-                let installation = wiring.connect(Access::Read, &database, None).await?;
+                let installation = adapters.connect(Access::Read, &database, None).await?;
                 let file = installation.personal_data()?.export(id).await?;
                 for line in BufReader::new(file).lines() {
                     if output::write(&(line? + "\n"))? == Pipe::Closed {
@@ -61,16 +60,16 @@ impl Users {
                 }
                 Ok(ExitCode::SUCCESS)
             }
-            Self::Erase(erase) => erase.run(wiring).await,
+            Self::Erase(erase) => erase.run(adapters).await,
         }
     }
 }
 
 impl Erase {
-    async fn run(self, wiring: &impl Wiring) -> CommandResult {
+    async fn run(self, adapters: &Adapters) -> CommandResult {
         let Person { id, database } = self.person;
         let personal_data =
-            wiring.connect(Access::Write, &database, Some(&self.kafka)).await?.personal_data()?;
+            adapters.connect(Access::Write, &database, Some(&self.kafka)).await?.personal_data()?;
         let erased = if self.dry_run {
             Erased { removed: personal_data.preview_erasure(id).await?, is_pending: false }
         } else {

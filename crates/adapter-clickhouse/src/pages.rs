@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use async_trait::async_trait;
+use async_stream::try_stream;
 use clickhouse::query::RowCursor;
 use clickhouse::{RowOwned, RowRead};
-use domain_dev_stats::Pages;
-use kernel::Fault;
+use kernel::{Fault, RowStream};
 
 use crate::ClickHouse;
 use crate::connection::{to_fault, within};
@@ -18,34 +17,31 @@ const PAGE_TIMEOUT: Duration = Duration::from_secs(1800);
 /// Past this, the server sorts on its disk.
 const BYTES_IN_MEMORY: &str = "200000000";
 
-struct RowPages<Row, T> {
-    rows: RowCursor<Row>,
-    convert: fn(Row) -> T,
-}
-
 pub(crate) async fn open<Row: RowOwned + RowRead + Send, T: Send + 'static>(
     clickhouse: &ClickHouse,
     sql: &str,
     convert: fn(Row) -> T,
-) -> Result<Box<dyn Pages<T>>, Fault> {
+) -> Result<RowStream<'static, T>, Fault> {
     let (query, _) =
         clickhouse.limit(clickhouse.client.query_raw(sql), [("max_execution_time", MAX_SECONDS)]).await?;
     let query = query.with_setting("max_bytes_before_external_sort", BYTES_IN_MEMORY);
-    Ok(Box::new(RowPages { rows: query.fetch().map_err(to_fault)?, convert }))
+    let mut rows = query.fetch().map_err(to_fault)?;
+    Ok(Box::pin(try_stream! {
+        while let Some(page) = within(PAGE_TIMEOUT, read_page(&mut rows, convert)).await.map_err(to_fault)? {
+            yield page;
+        }
+    }))
 }
 
-#[async_trait]
-impl<Row: RowOwned + RowRead + Send, T: Send> Pages<T> for RowPages<Row, T> {
-    async fn next(&mut self) -> Result<Vec<T>, Fault> {
-        let read = async {
-            let mut page = Vec::new();
-            while page.len() < ROWS_PER_PAGE
-                && let Some(row) = self.rows.next().await?
-            {
-                page.push((self.convert)(row));
-            }
-            Ok(page)
-        };
-        within(PAGE_TIMEOUT, read).await.map_err(to_fault)
+async fn read_page<Row: RowOwned + RowRead, T>(
+    rows: &mut RowCursor<Row>,
+    convert: fn(Row) -> T,
+) -> clickhouse::error::Result<Option<Vec<T>>> {
+    let mut page = Vec::new();
+    while page.len() < ROWS_PER_PAGE
+        && let Some(row) = rows.next().await?
+    {
+        page.push(convert(row));
     }
+    Ok((!page.is_empty()).then_some(page))
 }

@@ -6,9 +6,9 @@ use clickhouse::Row;
 use clickhouse::serde::time::datetime64::micros;
 use clickhouse::serde::uuid as id;
 use domain_dev_stats::{
-    CountedView, ImportedPlacement, ItemFact, LedgerView, Placement, StoredView, ViewFact, ViewStatus,
-    ViewValues,
+    FactStatus, ImportedPlacement, ItemFact, Placement, StoredView, ViewFact, ViewStatus,
 };
+use kernel::ViewValues;
 use serde::{Deserialize, Serialize};
 use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
@@ -34,10 +34,10 @@ pub(crate) struct ViewRow {
 impl From<&ViewFact> for ViewRow {
     fn from(&ViewFact { view, viewer, session, precedence, known_erasure }: &ViewFact) -> Self {
         Self {
-            property_object_id: view.values.object,
-            last_activity_at: view.values.last_activity_at,
-            id: view.id,
-            duration_microseconds: microseconds(view.values),
+            property_object_id: view.object.uuid(),
+            last_activity_at: view.last_activity_at,
+            id: view.id.uuid(),
+            duration_microseconds: microseconds(view),
             viewer_id: viewer.unwrap_or_default(),
             session_id: session.unwrap_or_default(),
             precedence,
@@ -48,9 +48,9 @@ impl From<&ViewFact> for ViewRow {
 
 impl From<ViewRow> for ViewFact {
     fn from(row: ViewRow) -> Self {
-        let values = values(row.property_object_id, row.last_activity_at, row.duration_microseconds);
+        let view = values(row.id, row.property_object_id, row.last_activity_at, row.duration_microseconds);
         Self {
-            view: CountedView { id: row.id, values },
+            view,
             viewer: unless_nil(row.viewer_id),
             session: unless_nil(row.session_id),
             precedence: row.precedence,
@@ -79,21 +79,21 @@ pub(crate) struct StatusRow {
 }
 
 impl StatusRow {
-    pub(crate) fn new(&LedgerView { counted, status }: &LedgerView, read_at: OffsetDateTime) -> Self {
+    pub(crate) fn new(&FactStatus { counted, status }: &FactStatus, read_at: OffsetDateTime) -> Self {
         let (name, amended) = match status {
-            ViewStatus::Counted => ("counted", counted.values),
-            ViewStatus::Void => ("void", counted.values),
+            ViewStatus::Counted => ("counted", counted),
+            ViewStatus::Void => ("void", counted),
             ViewStatus::Amended(values) => ("amended", values),
-            ViewStatus::Replaced => ("replaced", counted.values),
-            ViewStatus::Lost => ("lost", counted.values),
+            ViewStatus::Replaced => ("replaced", counted),
+            ViewStatus::Lost => ("lost", counted),
         };
         Self {
-            property_object_id: counted.values.object,
-            last_activity_at: counted.values.last_activity_at,
-            id: counted.id,
-            duration_microseconds: microseconds(counted.values),
+            property_object_id: counted.object.uuid(),
+            last_activity_at: counted.last_activity_at,
+            id: counted.id.uuid(),
+            duration_microseconds: microseconds(counted),
             standing: name.into(),
-            amended_object_id: amended.object,
+            amended_object_id: amended.object.uuid(),
             amended_at: amended.last_activity_at,
             amended_microseconds: microseconds(amended),
             version: unix_microseconds(read_at),
@@ -106,14 +106,17 @@ impl From<StatusRow> for StoredView {
         let status = match &*row.standing {
             "counted" => ViewStatus::Counted,
             "void" => ViewStatus::Void,
-            "amended" => {
-                ViewStatus::Amended(values(row.amended_object_id, row.amended_at, row.amended_microseconds))
-            }
+            "amended" => ViewStatus::Amended(values(
+                row.id,
+                row.amended_object_id,
+                row.amended_at,
+                row.amended_microseconds,
+            )),
             "lost" => ViewStatus::Lost,
             _ => ViewStatus::Replaced,
         };
-        let values = values(row.property_object_id, row.last_activity_at, row.duration_microseconds);
-        Self { counted: CountedView { id: row.id, values }, has_fact: row.version == 0, status }
+        let counted = values(row.id, row.property_object_id, row.last_activity_at, row.duration_microseconds);
+        Self { counted, has_fact: row.version == 0, status }
     }
 }
 
@@ -182,8 +185,13 @@ pub(crate) fn unix_microseconds(time: OffsetDateTime) -> i64 {
     (time - OffsetDateTime::UNIX_EPOCH).whole_microseconds() as i64
 }
 
-fn values(object: Uuid, last_activity_at: OffsetDateTime, microseconds: i64) -> ViewValues {
-    ViewValues { object, last_activity_at, duration: Duration::microseconds(microseconds) }
+fn values(id: Uuid, object: Uuid, last_activity_at: OffsetDateTime, microseconds: i64) -> ViewValues {
+    ViewValues {
+        id: id.into(),
+        object: object.into(),
+        last_activity_at,
+        duration: Duration::microseconds(microseconds),
+    }
 }
 
 fn microseconds(values: ViewValues) -> i64 {

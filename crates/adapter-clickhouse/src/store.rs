@@ -1,10 +1,10 @@
 use async_trait::async_trait;
 use clickhouse::{Row, RowWrite};
 use domain_dev_stats::{
-    CountedView, ErasedViewer, FactStore, FunnelError, FunnelQuery, ImportedPlacement, Pages, ProjectFunnel,
-    Schema, Shipment, StoredView, ViewFact,
+    ErasedViewer, FactStore, FunnelError, FunnelQuery, ImportedPlacement, ProjectFunnel, Schema, Shipment,
+    StoredView, ViewFact,
 };
-use kernel::Fault;
+use kernel::{Fault, RowStream, ViewValues};
 use uuid::Uuid;
 
 use crate::connection::run;
@@ -49,15 +49,15 @@ impl FactStore for ClickHouse {
         erasure::views_of(self, person_hash).await
     }
 
-    async fn stored_views(&self) -> Result<Box<dyn Pages<StoredView>>, Fault> {
+    async fn stored_views(&self) -> Result<RowStream<'static, StoredView>, Fault> {
         pages::open::<StatusRow, _>(self, include_str!("stored_views.sql"), StoredView::from).await
     }
 
-    async fn placements(&self) -> Result<Box<dyn Pages<ImportedPlacement>>, Fault> {
+    async fn placements(&self) -> Result<RowStream<'static, ImportedPlacement>, Fault> {
         pages::open::<PlacementRow, _>(self, PLACEMENTS, ImportedPlacement::from).await
     }
 
-    async fn counted_views(&self) -> Result<Box<dyn Pages<CountedView>>, Fault> {
+    async fn counted_views(&self) -> Result<RowStream<'static, ViewValues>, Fault> {
         pages::open(self, COUNTED_VIEWS, |row: ViewRow| ViewFact::from(row).view).await
     }
 

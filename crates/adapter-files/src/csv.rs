@@ -1,183 +1,166 @@
 //! Reads rows in the CSV format.
 //!
-//! A quote that is never closed would make a CSV parser read the following rows as part of one cell.
-//! To notice this, we give the parser one line at a time and check each line that continues a cell.
+//! A quote that is never closed would make the parser read the following rows as part of one cell. To notice this, we
+//! give it one line at a time, and check each line that it takes to continue a row.
 
-use std::io::Read;
+use std::collections::VecDeque;
+use std::io::{self, Read};
 
-use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
+use csv::{ByteRecord, Reader, ReaderBuilder};
 
 use crate::fields::{FieldNames, RawRow, find_columns};
-use crate::lines::{Lines, MAX_LINE_BYTES};
+use crate::lines::{Line, Lines, MAX_LINE_BYTES};
 
 pub(crate) const SEPARATORS: [u8; 4] = *b",;\t|";
 
-type Cell = Vec<u8>;
-
-pub(crate) struct CsvReader {
+/// What the first line of a header says about the rows.
+pub(crate) struct Layout {
     pub(crate) separator: u8,
-    parser: Reader,
-    header: Vec<Cell>,
+    /// The number of columns.
+    pub(crate) width: usize,
     /// The index of each field's column.
     columns: Vec<usize>,
-    /// False while the header has a quoted column name that continues on the next line.
-    header_is_complete: bool,
 }
 
-impl CsvReader {
-    /// Reads `line` as the header. The error lists the reasons why it is not one.
+impl Layout {
+    /// The error lists the reasons why the line is not a header.
     pub(crate) fn from_header(line: &[u8], separator: u8, fields: FieldNames) -> Result<Self, Vec<String>> {
-        let mut parser = ReaderBuilder::new().delimiter(separator).build();
-        let mut header = vec![Cell::new()];
-        let header_is_complete = parse_line(&mut parser, line, &mut header);
-
-        let columns = find_columns(fields, &header)?;
-        Ok(Self { separator, parser, header, columns, header_is_complete })
+        let names = parser(line, separator).into_byte_records().flatten().next().unwrap_or_default();
+        let columns = find_columns(fields, &Vec::from_iter(&names))?;
+        Ok(Self { separator, width: names.len(), columns })
     }
 
-    /// The number of columns in the header.
-    pub(crate) fn width(&self) -> usize {
-        self.header.len()
+    /// Splits the line at every separator, even inside quotes. Returns the cells only if they look like a complete row:
+    /// there are as many as in the header, and the id is valid.
+    fn split_ignoring_quotes(&self, line: &[u8]) -> Option<ByteRecord> {
+        let cells = ByteRecord::from_iter(line.split(|&byte| byte == self.separator));
+        let id = cell_text(cells.get(self.columns[0])?);
+        (cells.len() == self.width && contracts::scalar::id(&id).is_ok()).then_some(cells)
+    }
+}
+
+fn parser<R: Read>(input: R, separator: u8) -> Reader<R> {
+    ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(input)
+}
+
+/// The input of the parser. It ends with an error at a line that cannot continue the row.
+struct RowInput<R> {
+    lines: Lines<R>,
+    layout: Layout,
+    first_line: Vec<u8>,
+    /// The size of the row's lines so far.
+    row_bytes: usize,
+    unread: VecDeque<u8>,
+    /// Whether we have closed a quote that was only a character of its cell.
+    has_stray_quote: bool,
+}
+
+impl<R: Read> RowInput<R> {
+    fn add_line(&mut self, bytes: &[u8]) {
+        self.row_bytes += bytes.len() + 1;
+        self.unread.extend(bytes);
+        self.unread.push_back(b'\n');
     }
 
-    /// Reads the row that begins on `first_line`. If a quoted cell has line breaks, the rest of the row
-    /// is taken from `lines`.
-    ///
-    /// Returns `None` for a line that continues the header, a repeated header, or a row without data.
-    pub(crate) fn read_row(
-        &mut self,
-        first_line: &[u8],
-        lines: &mut Lines<impl Read>,
-    ) -> Result<Option<RawRow>, String> {
-        if !self.header_is_complete {
-            self.continue_header(first_line)?;
-            return Ok(None);
+    fn continue_row(&mut self) -> Result<(), String> {
+        let next = self.lines.next()?;
+        let is_next_a_row =
+            next.as_ref().is_none_or(|line| self.layout.split_ignoring_quotes(&line.bytes).is_some());
+        let has_one_line = self.row_bytes == self.first_line.len() + 1;
+        if is_next_a_row && has_one_line && self.layout.split_ignoring_quotes(&self.first_line).is_some() {
+            next.into_iter().for_each(|line| self.lines.put_back(line));
+            self.has_stray_quote = true;
+            self.add_line(b"\"");
+            return Ok(());
         }
 
-        let cells = self.read_cells(first_line, lines)?;
-        if self.has_no_data(&cells) || cells == self.header {
-            return Ok(None);
+        let line = next.ok_or("a quote opens here and never closes")?;
+        if is_next_a_row && !line.bytes.contains(&b'"') {
+            return Err(format!("a quote opens here and swallows the row on line {}", line.number));
         }
-
-        let mut extra_cells = cells.iter().skip(self.header.len());
-        if extra_cells.any(|cell| !is_blank(cell)) {
-            return Err(format!("it has {} cells, and the header has {}", cells.len(), self.header.len()));
+        self.add_line(&line.bytes);
+        if self.row_bytes > MAX_LINE_BYTES {
+            return Err("a quote opens here, and its row is over the limit of 1 MiB".into());
         }
-
-        let text_at = |&index: &usize| cells.get(index).map(|cell| cell_text(cell));
-        Ok(Some(self.columns.iter().map(text_at).collect()))
-    }
-
-    fn continue_header(&mut self, line: &[u8]) -> Result<(), String> {
-        let header_bytes: usize = self.header.iter().map(Vec::len).sum();
-        let is_too_long = header_bytes + line.len() > MAX_LINE_BYTES;
-        if is_too_long || self.looks_like_row(line) {
-            return Err("a quote in the header above never closes".into());
-        }
-
-        self.header_is_complete = parse_line(&mut self.parser, line, &mut self.header);
         Ok(())
     }
+}
 
-    /// Whether the row is blank, or has text only in columns that we ignore.
-    fn has_no_data(&self, cells: &[Cell]) -> bool {
-        if cells.len() == self.header.len() {
-            self.columns.iter().all(|&index| is_blank(&cells[index]))
-        } else {
-            cells.iter().all(|cell| is_blank(cell))
+impl<R: Read> Read for RowInput<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.unread.is_empty() {
+            self.continue_row().map_err(io::Error::other)?;
         }
-    }
-
-    fn read_cells(&mut self, first_line: &[u8], lines: &mut Lines<impl Read>) -> Result<Vec<Cell>, String> {
-        let mut cells = vec![Cell::new()];
-        if first_line.is_empty() {
-            return Ok(cells);
-        }
-        let mut row_is_complete = parse_line(&mut self.parser, first_line, &mut cells);
-
-        // ClickHouse does not quote the cells of a tab-separated file, so there a quote is an ordinary
-        // character. The parser misreads it: the row does not end, or it has too few cells. If the line
-        // is a valid row when quotes are ignored, and the next line does not continue it, we use that row.
-        let has_too_few_cells = self.separator == b'\t' && cells.len() < self.header.len();
-        if (!row_is_complete || has_too_few_cells)
-            && let Some(unquoted_cells) = self.split_ignoring_quotes(first_line)
-        {
-            let next_is_row_or_end = self.next_is_row_or_end_of_file(lines)?;
-            if row_is_complete || next_is_row_or_end {
-                self.parser.reset();
-                return Ok(unquoted_cells);
-            }
-        }
-
-        let mut row_bytes = first_line.len();
-        while !row_is_complete {
-            let line = lines.next()?.ok_or("a quote opens here and never closes")?;
-
-            row_bytes += line.bytes.len() + 1;
-            if row_bytes > MAX_LINE_BYTES {
-                return Err("a quote opens here, and its row is over the limit of 1 MiB".into());
-            }
-            if self.looks_like_row(&line.bytes) && !line.bytes.contains(&b'"') {
-                return Err(format!("a quote opens here and swallows the row on line {}", line.number));
-            }
-
-            row_is_complete = parse_line(&mut self.parser, &line.bytes, &mut cells);
-        }
-        Ok(cells)
-    }
-
-    /// Looks at the next line without consuming it.
-    fn next_is_row_or_end_of_file(&self, lines: &mut Lines<impl Read>) -> Result<bool, String> {
-        let Some(next_line) = lines.next()? else {
-            return Ok(true);
-        };
-        let is_row = self.looks_like_row(&next_line.bytes);
-        lines.put_back(next_line);
-        Ok(is_row)
-    }
-
-    fn looks_like_row(&self, line: &[u8]) -> bool {
-        self.split_ignoring_quotes(line).is_some()
-    }
-
-    /// Splits the line at every separator, even inside quotes.
-    ///
-    /// Returns the cells only if they look like a complete row: there are as many as in the header, and
-    /// the id is valid.
-    fn split_ignoring_quotes(&self, line: &[u8]) -> Option<Vec<Cell>> {
-        let cells: Vec<Cell> = line.split(|&byte| byte == self.separator).map(Cell::from).collect();
-        if cells.len() != self.header.len() {
-            return None;
-        }
-
-        let id = str::from_utf8(&cells[self.columns[0]]).ok()?.trim().trim_matches('"');
-        let has_valid_id = contracts::scalar::id(id).is_ok();
-        has_valid_id.then_some(cells)
+        self.unread.read(buffer)
     }
 }
 
-/// Parses one line and appends it to `cells`. The line begins by continuing the last cell.
-///
-/// Returns true if the row is complete, and false if the line ended inside quotes.
-fn parse_line(parser: &mut Reader, line: &[u8], cells: &mut Vec<Cell>) -> bool {
-    let input = [line, b"\n"].concat();
-    let mut output = vec![0; input.len()];
+pub(crate) struct CsvReader<R> {
+    parser: Reader<RowInput<R>>,
+    header: ByteRecord,
+}
 
-    let mut remaining = input.as_slice();
-    while !remaining.is_empty() {
-        let (result, bytes_read, bytes_written) = parser.read_field(remaining, &mut output);
-        if let Some(cell) = cells.last_mut() {
-            cell.extend(&output[..bytes_written]);
-        }
-
-        match result {
-            ReadFieldResult::Field { record_end: true } => return true,
-            ReadFieldResult::Field { record_end: false } => cells.push(Cell::new()),
-            _ => {}
-        }
-        remaining = &remaining[bytes_read..];
+impl<R: Read> CsvReader<R> {
+    /// `lines` are those after the first line of the header.
+    pub(crate) fn open(header: &Line, layout: Layout, lines: Lines<R>) -> Result<Self, String> {
+        let separator = layout.separator;
+        let input = RowInput {
+            lines,
+            layout,
+            first_line: Vec::new(),
+            row_bytes: 0,
+            unread: VecDeque::new(),
+            has_stray_quote: false,
+        };
+        let mut reader = Self { parser: parser(input, separator), header: ByteRecord::new() };
+        reader.header =
+            reader.read_cells(&header.bytes).map_err(|error| format!("line {}: {error}", header.number))?;
+        // The name of a column may span lines, and more columns may follow it.
+        reader.parser.get_mut().layout.width = reader.header.len();
+        Ok(reader)
     }
-    false
+
+    pub(crate) fn separator(&self) -> u8 {
+        self.parser.get_ref().layout.separator
+    }
+
+    pub(crate) fn lines(&mut self) -> &mut Lines<R> {
+        &mut self.parser.get_mut().lines
+    }
+
+    /// Reads the row that begins on `first_line`. Returns `None` for a repeated header, or a row without data.
+    pub(crate) fn read_row(&mut self, first_line: &[u8]) -> Result<Option<RawRow>, String> {
+        if is_blank(first_line) {
+            return Ok(None);
+        }
+        let cells = self.read_cells(first_line)?;
+        let Layout { width, columns, .. } = &self.parser.get_ref().layout;
+        let has_only_ignored_text =
+            cells.len() == *width && columns.iter().all(|&index| is_blank(&cells[index]));
+        if has_only_ignored_text || cells.iter().all(is_blank) || cells == self.header {
+            return Ok(None);
+        }
+        if !cells.iter().skip(*width).all(is_blank) {
+            return Err(format!("it has {} cells, and the header has {width}", cells.len()));
+        }
+        Ok(Some(columns.iter().map(|&index| cells.get(index).map(cell_text)).collect()))
+    }
+
+    fn read_cells(&mut self, first_line: &[u8]) -> Result<ByteRecord, String> {
+        let input = self.parser.get_mut();
+        first_line.clone_into(&mut input.first_line);
+        input.row_bytes = 0;
+        input.has_stray_quote = false;
+        input.add_line(first_line);
+        let mut cells = ByteRecord::with_capacity(first_line.len(), self.header.len());
+        self.parser.read_byte_record(&mut cells).map_err(|error| error.to_string())?;
+
+        // ClickHouse does not quote the cells of a tab-separated file, so there a quote is an ordinary character. The
+        // parser misreads it: the row does not end, or it has too few cells.
+        let RowInput { layout, has_stray_quote, .. } = self.parser.get_ref();
+        let is_misread = *has_stray_quote || (layout.separator == b'\t' && cells.len() < layout.width);
+        Ok(is_misread.then(|| layout.split_ignoring_quotes(first_line)).flatten().unwrap_or(cells))
+    }
 }
 
 fn is_blank(cell: &[u8]) -> bool {

@@ -15,15 +15,16 @@ use std::marker::PhantomData;
 
 use contracts::scalar::ParseResult;
 use domain_dev_stats::Placement;
-use domain_views::{FileRow, OpeningTotal, View, ViewId};
+use domain_views::{BadFile, FileRow, OpeningTotal, View, ViewId};
 use kernel::TimeZone;
 use time::OffsetDateTime;
-use usecases::files::{BadFile, ExportFile, ExportFormat, FileRows, ReadOptions};
+use usecases::files::{ExportFile, ExportFormat, FileRows, ReadOptions};
 
 use self::format::Format;
 use self::lines::{Line, Lines};
 use self::rows::Cells;
 pub use self::rows::Row;
+
 /// Files as ClickHouse, `psql` and spreadsheets write them.
 pub struct CsvOrJsonLines;
 
@@ -58,21 +59,18 @@ fn read<T: Row + Send + 'static>(
 
 /// An iterator that reads the rows of a file one by one. Every error begins with its line number.
 pub struct ExportReader<R, T> {
-    lines: Lines<R>,
-    format: Format,
+    format: Format<R>,
     options: ReadOptions,
     row: PhantomData<T>,
 }
 
 impl<R: Read, T: Row> ExportReader<R, T> {
     pub fn open(file: R, options: ReadOptions) -> Result<Self, String> {
-        let mut lines = Lines::new(file);
-        let format = Format::detect(&mut lines, T::FIELDS)?;
-        Ok(Self { lines, format, options, row: PhantomData })
+        Ok(Self { format: Format::detect(Lines::new(file), T::FIELDS)?, options, row: PhantomData })
     }
 
     fn next_row(&mut self) -> Result<Option<FileRow<T>>, String> {
-        while let Some(line) = self.lines.next()? {
+        while let Some(line) = self.format.next_line()? {
             match self.read_row(&line) {
                 Ok(Some(value)) => return Ok(Some(FileRow { line: line.number, value })),
                 Ok(None) => continue,
@@ -82,13 +80,8 @@ impl<R: Read, T: Row> ExportReader<R, T> {
         Ok(None)
     }
 
-    /// Reads the row that begins on `line`. Returns `None` if the line has no data.
     fn read_row(&mut self, line: &Line) -> Result<Option<T>, String> {
-        let texts = match &mut self.format {
-            Format::JsonLines => json_lines::parse_row(&line.bytes, T::FIELDS)?,
-            Format::Csv(reader) => reader.read_row(&line.bytes, &mut self.lines)?,
-        };
-        let Some(texts) = texts else { return Ok(None) };
+        let Some(texts) = self.format.read_row(line, T::FIELDS)? else { return Ok(None) };
         let cells = Cells {
             names: T::FIELDS.iter(),
             texts: texts.into_iter(),

@@ -3,7 +3,7 @@
 use contracts::scalar::ParseResult;
 use contracts::{Malformed, scalar};
 use domain_dev_stats::Placement;
-use domain_views::{OpeningTotal, ReportedView, View, ViewId};
+use domain_views::{OpeningTotal, View, ViewId, ViewValues};
 use time::{Duration, OffsetDateTime};
 use usecases::files::ReadOptions;
 use uuid::Uuid;
@@ -24,7 +24,7 @@ impl Row for View {
     const FIELDS: FieldNames = &[VIEW_ID, "PropertyObjectId", "LastActivityAt", "DurationSeconds"];
 
     fn parse(mut cells: Cells<'_>) -> Result<Self, String> {
-        let reported = ReportedView {
+        let reported = ViewValues {
             id: cells.next(scalar::id)?.into(),
             object: cells.next(scalar::id)?.into(),
             last_activity_at: cells.next_time()?,

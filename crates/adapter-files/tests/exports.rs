@@ -126,7 +126,7 @@ fn the_name_of_an_ignored_column_may_span_lines() {
     };
 
     assert_eq!(read_with_column("\"Agent's\ncomment\"").unwrap().len(), 1);
-    assert!(read_with_column("\"Agent's").unwrap_err().contains("never closes"));
+    assert!(read_with_column("\"Agent's").unwrap_err().contains("swallows the row on line 2"));
 }
 
 #[test]

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use kernel::Fault;
+use messaging::broker::Broker;
 use messaging::consuming::{Delivery, Offsets, Partition, Polled, Record, Subscription};
 use rdkafka::client::OAuthToken;
 use rdkafka::consumer::{BaseConsumer, Consumer, ConsumerContext, Rebalance};

@@ -1,6 +1,6 @@
 //! Reads a view of the ledger together with its live adjustments.
 
-use domain_views::{AdjustedView, ReportedView, ViewAdjustment, adjusted_view};
+use domain_views::{AdjustedView, ViewAdjustment, ViewValues, adjusted_view};
 use kernel::Fault;
 use time::{Duration, OffsetDateTime};
 use tokio_postgres::Row;
@@ -52,9 +52,9 @@ fn read_adjustment(row: &Row) -> Option<(OffsetDateTime, ViewAdjustment)> {
     Some((made_at, read_values(row, AMENDED_VALUES).map_or(ViewAdjustment::Void, ViewAdjustment::Amend)))
 }
 
-/// Reads an object, a duration and a time from three columns in a row.
-fn read_values(row: &Row, first_column: usize) -> Option<ReportedView> {
-    Some(ReportedView {
+/// Reads an object, a duration and a time from three columns in a row. The first column of all is the id.
+pub(crate) fn read_values(row: &Row, first_column: usize) -> Option<ViewValues> {
+    Some(ViewValues {
         id: row.get::<_, Uuid>(0).into(),
         object: row.get::<_, Option<Uuid>>(first_column)?.into(),
         duration: Duration::microseconds(row.get(first_column + 1)),

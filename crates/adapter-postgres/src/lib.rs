@@ -1,7 +1,7 @@
 //! The PostgreSQL implementations of the ports. All SQL is in this crate, which is internal to the binary.
 //!
 //! [`Database`] implements the ports. A transaction normally begins and ends inside one port method. The exceptions
-//! are `Edit`, `AdjustmentRun`, `RecountRun`, `PersonalRows` and the `LedgerSnapshot` of dev-stats, which hold one until they
+//! are `Edit`, `AdjustmentDraft`, `RecountRun`, `UncommittedChange`, `PersonalRows` and the `LedgerSnapshot` of dev-stats, which hold one until they
 //! are committed or dropped.
 
 mod backlog;
@@ -10,7 +10,6 @@ mod columns;
 mod committed_until;
 mod connection;
 mod counters;
-mod cursor;
 mod database;
 mod dead_letters;
 mod decisions;
@@ -27,6 +26,7 @@ mod outbox;
 mod personal_data;
 mod popularity;
 mod recount;
+mod row_stream;
 mod selections;
 mod settings;
 mod status;

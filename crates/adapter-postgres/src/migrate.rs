@@ -13,6 +13,7 @@ use refinery::{AsyncMigrate, Migration};
 use refinery_core::traits::r#async::{AsyncQuery, AsyncTransaction};
 use time::OffsetDateTime;
 use tokio_postgres::types::Type;
+use usecases::installation::Store;
 
 use crate::Database;
 use crate::connection::errors::{READ_ONLY, SERVICE, is_transient};
@@ -159,10 +160,11 @@ impl Database {
         }
         unreachable!("the pauses never end")
     }
+}
 
-    /// A command calls this before it writes. It could otherwise undo what a newer release has stored, such as an
-    /// adjustment of a kind that it does not know.
-    pub async fn require_same_schema(&self) -> Result<(), Fault> {
+#[async_trait]
+impl Store for Database {
+    async fn require_same_schema(&self) -> Result<(), Fault> {
         let applied: i64 = self.reader(Workload::Step).await?.one(CHECK, &[]).await?.get("applied");
         if applied > count_own_migrations() {
             let advice = "nothing was changed; run this command with the newer binary";

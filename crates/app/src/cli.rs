@@ -5,7 +5,7 @@ use clap::{Arg, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use time::OffsetDateTime;
 
-use crate::connections::{Adapters, maintenance_database};
+use crate::connections::{ADAPTERS, maintenance_database};
 use crate::settings::TokenSettings;
 use crate::{demo, serve};
 
@@ -64,7 +64,7 @@ impl Command {
                 let expires = OffsetDateTime::now_utc() + time::Duration::seconds(lifetime.into());
                 print(tokens.secret()?.sign(&sub, &permission, expires, &tokens.claims()))
             }
-            Self::Operate(command) => command.run(&Adapters).await,
+            Self::Operate(command) => command.run(&ADAPTERS).await,
             Self::Openapi => print(adapter_http::openapi_json()),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

@@ -13,7 +13,7 @@ use usecases::catalogue;
 use usecases::roles::DisabledRoles;
 use uuid::Uuid;
 
-use crate::connections::Connections;
+use crate::connections;
 use crate::service::{Role, Service};
 use crate::settings::ServiceSettings;
 use crate::signals::stop_signal;
@@ -69,7 +69,9 @@ impl Demo {
             lanes: 1,
             serves_demo_page: true,
             own_tokens: None,
-            connections: Connections { database, kafka: Some(kafka.clone()), clickhouse: None },
+            installation: connections::installation(&database, Some(kafka.clone()), None),
+            database,
+            kafka: kafka.clone(),
             limits: settings.given().limits().into(),
             disabled_roles: DisabledRoles::default(),
             settings,

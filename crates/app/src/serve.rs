@@ -10,7 +10,6 @@ use usecases::dev_stats::NOT_CONFIGURED;
 use usecases::roles::DisabledRoles;
 
 use crate::connections;
-use crate::connections::Connections;
 use crate::service::{Role, Service};
 use crate::settings::{KeySettings, ServiceSettings, token_source};
 use crate::signals::stop_signal;
@@ -76,6 +75,7 @@ impl Serve {
             return Err(usage_error("PIN_ROLES", NOT_CONFIGURED));
         }
         let _trace_exporter = self.settings.start_traces()?;
+        let kafka = connections::kafka(&self.kafka)?.expect("serve requires the brokers");
         let service = Service {
             roles,
             migration,
@@ -84,7 +84,9 @@ impl Serve {
             lanes: self.consumer_lanes,
             serves_demo_page: false,
             own_tokens: token_source(&self.kafka.oauth, None)?,
-            connections: Connections { database, kafka: connections::kafka(&self.kafka)?, clickhouse },
+            installation: connections::installation(&database, Some(kafka.clone()), clickhouse),
+            database,
+            kafka,
             limits: self.settings.given().limits().into(),
             disabled_roles: DisabledRoles::default(),
             settings: self.settings,

@@ -1,9 +1,10 @@
 //! Compares what is stored with the adjusted ledger and the hierarchy.
 
+use kernel::{AdjustedView, ViewValues};
 use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
 
-use crate::{CountedView, ImportedPlacement, LedgerView, ViewStatus, is_expired};
+use crate::{FactStatus, ImportedPlacement, ViewStatus, is_expired};
 
 const AUDIT_INTERVAL: Duration = Duration::DAY;
 /// While there is a difference, the audits take this share of the time.
@@ -13,7 +14,7 @@ const MIN_AUDIT_INTERVAL: Duration = Duration::seconds(20);
 /// What is stored about one row of the ledger, past or present.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StoredView {
-    pub counted: CountedView,
+    pub counted: ViewValues,
     /// It is `false` if only a status is stored.
     pub has_fact: bool,
     pub status: ViewStatus,
@@ -21,9 +22,9 @@ pub struct StoredView {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FactDifference {
-    MissingFact(CountedView),
+    MissingFact(ViewValues),
     /// It holds the status that should be stored.
-    WrongStatus(LedgerView),
+    WrongStatus(FactStatus),
     /// It holds the later of the object's two placements.
     WrongPlacement(ImportedPlacement),
 }
@@ -32,21 +33,21 @@ impl FactDifference {
     /// The id of the view or the object.
     pub fn id(&self) -> Uuid {
         match self {
-            Self::MissingFact(counted) | Self::WrongStatus(LedgerView { counted, .. }) => counted.id,
+            Self::MissingFact(counted) | Self::WrongStatus(FactStatus { counted, .. }) => counted.id.uuid(),
             Self::WrongPlacement(imported) => imported.placement.object,
         }
     }
 
     /// Whether it is the ledger that lacks a view. Only an operator can say which side is right then.
     pub fn is_lost_view(&self) -> bool {
-        matches!(self, Self::WrongStatus(LedgerView { status: ViewStatus::Lost, .. }))
+        matches!(self, Self::WrongStatus(FactStatus { status: ViewStatus::Lost, .. }))
     }
 }
 
 /// Both lists must cover the same range of ids, in the order in which the ports give them. What has expired makes no
 /// difference.
 pub fn compare_views(
-    ledger: &[LedgerView],
+    ledger: &[AdjustedView],
     stored: &[StoredView],
     now: OffsetDateTime,
 ) -> Vec<FactDifference> {
@@ -61,10 +62,14 @@ pub fn compare_views(
         let mut with_id = stored[first..].iter().take_while(|stored| stored.counted.id == view.counted.id);
         let found = with_id.find(|stored| stored.counted == view.counted);
         let has_fact = found.is_some_and(|found| found.has_fact);
-        if !has_fact && !is_expired(view.counted.values.last_activity_at, now) {
+        if !has_fact && !is_expired(view.counted.last_activity_at, now) {
             differences.push(FactDifference::MissingFact(view.counted));
         }
-        differences.extend(wrong_status(view, found.map_or(ViewStatus::Counted, |found| found.status), now));
+        differences.extend(wrong_status(
+            view.into(),
+            found.map_or(ViewStatus::Counted, |found| found.status),
+            now,
+        ));
     }
     // A fact that was replaced must not compete with its replacement in a rebuild, so it never becomes a lost one.
     for view in stored.iter().filter(|view| view.status != ViewStatus::Replaced) {
@@ -75,25 +80,29 @@ pub fn compare_views(
 }
 
 /// The views that are rightly hidden as lost. Each needs its queued fact, which a restore may have lost too.
-pub fn lost_views(ledger: &[LedgerView], stored: &[StoredView], now: OffsetDateTime) -> Vec<FactDifference> {
+pub fn lost_views(
+    ledger: &[AdjustedView],
+    stored: &[StoredView],
+    now: OffsetDateTime,
+) -> Vec<FactDifference> {
     let hidden = stored.iter().filter(|view| view.status == ViewStatus::Lost);
-    let current = hidden.filter(|view| !is_expired(view.counted.values.last_activity_at, now));
+    let current = hidden.filter(|view| !is_expired(view.counted.last_activity_at, now));
     let former = current.filter_map(|view| former_row(ledger, view.counted));
     former.map(FactDifference::WrongStatus).filter(FactDifference::is_lost_view).collect()
 }
 
 /// The status of a fact that is no row of the ledger. It is `None` for one that is.
-pub(crate) fn former_row(ledger: &[LedgerView], counted: CountedView) -> Option<LedgerView> {
+pub(crate) fn former_row(ledger: &[AdjustedView], counted: ViewValues) -> Option<FactStatus> {
     match ledger.binary_search_by_key(&counted.id, |view| view.counted.id) {
         Ok(index) if ledger[index].counted == counted => None,
-        Ok(_) => Some(LedgerView { counted, status: ViewStatus::Replaced }),
-        Err(_) => Some(LedgerView { counted, status: ViewStatus::Lost }),
+        Ok(_) => Some(FactStatus { counted, status: ViewStatus::Replaced }),
+        Err(_) => Some(FactStatus { counted, status: ViewStatus::Lost }),
     }
 }
 
-fn wrong_status(view: LedgerView, stored: ViewStatus, now: OffsetDateTime) -> Option<FactDifference> {
+fn wrong_status(view: FactStatus, stored: ViewStatus, now: OffsetDateTime) -> Option<FactDifference> {
     let is_current = |status| {
-        let values = if let ViewStatus::Amended(values) = status { values } else { view.counted.values };
+        let values = if let ViewStatus::Amended(values) = status { values } else { view.counted };
         !is_expired(values.last_activity_at, now)
     };
     let matters = [ViewStatus::Counted, view.status, stored].into_iter().any(is_current);

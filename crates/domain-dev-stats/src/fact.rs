@@ -1,5 +1,6 @@
 //! What is stored about views, additions to selections and the hierarchy of objects.
 
+use kernel::{AdjustedView, ViewValues};
 use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
 
@@ -8,20 +9,6 @@ pub const RETENTION: Duration = Duration::days(1096);
 
 pub fn is_expired(time: OffsetDateTime, now: OffsetDateTime) -> bool {
     now - time >= RETENTION
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ViewValues {
-    pub object: Uuid,
-    pub last_activity_at: OffsetDateTime,
-    pub duration: Duration,
-}
-
-/// A row of the ledger. All of it identifies a fact, so a row that a rebuild has corrected is another fact.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct CountedView {
-    pub id: Uuid,
-    pub values: ViewValues,
 }
 
 /// How a fact counts today.
@@ -37,15 +24,28 @@ pub enum ViewStatus {
     Lost,
 }
 
+/// Says how the fact with these values counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct LedgerView {
-    pub counted: CountedView,
+pub struct FactStatus {
+    pub counted: ViewValues,
     pub status: ViewStatus,
+}
+
+impl From<AdjustedView> for FactStatus {
+    fn from(AdjustedView { counted, adjusted }: AdjustedView) -> Self {
+        let status = match adjusted {
+            None => ViewStatus::Void,
+            Some(values) if values == counted => ViewStatus::Counted,
+            Some(values) => ViewStatus::Amended(values),
+        };
+        Self { counted, status }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ViewFact {
-    pub view: CountedView,
+    /// All of these identify a fact, so a row that a rebuild has corrected is another fact.
+    pub view: ViewValues,
     /// The user, or else the session, or else the view itself. The view of an erased person has no viewer.
     pub viewer: Option<Uuid>,
     pub session: Option<Uuid>,
@@ -57,15 +57,15 @@ pub struct ViewFact {
 
 impl ViewFact {
     /// The fact of a view whose event is not known. Any event's fact replaces it.
-    pub fn from_ledger(view: CountedView) -> Self {
-        Self { view, viewer: Some(view.id), session: None, precedence: 0, known_erasure: None }
+    pub fn from_ledger(view: ViewValues) -> Self {
+        Self { view, viewer: Some(view.id.uuid()), session: None, precedence: 0, known_erasure: None }
     }
 
     /// `offset` is the event's place on Kafka. The first event says who the viewer was, and a repeat does not.
-    pub fn from_event(view: CountedView, viewer: Option<Uuid>, session: Option<Uuid>, offset: i64) -> Self {
+    pub fn from_event(view: ViewValues, viewer: Option<Uuid>, session: Option<Uuid>, offset: i64) -> Self {
         Self {
             view,
-            viewer: viewer.or(Some(view.id)),
+            viewer: viewer.or(Some(view.id.uuid())),
             // A session without a known viewer is one that an erasure could not find.
             session: viewer.and(session),
             precedence: i64::MAX - offset,

@@ -15,9 +15,9 @@ pub use comparison::{
     time_until_next_audit,
 };
 pub use fact::{
-    CountedView, ErasedViewer, ImportedPlacement, ItemFact, LedgerView, Placement, RETENTION, ViewFact,
-    ViewStatus, ViewValues, is_expired,
+    ErasedViewer, FactStatus, ImportedPlacement, ItemFact, Placement, RETENTION, ViewFact, ViewStatus,
+    is_expired,
 };
 pub use funnel::{BackwardsRange, Figures, FunnelQuery, Grouping, Key, Period, ProjectFunnel};
-pub use ports::{FactSource, FactStore, FunnelError, LedgerSnapshot, Pages, Receipt, Schema, StoreState};
+pub use ports::{FactSource, FactStore, FunnelError, LedgerSnapshot, Receipt, Schema, StoreState};
 pub use shipment::Shipment;

@@ -1,11 +1,11 @@
 use async_trait::async_trait;
-use kernel::Fault;
+use kernel::{AdjustedView, Fault, RowStream, ViewValues};
 use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
 
 use crate::{
-    CountedView, ErasedViewer, FactDifference, FunnelQuery, ImportedPlacement, LedgerView, Placement,
-    ProjectFunnel, Shipment, StoredView, ViewFact,
+    ErasedViewer, FactDifference, FunnelQuery, ImportedPlacement, Placement, ProjectFunnel, Shipment,
+    StoredView, ViewFact,
 };
 
 /// What the database knows about its [`FactStore`].
@@ -31,16 +31,10 @@ pub struct Receipt {
     pub is_full: bool,
 }
 
-#[async_trait]
-pub trait Pages<T>: Send {
-    /// The next page. It is empty at the end.
-    async fn next(&mut self) -> Result<Vec<T>, Fault>;
-}
-
 /// The ledger and the hierarchy at one moment, in the order of their ids.
 pub struct LedgerSnapshot {
-    pub views: Box<dyn Pages<LedgerView>>,
-    pub placements: Box<dyn Pages<ImportedPlacement>>,
+    pub views: RowStream<'static, AdjustedView>,
+    pub placements: RowStream<'static, ImportedPlacement>,
     /// Whether some of it has yet to be sent to the store.
     pub is_behind: bool,
     /// The requests to fill the store.
@@ -80,7 +74,7 @@ pub trait FactSource: Send + Sync {
     async fn snapshot(&self, patience: Duration, only_if_due: bool) -> Result<Option<LedgerSnapshot>, Fault>;
 
     /// Those of the views that the ledger holds now, in the order of their ids.
-    async fn ledger_views(&self, ids: &[Uuid]) -> Result<Vec<LedgerView>, Fault>;
+    async fn ledger_views(&self, ids: &[Uuid]) -> Result<Vec<AdjustedView>, Fault>;
 
     async fn placements(&self, objects: &[Uuid]) -> Result<Vec<ImportedPlacement>, Fault>;
 
@@ -131,13 +125,13 @@ pub trait FactStore: Send + Sync {
     async fn views_of(&self, person_hash: Uuid) -> Result<Vec<ViewFact>, Fault>;
 
     /// In the order of their ids. A fact may come several times in a row, and the last has its latest status.
-    async fn stored_views(&self) -> Result<Box<dyn Pages<StoredView>>, Fault>;
+    async fn stored_views(&self) -> Result<RowStream<'static, StoredView>, Fault>;
 
     /// In the order of their objects.
-    async fn placements(&self) -> Result<Box<dyn Pages<ImportedPlacement>>, Fault>;
+    async fn placements(&self) -> Result<RowStream<'static, ImportedPlacement>, Fault>;
 
     /// Every view as it was counted, whatever its status is, unless it was replaced.
-    async fn counted_views(&self) -> Result<Box<dyn Pages<CountedView>>, Fault>;
+    async fn counted_views(&self) -> Result<RowStream<'static, ViewValues>, Fault>;
 
     async fn funnel(&self, query: &FunnelQuery) -> Result<ProjectFunnel, FunnelError>;
 }

@@ -4,56 +4,60 @@
 use std::collections::{BTreeMap, HashSet};
 
 use domain_dev_stats::{
-    CountedView, FactDifference, FunnelQuery, Grouping, ImportedPlacement, ItemFact, LedgerView, Placement,
-    RETENTION, Shipment, StoredView, ViewFact, ViewStatus, ViewValues, compare_placements, compare_views,
-    is_audit_overdue, lost_views, time_until_next_audit,
+    FactDifference, FactStatus, FunnelQuery, Grouping, ImportedPlacement, ItemFact, Placement, RETENTION,
+    Shipment, StoredView, ViewFact, ViewStatus, compare_placements, compare_views, is_audit_overdue,
+    lost_views, time_until_next_audit,
 };
+use kernel::{AdjustedView, ViewValues};
+use property::check;
 use proptest::prelude::*;
-use testkit::property::check;
 use time::macros::{date, datetime};
 use time::{Date, Duration, OffsetDateTime};
 use uuid::Uuid;
 
 const NOW: OffsetDateTime = datetime!(2027-06-15 12:00 UTC);
 
-fn values(object: u128) -> ViewValues {
-    ViewValues { object: Uuid::from_u128(object), last_activity_at: NOW, duration: Duration::SECOND }
+fn view(id: u128, object: u128) -> ViewValues {
+    let object = Uuid::from_u128(object).into();
+    ViewValues { id: Uuid::from_u128(id).into(), object, last_activity_at: NOW, duration: Duration::SECOND }
 }
 
-fn view(id: u128, object: u128) -> CountedView {
-    CountedView { id: Uuid::from_u128(id), values: values(object) }
+fn unadjusted(counted: ViewValues) -> AdjustedView {
+    AdjustedView { counted, adjusted: Some(counted) }
 }
 
 /// The values with which a fact counts.
-fn counting(counted: CountedView, status: ViewStatus) -> Option<(Uuid, ViewValues)> {
+fn counting(counted: ViewValues, status: ViewStatus) -> Option<ViewValues> {
     match status {
-        ViewStatus::Counted => Some((counted.id, counted.values)),
-        ViewStatus::Amended(values) => Some((counted.id, values)),
+        ViewStatus::Counted => Some(counted),
+        ViewStatus::Amended(values) => Some(values),
         ViewStatus::Void | ViewStatus::Replaced | ViewStatus::Lost => None,
     }
 }
 
 #[test]
 fn shipping_the_differences_makes_any_store_count_what_the_ledger_counts() {
-    let statuses = [
-        ViewStatus::Counted,
-        ViewStatus::Void,
-        ViewStatus::Amended(values(9)),
-        ViewStatus::Replaced,
-        ViewStatus::Lost,
-    ];
+    let statuses = |id| {
+        [
+            ViewStatus::Counted,
+            ViewStatus::Void,
+            ViewStatus::Amended(view(id, 9)),
+            ViewStatus::Replaced,
+            ViewStatus::Lost,
+        ]
+    };
     let ledger = prop::collection::btree_map(0..6_u128, (0..2_u128, 0..3_usize), 0..6);
     let stored = prop::collection::btree_map((0..6_u128, 0..2_u128), (any::<bool>(), 0..5_usize), 0..12);
     check(500, (ledger, stored), |(ledger, stored)| {
-        let ledger = Vec::from_iter(ledger.into_iter().map(|(id, (object, status))| LedgerView {
+        let ledger = Vec::from_iter(ledger.into_iter().map(|(id, (object, status))| AdjustedView {
             counted: view(id, object),
-            status: statuses[status],
+            adjusted: [Some(view(id, object)), None, Some(view(id, 9))][status],
         }));
-        let key = |view: CountedView| (view.id, view.values.object);
+        let key = |view: ViewValues| (view.id, view.object);
         let mut stored = BTreeMap::from_iter(stored.into_iter().map(|((id, object), (has_fact, status))| {
             (
                 key(view(id, object)),
-                StoredView { counted: view(id, object), has_fact, status: statuses[status] },
+                StoredView { counted: view(id, object), has_fact, status: statuses(id)[status] },
             )
         }));
 
@@ -65,7 +69,7 @@ fn shipping_the_differences_makes_any_store_count_what_the_ledger_counts() {
             }
         }
         let mut changed = ledger.clone();
-        changed.retain(|view| differences.iter().any(|difference| difference.id() == view.counted.id));
+        changed.retain(|view| differences.iter().any(|difference| difference.id() == view.counted.id.uuid()));
         shipment.add_changed_views(&changed, HashSet::new());
         for fact in shipment.views {
             let new = StoredView { counted: fact.view, has_fact: true, status: ViewStatus::Counted };
@@ -77,7 +81,7 @@ fn shipping_the_differences_makes_any_store_count_what_the_ledger_counts() {
         let stored = Vec::from_iter(stored.into_values());
         let in_store =
             stored.iter().filter(|view| view.has_fact).filter_map(|view| counting(view.counted, view.status));
-        let in_ledger = ledger.iter().filter_map(|view| counting(view.counted, view.status));
+        let in_ledger = ledger.iter().filter_map(|view| view.adjusted);
         prop_assert_eq!(Vec::from_iter(in_store), Vec::from_iter(in_ledger));
         prop_assert_eq!(compare_views(&ledger, &stored, NOW), []);
         Ok(())
@@ -86,22 +90,21 @@ fn shipping_the_differences_makes_any_store_count_what_the_ledger_counts() {
 
 #[test]
 fn an_expired_view_makes_no_difference_unless_it_was_amended_into_the_three_years() {
-    let counted =
-        CountedView { values: ViewValues { last_activity_at: NOW - RETENTION, ..values(1) }, ..view(1, 1) };
-    assert_eq!(compare_views(&[LedgerView { counted, status: ViewStatus::Void }], &[], NOW), []);
-    let amended = LedgerView { counted, status: ViewStatus::Amended(values(1)) };
-    assert_eq!(compare_views(&[amended], &[], NOW), [FactDifference::WrongStatus(amended)]);
+    let counted = ViewValues { last_activity_at: NOW - RETENTION, ..view(1, 1) };
+    assert_eq!(compare_views(&[AdjustedView { counted, adjusted: None }], &[], NOW), []);
+    let amended = AdjustedView { counted, adjusted: Some(view(1, 1)) };
+    assert_eq!(compare_views(&[amended], &[], NOW), [FactDifference::WrongStatus(amended.into())]);
 }
 
 #[test]
 fn a_changed_view_gets_a_status_only_if_it_may_have_had_another() {
-    let ledger = [1, 2, 3].map(|id| LedgerView { counted: view(id, 1), status: ViewStatus::Counted });
+    let ledger = [1, 2, 3].map(|id| unadjusted(view(id, 1)));
     let mut shipment = Shipment::new(NOW);
     shipment.views = vec![ViewFact::from_ledger(view(3, 2)), ViewFact::from_ledger(view(4, 1))];
     shipment.add_changed_views(&ledger, HashSet::from([ledger[1].counted.id]));
-    let replaced = LedgerView { counted: view(3, 2), status: ViewStatus::Replaced };
-    let lost = LedgerView { counted: view(4, 1), status: ViewStatus::Lost };
-    assert_eq!(shipment.statuses, [replaced, lost, ledger[1], ledger[2]]);
+    let replaced = FactStatus { counted: view(3, 2), status: ViewStatus::Replaced };
+    let lost = FactStatus { counted: view(4, 1), status: ViewStatus::Lost };
+    assert_eq!(shipment.statuses, [replaced, lost, ledger[1].into(), ledger[2].into()]);
     assert_eq!([replaced, lost].map(|view| FactDifference::WrongStatus(view).is_lost_view()), [false, true]);
 }
 
@@ -120,7 +123,7 @@ fn a_shipment_leaves_out_what_has_expired() {
 fn the_copies_of_a_fact_are_one_fact_with_its_latest_status() {
     let fact = StoredView { counted: view(1, 1), has_fact: true, status: ViewStatus::Counted };
     let void = StoredView { has_fact: false, status: ViewStatus::Void, ..fact };
-    let ledger = [LedgerView { counted: view(1, 1), status: ViewStatus::Void }];
+    let ledger = [AdjustedView { counted: view(1, 1), adjusted: None }];
     assert_eq!(compare_views(&ledger, &[fact, fact, void], NOW), []);
 
     let replaced = StoredView { status: ViewStatus::Replaced, ..void };
@@ -131,8 +134,8 @@ fn the_copies_of_a_fact_are_one_fact_with_its_latest_status() {
 fn a_view_is_remembered_as_lost_while_it_is_hidden_as_that_and_could_still_return() {
     let stored = |id, status| StoredView { counted: view(id, 1), has_fact: false, status };
     let stored = [stored(1, ViewStatus::Lost), stored(2, ViewStatus::Lost), stored(3, ViewStatus::Counted)];
-    let ledger = [LedgerView { counted: view(2, 2), status: ViewStatus::Counted }];
-    let lost = LedgerView { counted: view(1, 1), status: ViewStatus::Lost };
+    let ledger = [unadjusted(view(2, 2))];
+    let lost = FactStatus { counted: view(1, 1), status: ViewStatus::Lost };
     assert_eq!(lost_views(&ledger, &stored, NOW), [FactDifference::WrongStatus(lost)]);
     assert_eq!(lost_views(&ledger, &stored, NOW + RETENTION), []);
 }

@@ -27,6 +27,14 @@ impl ActionKind {
     pub fn name(self) -> &'static str {
         self.into()
     }
+
+    /// Whether its event must have the selection's name, which the feed then keeps.
+    pub fn has_name(self) -> bool {
+        match self {
+            Self::Create | Self::Update | Self::Share => true,
+            Self::Add | Self::Delete | Self::VisitLink | Self::CopyLink => false,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,5 +1,5 @@
 use async_trait::async_trait;
-use kernel::Fault;
+use kernel::{Fault, RowStream};
 use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
 
@@ -72,11 +72,9 @@ pub struct ExportRow {
     pub json: String,
 }
 
-#[async_trait]
 pub trait PersonalRows: Send {
-    /// The next rows of a category, or `None` after the last. A page may be empty. Read one category to its end
-    /// before you begin another.
-    async fn next(&mut self, category: DataCategory) -> Result<Option<Vec<ExportRow>>, Fault>;
+    /// Read one category to its end before you begin another.
+    fn of(&mut self, category: DataCategory) -> RowStream<'_, ExportRow>;
 }
 
 /// What the background work on erasures needs.

@@ -4,7 +4,6 @@ use domain_personal_data::{
     DataCategory, ErasureStep, Origin, Tombstone, TopicEnds, Treatment, erasure_plan,
 };
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use time::macros::datetime;
 use time::{Duration, OffsetDateTime};
 
@@ -21,7 +20,7 @@ fn origin(seconds_after_erasure: i64, offset: i64) -> Origin {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(property::seeded())]
 
     #[test]
     fn an_event_that_was_on_the_topic_is_covered_whatever_its_time(seconds in -99_999..99_999_i64, offset in 0..END) {

@@ -23,10 +23,10 @@ mod windows;
 
 pub use calendar::{BadRange, Calendar, Day, DayRange};
 pub use forgetting::Forgetting;
-pub use ports::{ObjectWindows, PopularityReader, PopularityStore, RankedBy, RankedObject, RankingPage};
+pub use ports::*;
 pub use ranking::{RANKING_LIFETIME, RankingRun};
 pub use sign_in::{SessionUsers, SignIn};
 pub use tally::{DayFigures, NearbyDays, ViewChange, ViewerLookup, tally, viewer_lookups};
-pub use view::{CountedDay, DatedView, LedgerView};
+pub use view::{CountedDay, DatedView};
 pub use viewer::{StatedId, Viewer};
 pub use windows::{Audience, Window, WindowFigures};

@@ -1,8 +1,11 @@
+mod tables;
+
 use async_trait::async_trait;
 use kernel::{Fault, Page, PageRequest};
 use time::OffsetDateTime;
 use uuid::Uuid;
 
+pub use self::tables::*;
 use crate::{Audience, Calendar, Day, DayFigures, DayRange, Window, WindowFigures};
 
 /// The background work. Each method is one transaction, and any number of instances may call it. Those with a

@@ -15,10 +15,6 @@ pub struct ViewChange {
 }
 
 impl ViewChange {
-    /// It is `None` if the view stays as it is.
-    pub fn between(before: DatedView, after: DatedView) -> Option<Self> {
-        (before != after).then_some(Self { before: Some(before), after })
-    }
     /// What the change takes out of the figures, with -1, and what it puts in, with 1.
     pub fn signed_views(&self) -> impl Iterator<Item = (DatedView, i32)> + use<> {
         let sides = self.before.map(|view| (view, -1)).into_iter().chain([(self.after, 1)]);

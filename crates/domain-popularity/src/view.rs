@@ -1,20 +1,10 @@
 //! What is remembered about one view, and how that changes.
 
-use time::{Duration, OffsetDateTime};
+use kernel::AdjustedView;
+use time::Duration;
 use uuid::Uuid;
 
 use crate::{Calendar, Day, Viewer};
-
-/// A view as the adjusted ledger has it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct LedgerView {
-    pub object: Uuid,
-    pub duration: Duration,
-    pub last_activity_at: OffsetDateTime,
-    /// The time before any amendment.
-    pub original_time: OffsetDateTime,
-    pub is_void: bool,
-}
 
 /// For which object and day a view counts, and with what duration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,14 +28,19 @@ pub struct DatedView {
 }
 
 impl DatedView {
-    pub fn new(view: LedgerView, viewer: Viewer, calendar: &Calendar) -> Self {
-        let LedgerView { object, duration, last_activity_at, original_time, is_void } = view;
+    pub fn new(
+        AdjustedView { counted, adjusted }: AdjustedView,
+        viewer: Viewer,
+        calendar: &Calendar,
+    ) -> Self {
+        let view = adjusted.unwrap_or(counted);
+        let day = calendar.day_of(view.last_activity_at);
         Self {
-            counted_day: CountedDay { object, day: calendar.day_of(last_activity_at), duration },
-            is_counted: !is_void && viewer != Viewer::Erased,
+            counted_day: CountedDay { object: view.object.uuid(), day, duration: view.duration },
+            is_counted: adjusted.is_some() && viewer != Viewer::Erased,
             viewer,
             session: None,
-            latest_day: calendar.day_of(last_activity_at.max(original_time)),
+            latest_day: calendar.day_of(view.last_activity_at.max(counted.last_activity_at)),
         }
     }
 

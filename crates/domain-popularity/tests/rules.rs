@@ -4,13 +4,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use domain_popularity::{
-    Audience, BadRange, Calendar, CountedDay, DatedView, Day, DayFigures, DayRange, Forgetting, LedgerView,
-    NearbyDays, RankingRun, SessionUsers, SignIn, StatedId, ViewChange, Viewer, ViewerLookup, Window,
-    WindowFigures, tally, viewer_lookups,
+    Audience, BadRange, Calendar, CountedDay, DatedView, Day, DayFigures, DayRange, Forgetting, NearbyDays,
+    RankingRun, SessionUsers, SignIn, StatedId, ViewChange, Viewer, ViewerLookup, Window, WindowFigures,
+    tally, viewer_lookups,
 };
+use kernel::{AdjustedView, ViewValues};
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use time::macros::{date, datetime};
 use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
@@ -100,7 +100,7 @@ fn dated(sample: Sample, today: Day) -> DatedView {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(property::seeded())]
 
     #[test]
     fn every_window_and_day_equals_a_count_while_views_change_and_days_pass(steps in steps()) {
@@ -186,14 +186,14 @@ fn changes() -> impl Strategy<Value = Vec<Change>> {
 }
 
 fn in_ledger(age: i64, is_void: bool, viewer: Viewer) -> DatedView {
-    let last_activity_at = NOW - Duration::days(age);
-    let view = LedgerView {
-        object: OBJECTS[0],
+    let counted = ViewValues {
+        id: Uuid::max().into(),
+        object: OBJECTS[0].into(),
         duration: Duration::SECOND,
-        last_activity_at,
-        original_time: NOW,
-        is_void,
+        last_activity_at: NOW,
     };
+    let amended = ViewValues { last_activity_at: NOW - Duration::days(age), ..counted };
+    let view = AdjustedView { counted, adjusted: (!is_void).then_some(amended) };
     DatedView::new(view, viewer, &Calendar::default())
 }
 
@@ -209,7 +209,7 @@ fn apply(view: DatedView, change: Change) -> DatedView {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(property::seeded())]
 
     #[test]
     fn a_session_belongs_to_its_earliest_user_in_any_order(seconds in vec(0..1000_i64, 0..4)) {

@@ -7,11 +7,6 @@ kernel::id! {
     ItemId
 }
 kernel::id! {
-    /// A property object. We do not check whether it exists or is on sale, because the property catalogue
-    /// is responsible for that (INV-SEL-008).
-    ObjectId
-}
-kernel::id! {
     /// An owner or an investor.
     UserId
 }

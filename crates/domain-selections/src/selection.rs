@@ -67,7 +67,7 @@ impl State {
     }
 }
 
-/// A selection. Each operation returns the events that it emits, and none if it changed nothing.
+/// A selection. It is changed through [`Selection::edit_as`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Selection(State);
 
@@ -102,44 +102,15 @@ impl Selection {
         if self.0.owner == user && !self.0.deleted { Ok(()) } else { Err(SelectionRefusal::NotFound) }
     }
 
+    /// The only way to an operation (INV-SEL-103 and INV-SEL-104).
+    pub fn edit_as(&mut self, user: UserId) -> Result<Editor<'_>, SelectionRefusal> {
+        self.open_to(user).map(|()| Editor(self))
+    }
+
     /// Checks that the selection is at one of these versions.
     pub fn expect_version(&self, versions: &[i64]) -> Result<(), SelectionRefusal> {
         let current = self.0.version;
         if versions.contains(&current) { Ok(()) } else { Err(SelectionRefusal::StaleVersion { current }) }
-    }
-
-    /// Replaces the name and the description.
-    #[must_use]
-    pub fn set_details(&mut self, details: Details, now: OffsetDateTime) -> Vec<Event> {
-        if details == self.0.details {
-            return Vec::new();
-        }
-        self.0.details = details;
-        self.emit([self.updated(Change::Details)], now)
-    }
-
-    /// Replaces the list of objects. An object that stays in the list keeps its item.
-    #[must_use]
-    pub fn set_items(
-        &mut self,
-        objects: Objects,
-        now: OffsetDateTime,
-        new_id: impl FnMut() -> ItemId,
-    ) -> Vec<Event> {
-        let current_objects = self.0.items.iter().map(|item| &item.object);
-        if current_objects.eq(&objects.0) {
-            return Vec::new();
-        }
-        let added = self.replace_items(objects, now, new_id);
-        let updated = self.updated(Change::Items);
-        self.emit(once(updated).chain(added), now)
-    }
-
-    /// Deletes the selection. This cannot be undone.
-    #[must_use]
-    pub fn delete(&mut self, now: OffsetDateTime) -> Vec<Event> {
-        self.0.deleted = true;
-        self.emit([Fact::Deleted], now)
     }
 
     /// Repeats a deletion that a restore has undone. Its event has been sent, so it emits none. A selection that was
@@ -150,31 +121,6 @@ impl Selection {
             self.0.version = self.0.version.max(version);
             self.0.updated_at = self.event_time(deleted_at);
         }
-    }
-
-    /// Sends the selection to an investor.
-    #[must_use]
-    pub fn share(
-        &mut self,
-        id: ShareId,
-        investor: UserId,
-        code: PublicCode,
-        now: OffsetDateTime,
-    ) -> (Share, Vec<Event>) {
-        let events = self.emit([Fact::Shared { investor, name: self.name() }], now);
-        let share = Share {
-            id,
-            selection: self.0.id,
-            investor,
-            shared_at: self.0.updated_at,
-            link: Link::Live(code),
-        };
-        (share, events)
-    }
-
-    /// Replaces the code of the general link. No event may hold a code, so it emits none, and the version stays.
-    pub fn replace_public_code(&mut self, code: PublicCode) {
-        self.0.public_code = code;
     }
 
     /// Replaces the items with `objects`, and returns a fact for each object that is new.
@@ -202,7 +148,7 @@ impl Selection {
         added
     }
 
-    /// Turns each fact into an event with the next version.
+    /// Turns each fact into an event with the next version (INV-SEL-101).
     fn emit(&mut self, facts: impl IntoIterator<Item = Fact>, now: OffsetDateTime) -> Vec<Event> {
         self.0.updated_at = self.event_time(now);
         let state = &mut self.0;
@@ -220,7 +166,7 @@ impl Selection {
         events
     }
 
-    /// Consumers sort events by time, so the time of an event must not go back even if the clock does.
+    /// Consumers sort events by time, so the time of an event must not go back even if the clock does (INV-SEL-102).
     fn event_time(&self, now: OffsetDateTime) -> OffsetDateTime {
         now.max(self.0.updated_at)
     }
@@ -231,5 +177,77 @@ impl Selection {
 
     fn name(&self) -> String {
         self.0.details.name().into()
+    }
+}
+
+/// The right to make one change to a selection, whose caller is its owner and which is not deleted. Each operation returns
+/// the events that it emits, and none if it changed nothing.
+pub struct Editor<'a>(&'a mut Selection);
+
+impl Editor<'_> {
+    /// Replaces the name and the description.
+    #[must_use]
+    pub fn set_details(self, details: Details, now: OffsetDateTime) -> Vec<Event> {
+        let Self(selection) = self;
+        if details == selection.0.details {
+            return Vec::new();
+        }
+        selection.0.details = details;
+        let updated = selection.updated(Change::Details);
+        selection.emit([updated], now)
+    }
+
+    /// Replaces the list of objects. An object that stays in the list keeps its item.
+    #[must_use]
+    pub fn set_items(
+        self,
+        objects: Objects,
+        now: OffsetDateTime,
+        new_id: impl FnMut() -> ItemId,
+    ) -> Vec<Event> {
+        let Self(selection) = self;
+        let current_objects = selection.0.items.iter().map(|item| &item.object);
+        if current_objects.eq(&objects.0) {
+            return Vec::new();
+        }
+        let added = selection.replace_items(objects, now, new_id);
+        let updated = selection.updated(Change::Items);
+        selection.emit(once(updated).chain(added), now)
+    }
+
+    /// Deletes the selection. This cannot be undone.
+    #[must_use]
+    pub fn delete(self, now: OffsetDateTime) -> Vec<Event> {
+        let Self(selection) = self;
+        selection.0.deleted = true;
+        selection.emit([Fact::Deleted], now)
+    }
+
+    /// Sends the selection to an investor.
+    #[must_use]
+    pub fn share(
+        self,
+        id: ShareId,
+        investor: UserId,
+        code: PublicCode,
+        now: OffsetDateTime,
+    ) -> (Share, Vec<Event>) {
+        let Self(selection) = self;
+        let shared = Fact::Shared { investor, name: selection.name() };
+        let events = selection.emit([shared], now);
+        let share = Share {
+            id,
+            selection: selection.0.id,
+            investor,
+            shared_at: selection.0.updated_at,
+            link: Link::Live(code),
+        };
+        (share, events)
+    }
+
+    /// Replaces the code of the general link. No event may hold a code, so it emits none, and the version stays.
+    pub fn replace_public_code(self, code: PublicCode) {
+        let Self(selection) = self;
+        selection.0.public_code = code;
     }
 }

@@ -5,7 +5,7 @@
 
 use time::{Duration, OffsetDateTime};
 
-use crate::{ReportedView, Totals, View};
+use crate::{Totals, ViewValues};
 
 /// The number of an adjustment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,38 +17,18 @@ pub enum ViewAdjustment {
     /// The view does not count.
     Void,
     /// The view counts with this object, duration and time.
-    Amend(ReportedView),
+    Amend(ViewValues),
 }
 
 /// How a view of the ledger counts, or `None` if it is void. A void beats every amendment, and the latest
 /// amendment beats the earlier ones.
-pub fn adjusted_view(
-    counted: ReportedView,
-    live: &[(OffsetDateTime, ViewAdjustment)],
-) -> Option<ReportedView> {
+pub fn adjusted_view(counted: ViewValues, live: &[(OffsetDateTime, ViewAdjustment)]) -> Option<ViewValues> {
     let strongest =
         live.iter().max_by_key(|(made_at, adjustment)| (*adjustment == ViewAdjustment::Void, *made_at));
     match strongest {
         None => Some(counted),
         Some((_, ViewAdjustment::Void)) => None,
         Some((_, ViewAdjustment::Amend(amended))) => Some(*amended),
-    }
-}
-
-/// A row of the ledger, and how it counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct AdjustedView {
-    /// The row of the ledger.
-    pub counted: ReportedView,
-    /// The result of [`adjusted_view`].
-    pub adjusted: Option<ReportedView>,
-}
-
-impl AdjustedView {
-    /// Whether this event can be the one that has counted. A repeat with other values says nothing about the view,
-    /// not even who has made it.
-    pub fn was_counted_from(&self, event: View) -> bool {
-        self.counted == event.into()
     }
 }
 

@@ -3,7 +3,7 @@
 use time::{Duration, OffsetDateTime};
 
 use crate::view::is_plausible;
-use crate::{Counter, ObjectId, Totals};
+use crate::{Counter, NamedObjects, ObjectId, RecountError, Totals};
 
 /// The most views, and the most seconds, of an opening total. It leaves a counter room to grow.
 const MAX_OPENING_TOTAL: i64 = 1_000_000_000_000;
@@ -103,6 +103,40 @@ impl Overlap {
         let duration = (totals.duration - self.in_ledger.duration).max(Duration::ZERO);
         let totals = if views == 0 { Totals::default() } else { Totals { views, duration, ..totals } };
         Some(Counter { object, totals })
+    }
+}
+
+/// Decides about the overlaps of one import.
+#[derive(Debug)]
+pub struct OverlapCheck {
+    /// Whether the operator has said that the totals include the overlaps.
+    are_included: bool,
+    refused: NamedObjects,
+}
+
+impl OverlapCheck {
+    /// It is `None` if overlaps do not matter.
+    pub fn new(choice: Option<OverlapChoice>) -> Option<Self> {
+        let check = Self { are_included: choice.is_some(), refused: NamedObjects::default() };
+        (choice != Some(OverlapChoice::Separate)).then_some(check)
+    }
+
+    /// The total that replaces the imported one. If there is none, [`finish`](Self::finish) will fail.
+    pub fn resolve(&mut self, overlap: &Overlap) -> Option<Counter> {
+        let remainder = overlap.remainder().filter(|_| self.are_included);
+        if remainder.is_none() {
+            self.refused.add(overlap.imported.object);
+        }
+        remainder
+    }
+
+    /// Call it after the last overlap.
+    pub fn finish(self) -> Result<(), RecountError> {
+        self.refused.refuse_as(if self.are_included {
+            RecountError::TotalTooSmall
+        } else {
+            RecountError::Overlap
+        })
     }
 }
 

@@ -4,7 +4,7 @@ use time::{Duration, OffsetDateTime};
 
 use crate::{SessionId, TrackedView, UserId};
 
-// INV-SES-003. The page script ends its sessions by the same two limits.
+// INV-SES-003. `web/track-view.js` ends its sessions by the same two limits.
 const MAX_PAUSE: Duration = Duration::minutes(30);
 const MAX_LENGTH: Duration = Duration::DAY;
 

@@ -3,33 +3,10 @@
 use time::macros::datetime;
 use time::{Duration, OffsetDateTime, UtcOffset};
 
-use crate::Limits;
-
-kernel::id! {
-    /// A view. Events with the same view id are counted once.
-    ViewId
-}
-kernel::id! {
-    /// A property object. We do not check that it exists, because the property catalogue is
-    /// responsible for that.
-    ObjectId
-}
+use crate::{Limits, ObjectId, ViewId, ViewValues};
 
 const EARLIEST_TIME: OffsetDateTime = datetime!(2000-01-01 0:00 UTC);
 const MAX_CLOCK_SKEW: Duration = Duration::HOUR;
-
-/// A view as somebody reported it, not yet checked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ReportedView {
-    /// The id of the view.
-    pub id: ViewId,
-    /// The object that was viewed.
-    pub object: ObjectId,
-    /// How long the view lasted.
-    pub duration: Duration,
-    /// When the viewer was last active.
-    pub last_activity_at: OffsetDateTime,
-}
 
 /// Why a view is not counted. An absurd value would stay in a counter until an operator removed it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -63,13 +40,13 @@ pub(crate) fn is_plausible(time: OffsetDateTime, now: OffsetDateTime) -> bool {
 
 /// A view that may be counted. [`View::admit`] is the only way to get one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct View(ReportedView);
+pub struct View(ViewValues);
 
 impl View {
     /// Validates a report. It also truncates the duration and the time to microseconds, as the database
     /// does, so that a sum calculated here equals a sum calculated there.
-    pub fn admit(report: ReportedView, limits: &Limits, now: OffsetDateTime) -> Result<Self, Rejection> {
-        let ReportedView { duration, last_activity_at, .. } = report;
+    pub fn admit(report: ViewValues, limits: &Limits, now: OffsetDateTime) -> Result<Self, Rejection> {
+        let ViewValues { duration, last_activity_at, .. } = report;
         if duration.is_negative() {
             return Err(Rejection::NegativeDuration(duration));
         }
@@ -79,11 +56,17 @@ impl View {
         if !is_plausible(last_activity_at, now) {
             return Err(Rejection::TimeOutOfRange(last_activity_at));
         }
-        Ok(Self(ReportedView {
+        Ok(Self(ViewValues {
             duration: Duration::new(duration.whole_seconds(), duration.subsec_microseconds() * 1000),
             last_activity_at: last_activity_at.to_offset(UtcOffset::UTC).truncate_to_microsecond(),
             ..report
         }))
+    }
+
+    /// Whether this event can be the one that has counted. A repeat with other values says nothing about the view,
+    /// not even who has made it.
+    pub fn has_counted_as(self, row: ViewValues) -> bool {
+        self.0 == row
     }
 
     /// The id by which a repeated view is recognised.
@@ -107,7 +90,7 @@ impl View {
     }
 }
 
-impl From<View> for ReportedView {
+impl From<View> for ViewValues {
     fn from(View(report): View) -> Self {
         report
     }

@@ -2,15 +2,21 @@
 
 mod fault;
 mod id;
+mod invariant;
 mod page;
+mod row_stream;
 mod saved;
 mod seconds;
 mod time_zone;
+mod view;
 
 pub use fault::{Fault, explain};
+pub use invariant::{Invariant, Violation};
 pub use page::{Cursor, Page, PageRequest};
+pub use row_stream::RowStream;
 pub use saved::Saved;
 pub use seconds::exact_seconds;
 pub use time_zone::{TimeZone, UnknownTimeZone};
 #[doc(hidden)]
 pub use uuid::Uuid;
+pub use view::{AdjustedView, ObjectId, ViewId, ViewValues};

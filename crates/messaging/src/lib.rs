@@ -5,6 +5,7 @@
 pub mod access_token;
 pub mod backlog;
 mod batch_size;
+pub mod broker;
 pub mod clock;
 pub mod consuming;
 pub mod dead_letters;

@@ -6,8 +6,6 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::string::string_regex;
 
-use crate::property;
-
 const DEFAULT_ROUNDS: u32 = 1500;
 
 /// Values that often break a parser.

@@ -1,7 +1,7 @@
 //! Values for tests, made from small numbers.
 
 use domain_views::{
-    Consent, FileRow, Limits, Note, ObjectId, OpeningTotal, RecountStore, ReportedView, Totals, View,
+    Consent, FileRow, Limits, Note, ObjectId, OpeningTotal, RecountStore, Totals, View, ViewValues,
 };
 use messaging::consuming::{Partition, Record};
 use telemetry::NoProgress;
@@ -24,7 +24,7 @@ pub fn object(number: u128) -> ObjectId {
 
 /// A view that lasted `seconds`, and ended `ended_at` seconds after [`START`].
 pub fn view(number: u128, object: u128, seconds: i64, ended_at: i64) -> View {
-    admit(ReportedView {
+    admit(ViewValues {
         id: id(number),
         object: id(object),
         duration: Duration::seconds(seconds),
@@ -32,7 +32,7 @@ pub fn view(number: u128, object: u128, seconds: i64, ended_at: i64) -> View {
     })
 }
 
-pub fn admit(report: ReportedView) -> View {
+pub fn admit(report: ViewValues) -> View {
     View::admit(report, &Limits::default(), report.last_activity_at).unwrap()
 }
 

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use contracts::{DecisionCopy, DecisionKey, Fields};
+use futures_util::TryStreamExt;
 use kernel::Fault;
 use messaging::backlog::LagReader;
 use messaging::clock::{Clock, SystemClock};
@@ -78,7 +79,7 @@ pub fn decision_keeper(store: Arc<dyn DecisionStore>, catch_up: CatchUp) -> impl
 pub(crate) async fn unread_copies(reader: &LagReader) -> Result<Vec<DecisionKey>, Fault> {
     let mut keys = Vec::new();
     let mut stream = reader.unread_records(DECISIONS).await?;
-    while let Some(records) = stream.next().await? {
+    while let Some(records) = stream.try_next().await? {
         keys.extend(records.iter().filter_map(read_copy).map(|copy| copy.key()));
     }
     Ok(keys)

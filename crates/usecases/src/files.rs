@@ -1,8 +1,10 @@
 //! The rows of a file that an operator gives to a command.
 
+use async_stream::try_stream;
 use domain_dev_stats::Placement;
-use domain_views::{FileRow, Limits, OpeningTotal, View, ViewId};
-use kernel::TimeZone;
+use domain_views::{BadFile, FileRow, InputFile, Limits, OpeningTotal, View, ViewId};
+use futures_util::TryStreamExt;
+use kernel::{RowStream, TimeZone};
 use telemetry::Progress;
 use time::OffsetDateTime;
 
@@ -32,49 +34,40 @@ pub trait ExportFormat: Send + Sync {
     fn time(&self, text: &str, zone: Option<&TimeZone>) -> contracts::scalar::ParseResult<OffsetDateTime>;
 }
 
-/// The message names the file, the line and the cause.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}; nothing was changed")]
-pub struct BadFile(String);
-
-impl BadFile {
-    /// `problem` begins with the line.
-    pub fn new(file_name: &str, problem: &str) -> Self {
-        Self(format!("{file_name}, {problem}"))
-    }
-}
-
-/// Reads a file in batches, so that it never has to fit in memory.
+/// A file whose header has been read.
 pub struct FileRows<T> {
-    pub(crate) name: String,
+    name: String,
     rows: Box<dyn Iterator<Item = Result<FileRow<T>, String>> + Send>,
-    /// How many rows were read so far.
-    pub(crate) count: u64,
 }
 
-impl<T> FileRows<T> {
+impl<T: Send + 'static> FileRows<T> {
     /// An error of `rows` begins with the line.
     pub fn new(
         name: String,
         rows: impl Iterator<Item = Result<FileRow<T>, String>> + Send + 'static,
     ) -> Self {
-        Self { name, rows: Box::new(rows.fuse()), count: 0 }
+        Self { name, rows: Box::new(rows.fuse()) }
     }
 
-    pub(crate) fn next_rows(&mut self, progress: &dyn Progress) -> Result<Option<Vec<FileRow<T>>>, BadFile> {
-        if self.count == 0 {
+    pub(crate) fn read(mut self, progress: &dyn Progress) -> InputFile<'_, T> {
+        let name = self.name.clone();
+        let rows = try_stream! {
             progress.stage("Reading the file", None);
-        }
-        let batch: Result<Vec<_>, _> = self.rows.by_ref().take(ROWS_PER_BATCH).collect();
-        let batch = batch.map_err(|problem| BadFile::new(&self.name, &problem))?;
-        self.count += batch.len() as u64;
-        progress.advance(batch.len() as u64);
-        Ok((!batch.is_empty()).then_some(batch))
+            loop {
+                let batch: Result<Vec<_>, _> = self.rows.by_ref().take(ROWS_PER_BATCH).collect();
+                let batch = batch.map_err(|problem| BadFile::new(&self.name, &problem))?;
+                if batch.is_empty() {
+                    break;
+                }
+                progress.advance(batch.len() as u64);
+                yield batch;
+            }
+        };
+        InputFile { name, rows: Box::pin(rows) }
     }
 
-    /// Like [`next_rows`](Self::next_rows), without the line numbers.
-    pub(crate) fn next_values(&mut self, progress: &dyn Progress) -> Result<Option<Vec<T>>, BadFile> {
-        let rows = self.next_rows(progress)?;
-        Ok(rows.map(|rows| rows.into_iter().map(|row| row.value).collect()))
+    /// Like [`read`](Self::read), without the line numbers.
+    pub(crate) fn values(self, progress: &dyn Progress) -> RowStream<'_, T, BadFile> {
+        Box::pin(self.read(progress).rows.map_ok(|rows| rows.into_iter().map(|row| row.value).collect()))
     }
 }

@@ -8,6 +8,7 @@ pub mod dev_stats;
 pub mod erased;
 pub mod feeds;
 pub mod files;
+pub mod installation;
 pub mod leads;
 pub mod links;
 pub mod personal_data;

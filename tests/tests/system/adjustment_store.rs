@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use adapter_postgres::Database;
 use domain_views::{
-    AdjustmentId, Decision, ImportConsent, Note, OverlapChoice, RecountStore, Totals, View, ViewFilter,
+    AdjustmentId, AdjustmentRequest, ImportConsent, Note, OverlapChoice, RecountError, RecountStore, Totals,
+    View, ViewFilter,
 };
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
-use testkit::property;
 use testkit::samples::{START, adjuster, file, id, object, opening_total, totals, view};
 use time::Duration;
-use usecases::recount::adjustments::{AdjustmentError, Void};
+use usecases::recount::adjustments::Void;
 
 use crate::postgres_ports::suites::{count, new_store, stored};
 use crate::postgres_ports::{Backend, CASES};
@@ -69,7 +69,7 @@ async fn apply(store: &Database, step: &Step) {
             return;
         }
         Step::Undo(number) => match adjuster.undo(AdjustmentId(*number as i64)).await {
-            Err(AdjustmentError::NotLive(_)) => return,
+            Err(RecountError::NotLive(_)) => return,
             result => result,
         },
         Step::VoidViews(numbers) => {
@@ -161,7 +161,7 @@ fn a_counter_is_its_opening_total_plus_the_adjusted_ledger_even_after_a_rebuild_
     let store = &backend.store;
     property::check(CASES, (steps(), 0..8_usize), |(steps, racing_views)| {
         runtime.block_on(async {
-            backend.clear_counters().await;
+            backend.clear().await;
             let mut model = Model::default();
             for step in &steps {
                 apply(store, step).await;
@@ -172,7 +172,7 @@ fn a_counter_is_its_opening_total_plus_the_adjusted_ledger_even_after_a_rebuild_
             // The live consumer counts some of the views again while the rebuild runs.
             backend.lose_ledger_and_counters().await;
             let topic = to_views(&model.ledger);
-            let (rebuild, _) = begin_rebuild(store, &topic, &[]).await;
+            let (rebuild, ..) = begin_rebuild(store, &topic, &[]).await;
             count(store, &topic[..racing_views.min(topic.len())]).await;
             commit_and_audit(store, rebuild).await;
             model.assert_matches(store).await;
@@ -185,12 +185,10 @@ fn a_counter_is_its_opening_total_plus_the_adjusted_ledger_even_after_a_rebuild_
 async fn views_that_arrive_during_a_void_are_neither_lost_nor_voided() {
     let store = &new_store().await;
     count(store, &[view(1, 1, 1, 9000), view(2, 2, 2, 10)]).await;
-    let decision =
-        Decision::Void(ViewFilter { objects: vec![object(1), object(2)], ..ViewFilter::default() });
-    let mut void = store.begin_adjustment().await.unwrap();
-    assert_eq!(void.select(&decision).await.unwrap().count, 2);
-    void.record(&decision, &Note { reason: Some("a test".into()), author: None }).await.unwrap();
-    void.compare().await.unwrap();
+    let filter = ViewFilter { objects: vec![object(1), object(2)], ..ViewFilter::default() };
+    let (selected, draft) = store.begin_adjustment(AdjustmentRequest::Void(filter)).await.unwrap();
+    assert_eq!(selected.count, 2);
+    let (_id, void) = draft.record(&Note { reason: Some("a test".into()), author: None }).await.unwrap();
 
     // The first of these is older than the void view, so the live counter does not show its time.
     count(store, &[view(3, 1, 4, 50), view(4, 2, 8, 60)]).await;

@@ -1,7 +1,9 @@
 //! The three consumers of selection events, and the `replay` command.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
-use messaging::consuming::{Partition, Record, handler};
+use messaging::consuming::{Partition, Record, RecordSource, handler};
 use serde_json::{Value, json};
 use system_tests::kafka::{Partitioning, Transaction, send_with};
 use system_tests::selections::{OwnedSelection, event, topic};
@@ -100,7 +102,7 @@ async fn actions_of_a_newer_release_are_left_out_and_do_not_end_the_list() {
 #[tokio::test(flavor = "multi_thread")]
 async fn every_order_of_arrival_with_repeats_gives_the_same_actions() {
     let deployment = Deployment::new().await;
-    let handler = handler(ActionDecoder, deployment.database().await);
+    let handler = handler(ActionDecoder, Arc::new(deployment.database().await));
     let api = deployment.serve("api").await;
     let expected_types =
         ["DeleteSelection", "UpdateSelection", "ShareSelection", "AddToSelection", "CreateSelection"];
@@ -112,16 +114,11 @@ async fn every_order_of_arrival_with_repeats_gives_the_same_actions() {
                 order.iter().map(|&index| history_record(selection, index, seconds_apart)).collect_vec();
 
             // The records arrive one by one, and then again in a single batch.
-            for batch in records.chunks(1) {
-                handler
-                    .handle("actions", messaging::consuming::Gathered::default(), batch, &[])
-                    .await
-                    .unwrap();
+            for records in records.chunks(1).chain([&records[..]]) {
+                let mut batch = handler.clone().begin("actions");
+                batch.add(records);
+                batch.commit(&[], RecordSource::InMemory(records)).await.unwrap();
             }
-            handler
-                .handle("actions", messaging::consuming::Gathered::default(), &records, &[])
-                .await
-                .unwrap();
 
             let actions = owner_actions(&api, selection).await;
             assert_eq!(action_types(&actions), expected_types, "{order:?}");

@@ -18,6 +18,7 @@ mod dev_stats;
 mod failover;
 mod feeds;
 mod idle_connections;
+mod invariants;
 mod keys;
 mod large_corrections;
 mod lead_cards;

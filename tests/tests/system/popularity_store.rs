@@ -7,7 +7,7 @@ use domain_personal_data::{DataCategory, Origin, PersonalDataStore};
 use domain_popularity::{
     Audience, Calendar, DayRange, PopularityReader, PopularityStore, RankingPage, Viewer, Window,
 };
-use domain_views::{Cursor, PageRequest, ReportedView, View};
+use domain_views::{Cursor, PageRequest, View, ViewValues};
 use futures_util::future::join_all;
 use messaging::consuming::{Batch, Inbox};
 use system_tests::views::LEDGER;
@@ -58,7 +58,7 @@ impl Store {
     }
 
     async fn count_view(&self, object: u128, ended_at: OffsetDateTime) -> View {
-        let view = admit(ReportedView {
+        let view = admit(ViewValues {
             id: Uuid::new_v4().into(),
             object: Uuid::from_u128(object).into(),
             duration: Duration::SECOND,

@@ -4,7 +4,7 @@
 pub(crate) mod suites;
 
 use adapter_postgres::Database;
-use domain_views::Totals;
+use domain_views::{PageRequest, Session, Totals, TrackedView, UserViews};
 use messaging::publishing::Outbox;
 use system_tests::views::{COUNTERS, LEDGER};
 use system_tests::{Deployment, shared_postgres};
@@ -24,13 +24,22 @@ pub(crate) struct Backend {
 
 impl Backend {
     pub(crate) async fn start() -> Self {
-        let deployment = Deployment::on(&shared_postgres(), "").await;
+        Self::of(&Deployment::on(&shared_postgres(), "").await).await
+    }
+
+    pub(crate) async fn of(deployment: &Deployment) -> Self {
         Self { store: deployment.database().await, connection: deployment.connect().await }
     }
 
-    pub(crate) async fn clear_counters(&self) {
+    pub(crate) async fn clear(&self) {
         self.lose_ledger_and_counters().await;
-        for table in ["view_adjustments", "adjusted_views", "opening_totals", "adjusted_counters"] {
+        for table in [
+            "view_adjustments",
+            "adjusted_views",
+            "opening_totals",
+            "adjusted_counters",
+            "property_object_views",
+        ] {
             self.execute(&format!("DELETE FROM user_activity.{table}")).await;
         }
     }
@@ -39,11 +48,17 @@ impl Backend {
         self.execute(&format!("DELETE FROM {LEDGER}; DELETE FROM {COUNTERS}")).await;
     }
 
+    async fn session_of(&self, view: TrackedView) -> Option<Session> {
+        let page = PageRequest { after: None, limit: 100, as_of: None };
+        let sessions = self.store.sessions(view.user?.uuid(), page).await.unwrap();
+        sessions.items.into_iter().find(|session| Some(session.id) == view.session)
+    }
+
     async fn execute(&self, statements: &str) {
         self.connection.batch_execute(statements).await.unwrap();
     }
 
-    async fn number(&self, query: &str) -> i64 {
+    pub(crate) async fn number(&self, query: &str) -> i64 {
         self.connection.query_one(query, &[]).await.unwrap().get(0)
     }
 }

@@ -2,8 +2,10 @@
 
 use adapter_postgres::Database;
 use domain_views::{
-    Correction, LedgerChanges, RecountKind, RecountRun, RecountStore, StagedView, Totals, View, ViewSource,
+    Correction, LedgerChanges, RecountError, RecountKind, RecountRun, RecountStore, StagedView, Totals, View,
+    ViewSource,
 };
+use futures_util::TryStreamExt;
 use testkit::samples::{object, totals, view};
 
 use crate::postgres_ports::suites::{count, new_store, stored};
@@ -13,22 +15,22 @@ pub(super) async fn begin_rebuild(
     store: &Database,
     topic: &[View],
     file: &[View],
-) -> (Box<dyn RecountRun>, LedgerChanges) {
+) -> (Box<dyn RecountRun>, LedgerChanges, Vec<Correction>) {
     let mut rebuild = store.begin_recount(RecountKind::Rebuild).await.unwrap();
     for (source, views) in [(ViewSource::File, file), (ViewSource::Topic, topic)] {
         let staged = views.iter().map(|&view| StagedView { view, source, sent_order: 0, is_unread: false });
         rebuild.stage(&Vec::from_iter(staged)).await.unwrap();
     }
-    let ledger_changes = rebuild.compare(true).await.unwrap().ledger;
-    (rebuild, ledger_changes)
+    let (comparison, corrections) = rebuild.compare(true).await.unwrap();
+    let corrections = corrections.try_concat().await.unwrap();
+    (rebuild, comparison.ledger, corrections)
 }
 
-pub(super) async fn commit_and_audit(store: &Database, mut rebuild: Box<dyn RecountRun>) {
-    rebuild.begin_write().await.unwrap();
-    rebuild.commit().await.unwrap();
+pub(super) async fn commit_and_audit(store: &Database, rebuild: Box<dyn RecountRun>) {
+    rebuild.write().await.unwrap().commit().await.unwrap();
     let mut audit = store.begin_recount(RecountKind::Audit).await.unwrap();
-    audit.compare(false).await.unwrap();
-    assert_eq!(audit.corrections(None).await.unwrap(), []);
+    let (_, corrections) = audit.compare(false).await.unwrap();
+    assert_eq!(corrections.try_concat().await.unwrap(), []);
 }
 
 #[tokio::test]
@@ -42,7 +44,7 @@ async fn the_topic_wins_over_the_ledger_and_the_file_only_adds() {
         [view(2, 1, 2, 0), view(3, 1, 500, 0), second_of_two_events, view(5, 1, 16, 0), view(5, 1, 500, 0)];
     let file = [view(4, 1, 8, 3600), view(5, 1, 500, 0), view(6, 1, 32, 7), view(6, 1, 32, 7)];
 
-    let (mut rebuild, ledger_changes) = begin_rebuild(store, &topic, &file).await;
+    let (rebuild, ledger_changes, corrections) = begin_rebuild(store, &topic, &file).await;
     let expected = LedgerChanges {
         added_from_topic: 1,
         added_from_file: 1,
@@ -53,7 +55,7 @@ async fn the_topic_wins_over_the_ledger_and_the_file_only_adds() {
     };
     assert_eq!(ledger_changes, expected);
     let emptied = Correction { object: object(2), stored: totals(1, 500, 0), recounted: Totals::default() };
-    assert_eq!(rebuild.corrections(Some(object(1))).await.unwrap(), [emptied]);
+    assert_eq!(corrections[1..], [emptied]);
     commit_and_audit(store, rebuild).await;
     assert_eq!(stored(store, 1).await, totals(6, 63, 7));
     assert_eq!(stored(store, 2).await, Totals::default());
@@ -63,7 +65,7 @@ async fn the_topic_wins_over_the_ledger_and_the_file_only_adds() {
 async fn a_row_stays_if_the_topic_lacks_another_view_of_its_object() {
     let store = &new_store().await;
     count(store, &[view(1, 1, 10, 0), view(2, 1, 1, 0)]).await;
-    let (rebuild, ledger_changes) = begin_rebuild(store, &[view(1, 1, 5000, 0)], &[]).await;
+    let (rebuild, ledger_changes, _) = begin_rebuild(store, &[view(1, 1, 5000, 0)], &[]).await;
     assert_eq!(
         ledger_changes,
         LedgerChanges { conflicts_with_topic: 1, only_in_ledger: 1, ..Default::default() }
@@ -86,7 +88,8 @@ async fn a_row_that_is_written_while_the_topic_is_read_is_neither_reported_nor_r
         .await
         .unwrap();
     count(store, &[view(1, 1, 10, 0), view(2, 2, 1, 0)]).await;
-    assert_eq!(rebuild.compare(true).await.unwrap().ledger, LedgerChanges::default());
+    let (comparison, _) = rebuild.compare(true).await.unwrap();
+    assert_eq!(comparison.ledger, LedgerChanges::default());
 }
 
 #[tokio::test]
@@ -94,7 +97,7 @@ async fn views_that_arrive_after_the_snapshot_are_neither_lost_nor_doubled() {
     let store = &new_store().await;
     let topic = [view(1, 1, 1, 10), view(2, 1, 2, 20)];
     let file = [view(3, 2, 4, 9000), view(4, 3, 1, 0)];
-    let (rebuild, _) = begin_rebuild(store, &topic, &file).await;
+    let (rebuild, ..) = begin_rebuild(store, &topic, &file).await;
     count(store, &[topic[1], view(3, 2, 5, 30), view(4, 2, 1, 0), view(5, 1, 8, 5)]).await;
     commit_and_audit(store, rebuild).await;
     assert_eq!(stored(store, 1).await, totals(3, 11, 20));
@@ -105,7 +108,7 @@ async fn views_that_arrive_after_the_snapshot_are_neither_lost_nor_doubled() {
 async fn lowering_the_time_of_the_last_view_keeps_a_view_that_arrived_after_the_snapshot() {
     let store = &new_store().await;
     count(store, &[view(1, 1, 1, 9000)]).await;
-    let (rebuild, _) = begin_rebuild(store, &[view(1, 1, 1, 10)], &[]).await;
+    let (rebuild, ..) = begin_rebuild(store, &[view(1, 1, 1, 10)], &[]).await;
     count(store, &[view(2, 1, 2, 50)]).await;
     commit_and_audit(store, rebuild).await;
     assert_eq!(stored(store, 1).await, totals(2, 3, 50));
@@ -114,13 +117,10 @@ async fn lowering_the_time_of_the_last_view_keeps_a_view_that_arrived_after_the_
 #[tokio::test]
 async fn a_recount_that_is_dropped_changes_nothing_and_frees_the_lock() {
     let store = &new_store().await;
-    let (mut first, _) = begin_rebuild(store, &[view(1, 1, 1, 0)], &[]).await;
-    let mut second = store.begin_recount(RecountKind::Repair).await.unwrap();
-    assert!(first.try_lock().await.unwrap());
-    assert!(!second.try_lock().await.unwrap());
-    first.begin_write().await.unwrap();
-    drop(first);
+    let (first, ..) = begin_rebuild(store, &[view(1, 1, 1, 0)], &[]).await;
+    assert!(matches!(store.begin_recount(RecountKind::Repair).await, Err(RecountError::Busy)));
+    drop(first.write().await.unwrap());
     assert_eq!(count(store, &[view(1, 1, 2, 0)]).await, 1);
     assert_eq!(stored(store, 1).await, totals(1, 2, 0));
-    assert!(second.try_lock().await.unwrap());
+    assert!(store.begin_recount(RecountKind::Repair).await.is_ok());
 }

@@ -59,8 +59,7 @@ fn export_without_time_zone(events: &[Value]) -> NamedTempFile {
 
 async fn is_recount_lock_free(deployment: &Deployment) -> bool {
     let database = deployment.database().await;
-    let mut session = database.begin_recount(RecountKind::Repair).await.unwrap();
-    session.try_lock().await.unwrap()
+    database.begin_recount(RecountKind::Repair).await.is_ok()
 }
 
 #[tokio::test]

@@ -16,7 +16,7 @@ use uuid::Uuid;
 const MAX_BODY_BYTES: usize = 1 << 20;
 
 /// Starts a mock of the favourites service. The user with the id `n` has `n % 1000` favourites.
-async fn favorites_service() -> String {
+pub(crate) async fn favorites_service() -> String {
     let list_favorites = endpoint::make_sync(|request| {
         let user: Uuid = request.uri().path().split('/').nth(5).unwrap().parse().unwrap();
         let count = user.as_u128() % 1000;

@@ -1,6 +1,7 @@
 //! Sessions over HTTP and Kafka: who is one viewer, closing a session, and listing a user's sessions.
 
-use domain_popularity::{Calendar, DatedView, LedgerView, SessionUsers, SignIn, Viewer};
+use domain_popularity::{Calendar, DatedView, SessionUsers, SignIn, Viewer};
+use domain_views::{AdjustedView, ViewValues};
 use itertools::Itertools;
 use serde_json::{Value, json};
 use system_tests::views::{RAW_VIEWS, TOPIC, VIEWS_PATH, view_by, with};
@@ -90,13 +91,13 @@ async fn viewing_now_counts_the_viewers_that_the_domain_would() {
                 user,
                 session,
             }));
-            let view = LedgerView {
-                object,
+            let counted = ViewValues {
+                id: id.into(),
+                object: object.into(),
                 duration: Duration::ZERO,
                 last_activity_at: now,
-                original_time: now,
-                is_void: false,
             };
+            let view = AdjustedView { counted, adjusted: Some(counted) };
             let view = DatedView::new(view, Viewer::of(user.into(), session.into()), &Calendar::default());
             views.push((id, DatedView { session: session.filter(|_| user.is_none()), ..view }));
         }

@@ -1,13 +1,13 @@
 use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
-use messaging::dead_letters::{DeadLetters, Letter, LetterPages, LetterState, printable};
+use futures_util::TryStreamExt;
+use messaging::dead_letters::{DeadLetters, Letter, LetterState, matching_letters, printable};
 
 use super::LetterArguments;
 use crate::exit::CommandResult;
 use crate::output::{self, Pipe};
-use crate::wiring::Installation;
-use crate::{Access, Wiring, print};
+use crate::{Access, Adapters, print};
 
 #[derive(Args)]
 pub struct List {
@@ -26,14 +26,14 @@ enum State {
 }
 
 impl List {
-    pub(super) async fn run(self, wiring: &impl Wiring) -> CommandResult {
+    pub(super) async fn run(self, adapters: &Adapters) -> CommandResult {
         let (state, label) = match self.state {
             State::Open => (LetterState::Open, "Open"),
             State::Discarded => (LetterState::Discarded, "Discarded"),
             State::Retried => (LetterState::Retried, "Retried"),
         };
-        let installation = wiring.connect(Access::Status, &self.arguments.database, None).await?;
-        print_letters(installation.store(), self.arguments, state, label).await
+        let installation = adapters.connect(Access::Status, &self.arguments.database, None).await?;
+        print_letters(&*installation.store, self.arguments, state, label).await
     }
 }
 
@@ -45,9 +45,9 @@ async fn print_letters(
     label: &str,
 ) -> CommandResult {
     let filter = arguments.filter(state);
-    let mut pages = LetterPages::new(letters, &filter);
+    let mut pages = matching_letters(letters, &filter);
     let mut count = 0;
-    while let Some(page) = pages.next().await? {
+    while let Some(page) = pages.try_next().await? {
         let mut text = String::new();
         for letter in page {
             if arguments.format.json {

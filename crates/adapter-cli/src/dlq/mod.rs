@@ -5,7 +5,7 @@ mod show;
 use clap::{Args, Subcommand};
 use messaging::dead_letters::{LetterFilter, LetterState};
 
-use crate::Wiring;
+use crate::Adapters;
 use crate::exit::CommandResult;
 use crate::report::{Format, consumer_parser};
 use crate::settings::{DatabaseSettings, ViewSettings};
@@ -58,13 +58,13 @@ impl LetterArguments {
 }
 
 impl Dlq {
-    pub(crate) async fn run(self, wiring: &impl Wiring) -> CommandResult {
+    pub(crate) async fn run(self, adapters: &Adapters) -> CommandResult {
         match self {
-            Self::List(list) => list.run(wiring).await,
-            Self::Show(show) => show.run(wiring).await,
-            Self::Retry { arguments, views } => arguments.retry(wiring, views).await,
-            Self::Discard(arguments) => arguments.discard(wiring).await,
-            Self::Reopen(arguments) => arguments.reopen(wiring).await,
+            Self::List(list) => list.run(adapters).await,
+            Self::Show(show) => show.run(adapters).await,
+            Self::Retry { arguments, views } => arguments.retry(adapters, views).await,
+            Self::Discard(arguments) => arguments.discard(adapters).await,
+            Self::Reopen(arguments) => arguments.reopen(adapters).await,
         }
     }
 }

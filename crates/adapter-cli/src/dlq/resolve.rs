@@ -5,6 +5,7 @@ use clap::Args;
 use messaging::dead_letters::{DeadLetters, LetterState, Resolver, RetryReport};
 use serde::Serialize;
 use serde_json::json;
+use usecases::installation::Installation;
 use usecases::settings::command_limits;
 
 use super::LetterArguments;
@@ -12,8 +13,7 @@ use crate::exit::{CommandResult, success_if};
 use crate::progress::ProgressReporter;
 use crate::report::confirm;
 use crate::settings::ViewSettings;
-use crate::wiring::Installation;
-use crate::{Access, Wiring};
+use crate::{Access, Adapters};
 
 #[derive(Args)]
 pub struct ChangeArguments {
@@ -25,12 +25,12 @@ pub struct ChangeArguments {
 }
 
 impl ChangeArguments {
-    pub(super) async fn retry(self, wiring: &impl Wiring, views: ViewSettings) -> CommandResult {
-        let installation = self.connect(wiring).await?;
-        let limits = command_limits(installation.store(), &views.given(), !self.dry_run).await?;
+    pub(super) async fn retry(self, adapters: &Adapters, views: ViewSettings) -> CommandResult {
+        let installation = self.connect(adapters).await?;
+        let limits = command_limits(&*installation.store, &views.given(), !self.dry_run).await?;
         let consumers = installation.consumers(&limits.current.into());
         let retry = async |resolver: Resolver<'_>| resolver.retry(&consumers).await;
-        let report = self.resolve(installation.store(), LetterState::Open, retry).await?;
+        let report = self.resolve(&*installation.store, LetterState::Open, retry).await?;
         let RetryReport { retried, still_open } = report;
         let text = match still_open {
             0 => format!("Applied and closed: {retried}."),
@@ -40,29 +40,30 @@ impl ChangeArguments {
         success_if(still_open == 0)
     }
 
-    pub(super) async fn discard(self, wiring: &impl Wiring) -> CommandResult {
+    pub(super) async fn discard(self, adapters: &Adapters) -> CommandResult {
         let LetterArguments { ids, consumer, code, .. } = &self.letters;
         if ids.is_empty() && consumer.is_none() && code.is_none() && !self.dry_run {
             confirm("You gave no filter. Discard the open dead letters of every consumer and code?")?;
         }
         let discard = async |resolver: Resolver<'_>| resolver.set_state(LetterState::Discarded).await;
-        let discarded = self.resolve(self.connect(wiring).await?.store(), LetterState::Open, discard).await?;
+        let discarded =
+            self.resolve(&*self.connect(adapters).await?.store, LetterState::Open, discard).await?;
         self.print(&json!({"discarded": discarded}), &format!("Discarded and kept: {discarded}."))
     }
 
-    pub(super) async fn reopen(self, wiring: &impl Wiring) -> CommandResult {
+    pub(super) async fn reopen(self, adapters: &Adapters) -> CommandResult {
         let reopen = async |resolver: Resolver<'_>| resolver.set_state(LetterState::Open).await;
         let reopened =
-            self.resolve(self.connect(wiring).await?.store(), LetterState::Discarded, reopen).await?;
+            self.resolve(&*self.connect(adapters).await?.store, LetterState::Discarded, reopen).await?;
         self.print(&json!({"reopened": reopened}), &format!("Open again: {reopened}."))
     }
 
-    async fn connect<W: Wiring>(&self, wiring: &W) -> Result<W::Installation> {
-        let installation = wiring.connect(Access::Write, &self.letters.database, None).await?;
+    async fn connect(&self, adapters: &Adapters) -> Result<Installation> {
+        let installation = adapters.connect(Access::Write, &self.letters.database, None).await?;
         // Without this check, a mistyped id would select nothing and the command would report success.
         for &id in &self.letters.ids {
             ensure!(
-                installation.store().find(id).await?.is_some(),
+                installation.store.find(id).await?.is_some(),
                 "there is no dead letter {id}; nothing was changed"
             );
         }

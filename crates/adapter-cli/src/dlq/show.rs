@@ -1,13 +1,12 @@
 use anyhow::Context;
 use clap::Args;
-use messaging::dead_letters::{DeadLetters, Letter, LetterDetails, PrintableBytes, printable};
+use messaging::dead_letters::{Letter, LetterDetails, PrintableBytes, printable};
 use time::format_description::well_known::Rfc3339;
 
 use crate::exit::CommandResult;
 use crate::report::Format;
 use crate::settings::DatabaseSettings;
-use crate::wiring::Installation;
-use crate::{Access, Wiring};
+use crate::{Access, Adapters};
 
 #[derive(Args)]
 pub struct Show {
@@ -20,9 +19,9 @@ pub struct Show {
 }
 
 impl Show {
-    pub(super) async fn run(self, wiring: &impl Wiring) -> CommandResult {
-        let installation = wiring.connect(Access::Status, &self.database, None).await?;
-        let found = installation.store().find(self.id).await?;
+    pub(super) async fn run(self, adapters: &Adapters) -> CommandResult {
+        let installation = adapters.connect(Access::Status, &self.database, None).await?;
+        let found = installation.store.find(self.id).await?;
         let letter = found.with_context(|| format!("there is no dead letter {}", self.id))?;
         self.format.print(&LetterDetails::from(letter), to_text)
     }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use domain_views::{AdjustmentId, ImportConsent, Limits, Note, OverlapChoice, RecountStore};
+use domain_views::{AdjustmentId, ImportConsent, Limits, Note, OverlapChoice, RecountError, RecountStore};
 use usecases::recount::Verdict;
-use usecases::recount::adjustments::{Adjuster, AdjustmentError, AdjustmentReport};
+use usecases::recount::adjustments::{Adjuster, AdjustmentReport};
 use usecases::settings::command_limits;
 
 use super::adjust_text::to_text;
@@ -14,8 +14,7 @@ use super::arguments::{FileArguments, WriteArguments};
 use crate::exit::{CommandResult, success_if};
 use crate::progress::ProgressReporter;
 use crate::settings::ViewSettings;
-use crate::wiring::Installation;
-use crate::{Access, Wiring};
+use crate::{Access, Adapters};
 
 #[derive(Args)]
 pub struct Amend {
@@ -93,38 +92,34 @@ fn parse_text(text: &str) -> Result<String, &'static str> {
 }
 
 impl Amend {
-    pub(super) async fn run(self, wiring: &impl Wiring) -> CommandResult {
-        let installation = wiring.connect(Access::Recount, &self.arguments.write.database, None).await?;
-        let limits = command_limits(installation.store(), &self.views.given(), false).await?;
-        let file = wiring.export_format().views(self.file.open("--facts", &self.facts, limits.current)?)?;
+    pub(super) async fn run(self, adapters: &Adapters) -> CommandResult {
+        let installation = adapters.connect(Access::Recount, &self.arguments.write.database, None).await?;
+        let limits = command_limits(&*installation.store, &self.views.given(), false).await?;
+        let file = adapters.files.views(self.file.open("--facts", &self.facts, limits.current)?)?;
         let amend = async |adjuster: Adjuster<'_>| adjuster.amend(file).await;
-        self.arguments.run(installation.store(), "Views amended", Some(self.reason.reason), amend).await
+        self.arguments.run(&*installation.store, "Views amended", Some(self.reason.reason), amend).await
     }
 }
 
 impl ImportTotals {
-    pub(super) async fn run(self, wiring: &impl Wiring) -> CommandResult {
-        let file = wiring.export_format().opening_totals(self.file.open(
-            "FILE",
-            &self.path,
-            Limits::default(),
-        )?)?;
+    pub(super) async fn run(self, adapters: &Adapters) -> CommandResult {
+        let file = adapters.files.opening_totals(self.file.open("FILE", &self.path, Limits::default())?)?;
         let overlap = self.overlap.map(|overlap| match overlap {
             Overlap::Included => OverlapChoice::Included,
             Overlap::Separate => OverlapChoice::Separate,
         });
         let consent = ImportConsent { takes_over_drift: self.take_over, overlap };
         let import = async |adjuster: Adjuster<'_>| adjuster.import_totals(file, consent).await;
-        let installation = wiring.connect(Access::Recount, &self.arguments.write.database, None).await?;
-        self.arguments.run(installation.store(), "Opening totals set", Some(self.reason.reason), import).await
+        let installation = adapters.connect(Access::Recount, &self.arguments.write.database, None).await?;
+        self.arguments.run(&*installation.store, "Opening totals set", Some(self.reason.reason), import).await
     }
 }
 
 impl Undo {
-    pub(super) async fn run(self, wiring: &impl Wiring) -> CommandResult {
+    pub(super) async fn run(self, adapters: &Adapters) -> CommandResult {
         let undo = async |adjuster: Adjuster<'_>| adjuster.undo(AdjustmentId(self.id)).await;
-        let installation = wiring.connect(Access::Recount, &self.arguments.write.database, None).await?;
-        self.arguments.run(installation.store(), "Views or totals taken back", self.reason, undo).await
+        let installation = adapters.connect(Access::Recount, &self.arguments.write.database, None).await?;
+        self.arguments.run(&*installation.store, "Views or totals taken back", self.reason, undo).await
     }
 }
 
@@ -135,7 +130,7 @@ impl AdjustArguments {
         store: &dyn RecountStore,
         selected_label: &str,
         reason: Option<String>,
-        adjust: impl AsyncFnOnce(Adjuster<'_>) -> Result<AdjustmentReport, AdjustmentError>,
+        adjust: impl AsyncFnOnce(Adjuster<'_>) -> Result<AdjustmentReport, RecountError>,
     ) -> CommandResult {
         let author = self.by.clone().or_else(|| std::env::var("USER").ok());
         let report = adjust(Adjuster {

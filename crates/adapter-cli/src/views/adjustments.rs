@@ -2,7 +2,7 @@ use usecases::recount::CounterDifference;
 
 use anyhow::Context;
 use clap::Args;
-use domain_views::{Adjustment, AdjustmentId, AdjustmentLog};
+use domain_views::{Adjustment, AdjustmentId};
 use messaging::dead_letters::printable;
 use serde_json::{Value, json};
 
@@ -10,8 +10,7 @@ use super::counters_text::{counter_lines, time_to_text};
 use crate::exit::CommandResult;
 use crate::report::Format;
 use crate::settings::DatabaseSettings;
-use crate::wiring::Installation;
-use crate::{Access, Wiring};
+use crate::{Access, Adapters};
 
 #[derive(Args)]
 pub struct Adjustments {
@@ -27,16 +26,16 @@ pub struct Adjustments {
 }
 
 impl Adjustments {
-    pub(super) async fn run(self, wiring: &impl Wiring) -> CommandResult {
-        let installation = wiring.connect(Access::Status, &self.database, None).await?;
-        let adjustments = installation.store().adjustments().await?;
+    pub(super) async fn run(self, adapters: &Adapters) -> CommandResult {
+        let installation = adapters.connect(Access::Status, &self.database, None).await?;
+        let adjustments = installation.store.adjustments().await?;
         let Some(id) = self.id.map(AdjustmentId) else {
             let list = Vec::from_iter(adjustments.iter().map(to_json));
             return self.format.print(&list, |_| list_to_text(&adjustments));
         };
         let adjustment = adjustments.iter().find(|adjustment| adjustment.id == id);
         let adjustment = adjustment.with_context(|| format!("there is no adjustment {}", id.0))?;
-        let corrections = installation.store().changed_counters(id, self.show).await?;
+        let corrections = installation.store.changed_counters(id, self.show).await?;
         let counters = Vec::from_iter(corrections.iter().map(CounterDifference::from));
         let mut details = to_json(adjustment);
         details["counters"] = json!(counters);

@@ -12,7 +12,7 @@ mod void;
 use clap::Subcommand;
 
 pub(crate) use self::arguments::FileArguments;
-use crate::Wiring;
+use crate::Adapters;
 use crate::exit::CommandResult;
 
 #[derive(Subcommand)]
@@ -35,15 +35,15 @@ pub enum Views {
 }
 
 impl Views {
-    pub(crate) async fn run(self, wiring: &impl Wiring) -> CommandResult {
+    pub(crate) async fn run(self, adapters: &Adapters) -> CommandResult {
         match self {
-            Self::Audit(audit) => audit.run(wiring).await,
-            Self::Rebuild(rebuild) => rebuild.run(wiring).await,
-            Self::Void(void) => void.run(wiring).await,
-            Self::Amend(amend) => amend.run(wiring).await,
-            Self::ImportTotals(import) => import.run(wiring).await,
-            Self::Adjustments(adjustments) => adjustments.run(wiring).await,
-            Self::Undo(undo) => undo.run(wiring).await,
+            Self::Audit(audit) => audit.run(adapters).await,
+            Self::Rebuild(rebuild) => rebuild.run(adapters).await,
+            Self::Void(void) => void.run(adapters).await,
+            Self::Amend(amend) => amend.run(adapters).await,
+            Self::ImportTotals(import) => import.run(adapters).await,
+            Self::Adjustments(adjustments) => adjustments.run(adapters).await,
+            Self::Undo(undo) => undo.run(adapters).await,
         }
     }
 }

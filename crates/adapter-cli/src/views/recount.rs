@@ -6,6 +6,7 @@ use std::sync::Arc;
 use clap::Args;
 use messaging::clock::SystemClock;
 use usecases::consumers::VIEWS;
+use usecases::installation::Installation;
 use usecases::recount::{self, Facts, Verdict, ViewTopic};
 use usecases::settings::{CommandLimits, command_limits};
 
@@ -14,7 +15,7 @@ use super::recount_text::to_text;
 use crate::exit::{CommandResult, success_if};
 use crate::progress::ProgressReporter;
 use crate::settings::{KafkaSettings, ViewSettings};
-use crate::{Access, Installation, Wiring};
+use crate::{Access, Adapters};
 
 #[derive(Args)]
 #[command(mut_args = KafkaSettings::optional)]
@@ -48,11 +49,11 @@ pub struct Rebuild {
 }
 
 impl Audit {
-    pub(super) async fn run(self, wiring: &impl Wiring) -> CommandResult {
+    pub(super) async fn run(self, adapters: &Adapters) -> CommandResult {
         let installation =
-            wiring.connect(Access::Recount, &self.arguments.database, Some(&self.kafka)).await?;
-        let lag = installation.lag_reader().map_err(|error| kernel::explain(error.as_ref()));
-        let report = recount::Audit { store: installation.store(), lag, progress: &ProgressReporter::new() }
+            adapters.connect(Access::Recount, &self.arguments.database, Some(&self.kafka)).await?;
+        let lag = installation.lag_reader().map_err(|error| kernel::explain(&error));
+        let report = recount::Audit { store: &*installation.store, lag, progress: &ProgressReporter::new() }
             .run(self.repair, self.arguments.options())
             .await?;
         self.arguments.format.print(&report, to_text)?;
@@ -64,14 +65,14 @@ impl Audit {
 }
 
 impl Rebuild {
-    pub(super) async fn run(self, wiring: &impl Wiring) -> CommandResult {
+    pub(super) async fn run(self, adapters: &Adapters) -> CommandResult {
         let installation =
-            wiring.connect(Access::Recount, &self.arguments.database, Some(&self.kafka)).await?;
-        let store = installation.store();
+            adapters.connect(Access::Recount, &self.arguments.database, Some(&self.kafka)).await?;
+        let store = &*installation.store;
         let limits = command_limits(store, &self.views.given(), self.arguments.options().write).await?;
         let file = self.facts.map(|path| self.file.open("--facts", &path, limits.past)).transpose()?;
         let facts = match file {
-            Some(file) => Some(Facts::File(wiring.export_format().views(file)?)),
+            Some(file) => Some(Facts::File(adapters.files.views(file)?)),
             None if self.from_dev_stats => {
                 Some(Facts::DevStats(installation.dev_stats()?.counted_views().await?))
             }
@@ -88,10 +89,7 @@ impl Rebuild {
     }
 }
 
-pub(super) fn view_topic(
-    installation: &impl Installation,
-    limits: CommandLimits,
-) -> anyhow::Result<ViewTopic> {
+pub(super) fn view_topic(installation: &Installation, limits: CommandLimits) -> anyhow::Result<ViewTopic> {
     let consumer = installation.consumer(VIEWS, &limits.current.into());
     Ok(ViewTopic { consumer, reader: installation.reader(VIEWS)?, clock: Arc::new(SystemClock), limits })
 }

@@ -15,8 +15,7 @@ use crate::exit::{CommandResult, usage_error};
 use crate::report::parse_id;
 use crate::settings::KafkaSettings;
 use crate::views::recount::view_topic;
-use crate::wiring::Installation;
-use crate::{Access, Wiring};
+use crate::{Access, Adapters};
 
 #[derive(Args)]
 #[command(mut_args = KafkaSettings::optional, group = ArgGroup::new("filter").required(true).multiple(true))]
@@ -57,7 +56,7 @@ fn typed<Id: From<Uuid>>(ids: &[Uuid]) -> Vec<Id> {
 }
 
 impl VoidCommand {
-    pub(super) async fn run(self, wiring: &impl Wiring) -> CommandResult {
+    pub(super) async fn run(self, adapters: &Adapters) -> CommandResult {
         let viewers = Viewers { users: typed(&self.user), sessions: typed(&self.session) };
         if viewers.are_named_in(&self.reason.reason) {
             return Err(usage_error(
@@ -65,7 +64,7 @@ impl VoidCommand {
                 "it is kept for ever, so leave the user's or session's id out of it",
             ));
         }
-        let format = wiring.export_format();
+        let format = adapters.files;
         let from = self.parse_time(format, "--from", self.from.as_deref())?;
         let until = self.parse_time(format, "--until", self.until.as_deref())?;
         if until.is_some() && until <= from {
@@ -79,14 +78,14 @@ impl VoidCommand {
         let file = file.map(|file| format.view_ids(file)).transpose()?;
 
         let kafka = (!self.user.is_empty() || !self.session.is_empty()).then_some(&self.kafka);
-        let installation = wiring.connect(Access::Recount, &self.arguments.write.database, kafka).await?;
+        let installation = adapters.connect(Access::Recount, &self.arguments.write.database, kafka).await?;
         let limits = CommandLimits { current: Limits::widest(), past: Limits::widest() };
         let topic = kafka.map(|_| view_topic(&installation, limits)).transpose()?;
         let viewers = topic.map(|topic| ViewersOnTopic { viewers, topic });
         let void =
             Void { views: typed(&self.view), file, viewers, objects: typed(&self.object), from, until };
         let void = async |adjuster: Adjuster<'_>| adjuster.void(void).await;
-        self.arguments.run(installation.store(), "Views voided", Some(self.reason.reason), void).await
+        self.arguments.run(&*installation.store, "Views voided", Some(self.reason.reason), void).await
     }
 
     fn parse_time(

@@ -8,13 +8,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use kernel::Fault;
-use messaging::consuming::{PartitionRanges, Record, RecordStream, TopicReader, TopicSurvey};
+use kernel::{Fault, RowStream};
+use messaging::broker::Broker;
+use messaging::consuming::{PartitionRanges, Record, TopicReader, TopicSurvey};
+use messaging::topic_admin::TopicAdmin;
 use rdkafka::ClientConfig;
 use rdkafka::consumer::Consumer;
 use tokio::task::block_in_place;
 
-use self::stream::{RangeStream, UnreadRanges};
+use self::stream::{UnreadRanges, read_ranges};
 use crate::cluster::fetch_topics;
 use crate::config::{BY_OFFSET, PEEKING};
 use crate::connection_errors::{Client, ClientFactory};
@@ -33,18 +35,21 @@ struct Reader {
     lookup_clients: ClientFactory,
 }
 
-impl Kafka {
-    /// A reader for replays and lanes. For this reader, a partition ends at its first open transaction.
-    pub fn reader(&self, group: &str) -> Result<Arc<dyn TopicReader>, Fault> {
+impl Broker for Kafka {
+    fn reader(&self, group: &str) -> Result<Arc<dyn TopicReader>, Fault> {
         self.reader_with(group, "read_committed")
     }
 
-    /// A reader for measuring lag. It also sees the records after an open transaction, because those are
-    /// waiting to be consumed too.
-    pub fn uncommitted_reader(&self, group: &str) -> Result<Arc<dyn TopicReader>, Fault> {
+    fn uncommitted_reader(&self, group: &str) -> Result<Arc<dyn TopicReader>, Fault> {
         self.reader_with(group, "read_uncommitted")
     }
 
+    fn topic_admin(&self) -> Result<Arc<dyn TopicAdmin>, Fault> {
+        Ok(Arc::new(self.cluster()?))
+    }
+}
+
+impl Kafka {
     fn reader_with(&self, group: &str, isolation: &str) -> Result<Arc<dyn TopicReader>, Fault> {
         let mut stream_config = self.consumer_config(group, &[BY_OFFSET]);
         let mut lookup_config = self.consumer_config(group, &[BY_OFFSET, PEEKING]);
@@ -96,11 +101,11 @@ impl TopicReader for Reader {
         })
     }
 
-    fn read(&self, ranges: PartitionRanges) -> Result<Box<dyn RecordStream>, Fault> {
+    fn read(&self, ranges: PartitionRanges) -> Result<RowStream<'static, Record>, Fault> {
         let topics = Vec::from_iter(ranges.keys().take(1).map(|partition| partition.topic.clone()));
         let config = FetchSize::sample(self, &topics).apply(&self.stream_config);
         let client = ClientFactory { config, login: self.login.clone() }.create()?;
-        Ok(Box::new(RangeStream::new(client, ranges)?))
+        read_ranges(client, ranges)
     }
 
     async fn first_records(&self, ranges: &PartitionRanges, timeout: Duration) -> Result<Vec<Record>, Fault> {

@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use async_trait::async_trait;
-use kernel::Fault;
-use messaging::consuming::{Offsets, Partition, PartitionRanges, Record, RecordStream};
+use async_stream::try_stream;
+use kernel::{Fault, RowStream};
+use messaging::consuming::{Offsets, Partition, PartitionRanges, Record};
 use rdkafka::consumer::Consumer;
 use rdkafka::error::{KafkaError, RDKafkaErrorCode};
 use tokio::task::block_in_place;
@@ -20,23 +20,16 @@ const POLL_WAIT: Duration = Duration::from_millis(100);
 /// A stream fails if it gets no record for this long.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 
-pub(super) struct RangeStream {
+pub(super) fn read_ranges(
     client: Client,
-    unread: UnreadRanges,
-}
-
-impl RangeStream {
-    pub(super) fn new(client: Client, ranges: PartitionRanges) -> Result<Self, Fault> {
-        let unread = UnreadRanges::assign(&client, ranges)?;
-        Ok(Self { client, unread })
-    }
-}
-
-#[async_trait]
-impl RecordStream for RangeStream {
-    async fn next(&mut self) -> Result<Option<Vec<Record>>, Fault> {
-        block_in_place(|| self.unread.next(&self.client, IDLE_TIMEOUT))
-    }
+    ranges: PartitionRanges,
+) -> Result<RowStream<'static, Record>, Fault> {
+    let mut unread = UnreadRanges::assign(&client, ranges)?;
+    Ok(Box::pin(try_stream! {
+        while let Some(records) = block_in_place(|| unread.next(&client, IDLE_TIMEOUT))? {
+            yield records;
+        }
+    }))
 }
 
 /// The ranges that have not been read to their end yet. They must all belong to one topic, because

@@ -27,14 +27,14 @@ const PIPELINE_DEPTH: usize = 500;
 pub(crate) async fn record(
     transaction: &Connection,
     consumer: &str,
-    letters: &[(&Record, &Poison)],
+    letters: &[(Record, Poison)],
 ) -> Result<(), Fault> {
     // The first letter is sent alone, so that the statement is prepared only once.
     let (first, rest) = letters.split_at(letters.len().min(1));
     for chunk in std::iter::once(first).chain(rest.chunks(PIPELINE_DEPTH)) {
-        let erased = letters_of_the_erased(transaction, &column(chunk, |&(record, _)| record)).await?;
+        let erased = letters_of_the_erased(transaction, &column(chunk, |(record, _)| record)).await?;
         let mut kept = Vec::new();
-        for (index, &(record, poison)) in chunk.iter().enumerate() {
+        for (index, (record, poison)) in chunk.iter().enumerate() {
             if erased.contains(&index) {
                 insert_erased(transaction, consumer, record, poison).await?;
             } else {

@@ -22,7 +22,6 @@ use crate::tombstones::Tombstones;
 const VIEWS_PER_QUERY: usize = 5000;
 
 /// Inserts a batch's facts into ClickHouse, and then moves its offsets. No transaction is open in between.
-#[derive(Clone)]
 pub struct FactInbox {
     pub database: Database,
     pub store: Arc<dyn FactStore>,

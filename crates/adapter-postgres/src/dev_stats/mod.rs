@@ -8,10 +8,10 @@ mod snapshot;
 
 use async_trait::async_trait;
 use domain_dev_stats::{
-    ErasedViewer, FactDifference, FactSource, ImportedPlacement, LedgerSnapshot, LedgerView, Placement,
-    Receipt, Shipment, StoreState,
+    ErasedViewer, FactDifference, FactSource, ImportedPlacement, LedgerSnapshot, Placement, Receipt,
+    Shipment, StoreState,
 };
-use kernel::Fault;
+use kernel::{AdjustedView, Fault};
 use time::Duration;
 use usecases::consumers::{DEV_STATS, DEV_STATS_ITEMS};
 use uuid::Uuid;
@@ -22,6 +22,7 @@ use crate::Database;
 use crate::changes::{self, ERASURES, PLACEMENTS, SECOND_LOOKS};
 use crate::columns::column;
 use crate::connection::{Connection, USE_INDEXES, Workload};
+use crate::ledger::adjusted_views;
 
 /// It changes when the server starts, as after a failover or a restore of its files, and when a dump replaces the ledger.
 const DATABASE_FINGERPRINT: &str = "concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()),
@@ -124,8 +125,8 @@ impl FactSource for Database {
         snapshot::open(self, patience, only_if_due).await
     }
 
-    async fn ledger_views(&self, ids: &[Uuid]) -> Result<Vec<LedgerView>, Fault> {
-        shipment::ledger_views(&self.transaction_with(Workload::Step, USE_INDEXES).await?, ids).await
+    async fn ledger_views(&self, ids: &[Uuid]) -> Result<Vec<AdjustedView>, Fault> {
+        adjusted_views(&self.transaction_with(Workload::Step, USE_INDEXES).await?, ids).await
     }
 
     async fn placements(&self, objects: &[Uuid]) -> Result<Vec<ImportedPlacement>, Fault> {

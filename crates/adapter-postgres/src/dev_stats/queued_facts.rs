@@ -1,7 +1,7 @@
 //! The facts that go with some queued ids, because the ledger cannot tell them.
 
-use domain_dev_stats::{CountedView, ItemFact, Shipment, ViewFact, ViewValues};
-use kernel::Fault;
+use domain_dev_stats::{ItemFact, Shipment, ViewFact};
+use kernel::{Fault, ViewValues};
 use time::Duration;
 use uuid::Uuid;
 
@@ -32,13 +32,12 @@ pub(super) async fn add(
     items: &[ItemFact],
 ) -> Result<(), Fault> {
     // The items come last, where `unnest` fills the shorter arrays with NULLs.
-    let ids = [column(views, |fact| fact.view.id), column(items, |item| item.item)].concat();
+    let ids = [column(views, |fact| fact.view.id.uuid()), column(items, |item| item.item)].concat();
     let columns: Parameters = &[
         &ids,
-        &[column(views, |fact| fact.view.values.object), column(items, |item| item.object)].concat(),
-        &[column(views, |fact| fact.view.values.last_activity_at), column(items, |item| item.added_at)]
-            .concat(),
-        &column(views, |fact| fact.view.values.duration.whole_microseconds() as i64),
+        &[column(views, |fact| fact.view.object.uuid()), column(items, |item| item.object)].concat(),
+        &[column(views, |fact| fact.view.last_activity_at), column(items, |item| item.added_at)].concat(),
+        &column(views, |fact| fact.view.duration.whole_microseconds() as i64),
         &column(views, |fact| fact.viewer),
         &column(views, |fact| fact.session),
         &column(views, |fact| fact.precedence),
@@ -56,15 +55,15 @@ pub(super) async fn read(
 ) -> Result<Vec<(i64, Option<Uuid>)>, Fault> {
     let mut rows = Vec::new();
     for row in transaction.query(FIND, &[&ids]).await? {
-        let id = row.get("id");
-        let object = row.get("property_object_id");
+        let id: Uuid = row.get("id");
+        let object: Uuid = row.get("property_object_id");
         let time = row.get("occurred_at");
         let duration = row.get::<_, Option<i64>>("duration_microseconds").map(Duration::microseconds);
         rows.push((row.get("row_id"), duration.and(Some(id))));
         match duration {
             None => shipment.items.push(ItemFact { item: id, object, added_at: time }),
             Some(duration) => shipment.views.push(ViewFact {
-                view: CountedView { id, values: ViewValues { object, last_activity_at: time, duration } },
+                view: ViewValues { id: id.into(), object: object.into(), last_activity_at: time, duration },
                 viewer: row.get("viewer_id"),
                 session: row.get("session_id"),
                 precedence: row.get("precedence"),

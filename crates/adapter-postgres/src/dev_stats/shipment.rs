@@ -1,8 +1,7 @@
 //! Turns queued ids into a shipment, and differences into queued ids.
 
-use domain_dev_stats::{FactDifference, LedgerView, Receipt, Shipment, ViewFact};
+use domain_dev_stats::{FactDifference, Receipt, Shipment, ViewFact};
 use kernel::Fault;
-use usecases::dev_stats::ledger_view;
 use uuid::Uuid;
 
 use super::{placements, queued_facts};
@@ -27,13 +26,16 @@ pub(super) async fn read(transaction: &Connection, limit: usize) -> Result<(Ship
     }
     shipment.placements = placements::find(transaction, &objects.ids).await?;
     let mut facts = queued_facts::read(transaction, &views.ids, &mut shipment).await?;
-    let ledger = ledger_views(transaction, &views.ids).await?;
+    let ledger = adjusted_views(transaction, &views.ids).await?;
     let adjusted = transaction.query(EVER_ADJUSTED, &[&views.ids]).await?;
-    shipment.add_changed_views(&ledger, adjusted.iter().map(|row| row.get("view_id")).collect());
+    shipment.add_changed_views(
+        &ledger,
+        adjusted.iter().map(|row| row.get::<_, Uuid>("view_id").into()).collect(),
+    );
 
     // The fact of a lost view stays. When the view returns, that tells us that its status must be written again.
     facts.retain(|(_, view)| {
-        view.is_none_or(|id| ledger.binary_search_by_key(&id, |view| view.counted.id).is_ok())
+        view.is_none_or(|id| ledger.binary_search_by_key(&id, |view| view.counted.id.uuid()).is_ok())
     });
     let receipt = Receipt {
         changes: [views.rows, objects.rows].concat(),
@@ -41,10 +43,6 @@ pub(super) async fn read(transaction: &Connection, limit: usize) -> Result<(Ship
         is_full: views.is_full || objects.is_full,
     };
     Ok((shipment, receipt))
-}
-
-pub(super) async fn ledger_views(transaction: &Connection, ids: &[Uuid]) -> Result<Vec<LedgerView>, Fault> {
-    Ok(adjusted_views(transaction, ids).await?.into_iter().map(ledger_view).collect())
 }
 
 pub(super) async fn queue_differences(
@@ -56,7 +54,7 @@ pub(super) async fn queue_differences(
     let mut placements = Vec::new();
     for &difference in differences {
         match difference {
-            FactDifference::MissingFact(view) => missing.push(view.id),
+            FactDifference::MissingFact(view) => missing.push(view.id.uuid()),
             FactDifference::WrongStatus(view) => facts.push(ViewFact::from_ledger(view.counted)),
             FactDifference::WrongPlacement(imported) => placements.push(imported),
         }

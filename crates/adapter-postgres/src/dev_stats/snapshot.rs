@@ -2,22 +2,18 @@
 
 use std::sync::Arc;
 
-use async_trait::async_trait;
-use domain_dev_stats::{LedgerSnapshot, Pages, Receipt};
+use domain_dev_stats::{LedgerSnapshot, Receipt};
 use kernel::Fault;
 use time::Duration;
 use tokio::time::Instant;
-use tokio_postgres::Row;
-use usecases::dev_stats::ledger_view;
 
 use super::{placements, read_store_state};
 use crate::Database;
 use crate::changes::FILLS;
-use crate::columns::group_by_id;
-use crate::connection::{Connection, Parameters, Workload};
-use crate::cursor::RowCursor;
+use crate::connection::{Parameters, Workload};
 use crate::ledger::{read_adjusted_view, select_adjusted_views};
 use crate::locks::Lock;
+use crate::row_stream::stream_by_id;
 
 const POLL_INTERVAL: std::time::Duration = std::time::Duration::from_millis(200);
 /// The transaction is idle while ClickHouse sorts its rows.
@@ -40,19 +36,6 @@ const VIEWS: &str = select_adjusted_views!(
      LEFT JOIN user_activity.live_adjusted_views adjusted ON view_id = ledger.id ORDER BY ledger.id"
 );
 const PLACEMENTS: &str = "SELECT * FROM dev_stats.placements ORDER BY property_object_id";
-
-struct CursorPages<T> {
-    cursor: RowCursor<Arc<Connection>>,
-    /// It gets the rows with one id.
-    read: fn(&[Row]) -> T,
-}
-
-#[async_trait]
-impl<T> Pages<T> for CursorPages<T> {
-    async fn next(&mut self) -> Result<Vec<T>, Fault> {
-        Ok(group_by_id(&self.cursor.next().await?.unwrap_or_default()).map(self.read).collect())
-    }
-}
 
 pub(super) async fn open(
     database: &Database,
@@ -81,11 +64,11 @@ pub(super) async fn open(
     let fills =
         Receipt { changes: FILLS.peek(&transaction, i32::MAX as usize).await?.rows, ..Receipt::default() };
     let transaction = Arc::new(transaction);
-    let views = RowCursor::open(transaction.clone(), "audited_views", VIEWS).await?;
-    let placements = RowCursor::open(transaction, "audited_placements", PLACEMENTS).await?;
     Ok(Some(LedgerSnapshot {
-        views: Box::new(CursorPages { cursor: views, read: |rows| ledger_view(read_adjusted_view(rows)) }),
-        placements: Box::new(CursorPages { cursor: placements, read: |rows| placements::read(&rows[0]) }),
+        views: stream_by_id(transaction.clone(), "audited_views", VIEWS.into(), read_adjusted_view),
+        placements: stream_by_id(transaction, "audited_placements", PLACEMENTS.into(), |rows| {
+            placements::read(&rows[0])
+        }),
         is_behind,
         fills,
     }))

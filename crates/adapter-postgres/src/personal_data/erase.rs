@@ -121,8 +121,8 @@ impl Step<'_> {
 
     async fn delete_selections(&self) -> Result<u64, Fault> {
         let mut selections = column(&self.query(&self.select("*")).await?, selections::read_selection);
-        let live = selections.iter_mut().filter(|selection| !selection.state().deleted);
-        let events: Vec<_> = live.flat_map(|selection| selection.delete(self.time.at)).collect();
+        let live = selections.iter_mut().filter_map(|selection| selection.edit_as(self.person.into()).ok());
+        let events: Vec<_> = live.flat_map(|editor| editor.delete(self.time.at)).collect();
         let messages = column(&events, |event| event_message(self.transaction.prefix(), event));
         self.transaction.append(&messages).await?;
         self.cover(selections.iter().map(|selection| selection.state().updated_at)).await?;

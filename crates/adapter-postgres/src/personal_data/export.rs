@@ -1,8 +1,8 @@
 //! Reads a person's rows as JSON.
 
-use async_trait::async_trait;
+use async_stream::try_stream;
 use domain_personal_data::{DataCategory, ExportRow, PersonalRows};
-use kernel::Fault;
+use kernel::{Fault, RowStream};
 use uuid::Uuid;
 
 use super::letters;
@@ -17,39 +17,37 @@ const FETCH: &str = "FETCH 200 FROM personal_rows";
 pub(super) struct Export {
     transaction: Connection,
     person: Uuid,
-    has_open_cursor: bool,
-    last_letter_id: i64,
 }
 
 impl Export {
     pub(super) async fn begin(database: &Database, person: Uuid) -> Result<Self, Fault> {
         let transaction =
             database.transaction_with(Workload::Export, &format!("{SETTINGS} {USE_INDEXES}")).await?;
-        Ok(Self { transaction, person, has_open_cursor: false, last_letter_id: 0 })
+        Ok(Self { transaction, person })
     }
 }
 
-#[async_trait]
 impl PersonalRows for Export {
-    async fn next(&mut self, category: DataCategory) -> Result<Option<Vec<ExportRow>>, Fault> {
-        self.transaction.restart_deadline();
+    fn of(&mut self, category: DataCategory) -> RowStream<'_, ExportRow> {
+        let Self { transaction, person } = self;
         let Some(Rows { table, condition, is_own, json, .. }) = rows::of(category) else {
-            return letters::export_some(&self.transaction, self.person, &mut self.last_letter_id).await;
+            return letters::export(transaction, *person);
         };
-        if !self.has_open_cursor {
-            let declare = format!(
-                "DECLARE personal_rows NO SCROLL CURSOR FOR
-                 SELECT {is_own} AS is_own, json_build_object({json})::text AS json FROM {table} WHERE {condition}"
-            );
-            self.transaction.query(&declare, &[&self.person]).await?;
-        }
-
-        let rows = self.transaction.query(FETCH, &[]).await?;
-        self.has_open_cursor = !rows.is_empty();
-        if rows.is_empty() {
-            self.transaction.script("CLOSE personal_rows").await?;
-            return Ok(None);
-        }
-        Ok(Some(column(&rows, |row| ExportRow { is_own: row.get("is_own"), json: row.get("json") })))
+        let declare = format!(
+            "DECLARE personal_rows NO SCROLL CURSOR FOR
+             SELECT {is_own} AS is_own, json_build_object({json})::text AS json FROM {table} WHERE {condition}"
+        );
+        Box::pin(try_stream! {
+            transaction.query(&declare, &[person]).await?;
+            loop {
+                transaction.restart_deadline();
+                let rows = transaction.query(FETCH, &[]).await?;
+                if rows.is_empty() {
+                    break;
+                }
+                yield column(&rows, |row| ExportRow { is_own: row.get("is_own"), json: row.get("json") });
+            }
+            transaction.script("CLOSE personal_rows").await?;
+        })
     }
 }

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
+use async_stream::try_stream;
 use contracts::{Fields, scalar};
 use domain_personal_data::{DataCategory, ErasedRows, ExportRow};
-use kernel::Fault;
+use kernel::{Fault, RowStream};
 use messaging::consuming::Record;
 use messaging::dead_letters::{Letter, mentioned_ids, mentions};
 use serde_json::json;
@@ -57,17 +58,18 @@ pub(super) async fn erase_some(transaction: &Connection, person: Uuid) -> Result
     })
 }
 
-/// Searches the page after `*position`, and moves that past it.
-pub(super) async fn export_some(
-    connection: &Connection,
-    person: Uuid,
-    position: &mut i64,
-) -> Result<Option<Vec<ExportRow>>, Fault> {
-    let page = page_with_records(connection, *position).await?;
-    let Some((last, _)) = page.last() else { return Ok(None) };
-    *position = last.id;
-    let own = page.iter().filter(|(_, record)| mentions(record, person));
-    Ok(Some(own.map(|(letter, record)| export_row(letter, record, person)).collect()))
+pub(super) fn export(connection: &mut Connection, person: Uuid) -> RowStream<'_, ExportRow> {
+    Box::pin(try_stream! {
+        let mut last_id = 0;
+        loop {
+            connection.restart_deadline();
+            let page = page_with_records(connection, last_id).await?;
+            let Some((last, _)) = page.last() else { break };
+            last_id = last.id;
+            let own = page.iter().filter(|(_, record)| mentions(record, person));
+            yield own.map(|(letter, record)| export_row(letter, record, person)).collect();
+        }
+    })
 }
 
 fn export_row(letter: &Letter, record: &Record, person: Uuid) -> ExportRow {

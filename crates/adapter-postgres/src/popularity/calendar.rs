@@ -2,24 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use contracts::{DecisionCopy, Timestamp};
 use domain_popularity::{Calendar, WindowFigures};
+use futures_util::TryStreamExt;
 use kernel::{Fault, TimeZone};
 use time::{Date, OffsetDateTime};
 use tokio_postgres::Row;
 
 use super::{figures, views};
-use crate::Database;
 use crate::changes::POPULARITY_VIEWS;
-use crate::columns::group_by_id;
+use crate::connection::Connection;
 use crate::connection::errors::SERVICE;
-use crate::connection::{Connection, Workload};
-use crate::cursor::RowCursor;
-use crate::locks::Lock;
+use crate::row_stream::stream_by_id;
 
 pub(super) const TIME_ZONE: &str = "SELECT time_zone FROM popularity.state";
-const ADOPT: &str =
-    "INSERT INTO popularity.state (time_zone) VALUES ($1) ON CONFLICT (is_only_row) DO NOTHING";
 const CHANGE: &str = "
     INSERT INTO popularity.state (time_zone) VALUES ($1) ON CONFLICT (is_only_row) DO UPDATE SET time_zone = $1";
 const CLEAR_WINDOWS: &str = "UPDATE popularity.windows SET first_day = $1, audiences = '', is_ranked = false";
@@ -37,28 +32,6 @@ pub(crate) fn parse_calendar(zone: &str) -> Result<Calendar, Fault> {
     let zone = TimeZone::restore(zone)
         .map_err(|error| Fault::failed(SERVICE, "the stored time zone is unknown", error))?;
     Ok(Calendar { zone })
-}
-
-pub(super) async fn adopt(database: &Database, wanted: &Calendar) -> Result<Calendar, Fault> {
-    let mut transaction = database.transaction(Workload::Step).await?;
-    transaction.execute(ADOPT, &[&wanted.zone.to_string()]).await?;
-    let stored = stored(&transaction).await?;
-    transaction.commit().await?;
-    Ok(stored.unwrap_or_else(|| wanted.clone()))
-}
-
-pub(super) async fn change(
-    database: &Database,
-    calendar: &Calendar,
-    now: OffsetDateTime,
-) -> Result<(), Fault> {
-    let mut transaction =
-        database.transaction_with(Workload::Maintenance, &Lock::Popularity.exclusive()).await?;
-    // The latest zone wins after a restore, so the time must not depend on the operator's clock.
-    let at = Timestamp(transaction.one("SELECT clock_timestamp()", &[]).await?.get(0));
-    transaction.record_decision(DecisionCopy::TimeZone { zone: calendar.zone.to_string(), at }).await?;
-    set_calendar(&transaction, calendar, now).await?;
-    transaction.commit().await
 }
 
 /// The transaction must have the lock of popularity to itself.
@@ -79,13 +52,13 @@ pub(crate) async fn set_calendar(
          WHERE is_counted AND day > '{}' ORDER BY property_object_id",
         first_day.last_expired_day().date()
     );
-    let mut cursor = RowCursor::open(transaction, "recent_views", &recent_views).await?;
-    while let Some(rows) = cursor.next().await? {
-        let count = |rows: &[Row]| {
-            let views = rows.iter().map(|row| (row.get::<_, Date>("day").into(), views::read_viewer(row)));
-            (rows[0].get("property_object_id"), WindowFigures::count(today, views))
-        };
-        figures::write_windows(transaction, &BTreeMap::from_iter(group_by_id(&rows).map(count))).await?;
+    let count = |rows: &[Row]| {
+        let views = rows.iter().map(|row| (row.get::<_, Date>("day").into(), views::read_viewer(row)));
+        (rows[0].get("property_object_id"), WindowFigures::count(today, views))
+    };
+    let mut objects = stream_by_id(transaction, "recent_views", recent_views, count);
+    while let Some(windows) = objects.try_next().await? {
+        figures::write_windows(transaction, &BTreeMap::from_iter(windows)).await?;
     }
     Ok(())
 }

@@ -1,11 +1,9 @@
-//! Updates the tables `days` and `windows` after rows of `views` have changed.
+//! The tables `days` and `windows`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use domain_popularity::{
-    Audience, Calendar, Day, DayFigures, Forgetting, NearbyDays, ViewChange, ViewerLookup, WindowFigures,
-    tally, viewer_lookups,
-};
+use async_trait::async_trait;
+use domain_popularity::{Audience, Day, DayFigures, FigureTables, NearbyDays, ViewerLookup, WindowFigures};
 use kernel::Fault;
 use time::{Date, OffsetDateTime};
 use tokio_postgres::Row;
@@ -42,45 +40,40 @@ const ADD_TO_DAYS: &str = "
         duration_microseconds = stored.duration_microseconds + excluded.duration_microseconds";
 const NOTE_OLD_VIEWER: &str = "UPDATE popularity.state SET old_viewer_added_at = $1";
 
-pub(super) async fn update(
-    transaction: &Connection,
-    calendar: &Calendar,
-    now: OffsetDateTime,
-    changes: &[ViewChange],
-) -> Result<(), Fault> {
-    let today = calendar.day_of(now);
-    let objects = BTreeSet::from_iter(
-        changes.iter().flat_map(ViewChange::signed_views).map(|(view, _)| view.counted_day.object),
-    );
-    if objects.is_empty() {
-        return Ok(());
+#[async_trait]
+impl FigureTables for Connection {
+    async fn lock_windows(
+        &self,
+        objects: &[Uuid],
+        today: Day,
+    ) -> Result<BTreeMap<Uuid, WindowFigures>, Fault> {
+        let rows =
+            self.query(LOCK_WINDOWS, &[&objects, &WindowFigures::empty(today).first_day.date()]).await?;
+        Ok(rows.iter().map(|row| (row.get(0), read_figures(row))).collect())
     }
 
-    let rows = transaction.query(LOCK_WINDOWS, &[&Vec::from_iter(objects), &(today + -1).date()]).await?;
-    let mut windows = rows.iter().map(|row| (row.get(0), read_figures(row).advanced_to(today))).collect();
-    // This must come after the lock. Only then does it see the views of every writer that had the lock before.
-    let answers = look_up(transaction, viewer_lookups(changes)).await?;
-    let days = tally(changes, &answers, &mut windows);
-    tokio::try_join!(write_windows(transaction, &windows), add_to_days(transaction, &days))?;
-    if Forgetting::adds_old_viewer(changes, today) {
-        transaction.execute(NOTE_OLD_VIEWER, &[&now]).await?;
+    async fn nearby_days(&self, lookups: &[ViewerLookup]) -> Result<Vec<NearbyDays>, Fault> {
+        let columns: Parameters = &[
+            &column(lookups, |lookup| lookup.viewer),
+            &column(lookups, |lookup| lookup.object),
+            &column(lookups, |lookup| lookup.day.date()),
+            &column(lookups, |lookup| lookup.limit),
+        ];
+        let rows = self.query(NEARBY_DAYS, columns).await?;
+        Ok(column(&rows, |row| row.get::<_, Vec<Date>>(0).into_iter().map(Day::from).collect()))
     }
-    Ok(())
-}
 
-async fn look_up(
-    transaction: &Connection,
-    lookups: Vec<ViewerLookup>,
-) -> Result<Vec<(ViewerLookup, NearbyDays)>, Fault> {
-    let columns: Parameters = &[
-        &column(&lookups, |lookup| lookup.viewer),
-        &column(&lookups, |lookup| lookup.object),
-        &column(&lookups, |lookup| lookup.day.date()),
-        &column(&lookups, |lookup| lookup.limit),
-    ];
-    let rows = transaction.query(NEARBY_DAYS, columns).await?;
-    let nearby_days = rows.iter().map(|row| row.get::<_, Vec<Date>>(0).into_iter().map(Day::from).collect());
-    Ok(lookups.into_iter().zip(nearby_days).collect())
+    async fn write_figures(
+        &self,
+        windows: &BTreeMap<Uuid, WindowFigures>,
+        days: &BTreeMap<(Uuid, Day), DayFigures>,
+    ) -> Result<(), Fault> {
+        tokio::try_join!(write_windows(self, windows), add_to_days(self, days)).map(drop)
+    }
+
+    async fn note_old_viewer(&self, now: OffsetDateTime) -> Result<(), Fault> {
+        self.execute(NOTE_OLD_VIEWER, &[&now]).await.map(drop)
+    }
 }
 
 pub(super) async fn write_windows(

@@ -1,13 +1,10 @@
 //! Which user a session belongs to.
-//!
-//! A batch gives its own anonymous views to the users that it can see. It cannot see the views of a batch that runs
-//! beside it, so it also queues each session that gets a user. The queue is read under the exclusive lock.
 
-use domain_popularity::{Calendar, SessionUsers, SignIn, ViewChange};
+use async_trait::async_trait;
+use domain_popularity::{Calendar, SignIn, SignInTable};
 use kernel::Fault;
 use uuid::Uuid;
 
-use super::views;
 use crate::changes::POPULARITY_SESSIONS;
 use crate::columns::column;
 use crate::connection::{Connection, Parameters};
@@ -26,7 +23,7 @@ const STORE: &str = "
     )";
 const FIND: &str =
     "SELECT session_id, user_id, first_view_at FROM popularity.sign_ins WHERE session_id = ANY($1)";
-const DELETE_OWN: &str = "
+pub(super) const DELETE_OWN: &str = "
     DELETE FROM popularity.sign_ins WHERE user_id = $1
     AND session_id = ANY (ARRAY (SELECT session_id FROM popularity.sign_ins WHERE user_id = $1 LIMIT $2))
     RETURNING session_id";
@@ -34,60 +31,30 @@ pub(super) const DELETE_EXPIRED: &str = "
     DELETE FROM popularity.sign_ins WHERE ctid = ANY (ARRAY (
         SELECT ctid FROM popularity.sign_ins WHERE latest_day <= $1 LIMIT $2 FOR UPDATE SKIP LOCKED))";
 
-pub(super) async fn store(
-    transaction: &Connection,
-    sign_ins: &[SignIn],
-    calendar: &Calendar,
-) -> Result<(), Fault> {
-    if sign_ins.is_empty() {
-        return Ok(());
+#[async_trait]
+impl SignInTable for Connection {
+    async fn add_sign_ins(&self, sign_ins: &[SignIn], calendar: &Calendar) -> Result<(), Fault> {
+        if sign_ins.is_empty() {
+            return Ok(());
+        }
+        let columns: Parameters = &[
+            &column(sign_ins, |sign_in| sign_in.session),
+            &column(sign_ins, |sign_in| sign_in.user),
+            &column(sign_ins, |sign_in| sign_in.viewed_at),
+            &column(sign_ins, |sign_in| calendar.day_of(sign_in.viewed_at).date()),
+        ];
+        let queue = POPULARITY_SESSIONS.insert("TABLE signed_in");
+        self.execute(&format!("{STORE} {queue}"), columns).await.map(drop)
     }
-    let columns: Parameters = &[
-        &column(sign_ins, |sign_in| sign_in.session),
-        &column(sign_ins, |sign_in| sign_in.user),
-        &column(sign_ins, |sign_in| sign_in.viewed_at),
-        &column(sign_ins, |sign_in| calendar.day_of(sign_in.viewed_at).date()),
-    ];
-    let queue = POPULARITY_SESSIONS.insert("TABLE signed_in");
-    transaction.execute(&format!("{STORE} {queue}"), columns).await.map(drop)
-}
 
-pub(super) async fn find(transaction: &Connection, sessions: &[Uuid]) -> Result<Vec<SignIn>, Fault> {
-    if sessions.is_empty() {
-        return Ok(Vec::new());
+    async fn sign_ins_of(&self, sessions: &[Uuid]) -> Result<Vec<SignIn>, Fault> {
+        if sessions.is_empty() {
+            return Ok(Vec::new());
+        }
+        Ok(column(&self.query(FIND, &[&sessions]).await?, |row| SignIn {
+            viewed_at: row.get("first_view_at"),
+            user: row.get("user_id"),
+            session: row.get("session_id"),
+        }))
     }
-    Ok(column(&transaction.query(FIND, &[&sessions]).await?, |row| SignIn {
-        viewed_at: row.get("first_view_at"),
-        user: row.get("user_id"),
-        session: row.get("session_id"),
-    }))
-}
-
-/// Gives the anonymous views of these sessions to their users. Some may still count for `former_user`.
-pub(super) async fn follow(
-    transaction: &Connection,
-    sessions: &[Uuid],
-    former_user: Option<Uuid>,
-) -> Result<Vec<ViewChange>, Fault> {
-    let mut sign_ins = find(transaction, sessions).await?;
-    sign_ins.sort_by_key(|sign_in| sign_in.session);
-    // A session's views can be with the wrong user only if it has several.
-    let shared =
-        sign_ins.chunk_by(|left, right| left.session == right.session).filter(|users| users.len() > 1);
-    let users = shared.flatten().map(|sign_in| sign_in.user).chain(former_user);
-    let viewers = Vec::from_iter(users.chain(sessions.iter().copied()));
-    let clauses = "viewer_id = ANY($1) AND session_id IN (SELECT unnest($2::uuid[])) ORDER BY id FOR UPDATE";
-    let stored = views::select(transaction, clauses, &[&viewers, &sessions]).await?;
-    let session_users = SessionUsers::of(sign_ins);
-    views::change(transaction, &stored, |_, view| session_users.apply(view)).await
-}
-
-/// Deletes up to `limit` sign-ins of a person, and returns their sessions.
-pub(super) async fn delete_own(
-    transaction: &Connection,
-    person: Uuid,
-    limit: usize,
-) -> Result<Vec<Uuid>, Fault> {
-    let rows = transaction.query(DELETE_OWN, &[&person, &(limit as i64)]).await?;
-    Ok(column(&rows, |row| row.get("session_id")))
 }

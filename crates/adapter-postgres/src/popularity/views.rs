@@ -1,15 +1,15 @@
 //! The rows of `popularity.views`.
 
-use std::collections::BTreeMap;
-
-use domain_popularity::{CountedDay, DatedView, ViewChange, Viewer};
-use kernel::Fault;
+use async_trait::async_trait;
+use domain_popularity::{CountedDay, DatedView, DatedViews, ViewFilter, ViewTable, Viewer};
+use kernel::{AdjustedView, Fault};
 use time::{Date, Duration};
 use tokio_postgres::Row;
 use uuid::Uuid;
 
 use crate::columns::column;
 use crate::connection::{Connection, Parameters};
+use crate::ledger::adjusted_views;
 
 macro_rules! view_columns {
     () => {
@@ -34,46 +34,61 @@ macro_rules! insert_views {
     };
 }
 
-pub(super) const INSERT_NEW: &str = insert_views!("DO NOTHING");
+const INSERT_NEW: &str = insert_views!("DO NOTHING");
 const UPSERT: &str = insert_views!(
     "DO UPDATE SET (property_object_id, duration_microseconds, day, is_counted, viewer_state, viewer_id, latest_day, session_id) = (
         excluded.property_object_id, excluded.duration_microseconds, excluded.day, excluded.is_counted,
         excluded.viewer_state, excluded.viewer_id, excluded.latest_day, excluded.session_id)"
 );
 
-pub(super) type Views = BTreeMap<Uuid, DatedView>;
+#[async_trait]
+impl ViewTable for Connection {
+    async fn ledger(&self, ids: &[Uuid]) -> Result<Vec<AdjustedView>, Fault> {
+        adjusted_views(self, ids).await
+    }
 
-/// `clauses` follow `WHERE`, and must lock the rows.
-pub(super) async fn select(
+    async fn lock_views(&self, filter: ViewFilter<'_>) -> Result<DatedViews, Fault> {
+        match filter {
+            ViewFilter::Ids(ids) => select(self, "id = ANY($1) ORDER BY id FOR UPDATE", &[&ids]).await,
+            ViewFilter::Unsettled(ids) => {
+                let clauses =
+                    "id = ANY($1) AND (viewer_state = 'awaited' OR NOT is_counted) ORDER BY id FOR UPDATE";
+                select(self, clauses, &[&ids]).await
+            }
+            ViewFilter::InSessions { sessions, viewers } => {
+                let clauses = "viewer_id = ANY($1) AND session_id IN (SELECT unnest($2::uuid[])) ORDER BY id FOR UPDATE";
+                select(self, clauses, &[&viewers, &sessions]).await
+            }
+            ViewFilter::OfViewer { viewer, limit } => {
+                select(self, "viewer_id = $1 LIMIT $2 FOR UPDATE", &[&viewer, &(limit as i64)]).await
+            }
+            ViewFilter::Expired { last_day, limit } => {
+                let clauses = "viewer_id IS NOT NULL AND latest_day <= $1 ORDER BY latest_day LIMIT $2 FOR UPDATE SKIP LOCKED";
+                select(self, clauses, &[&last_day.date(), &(limit as i64)]).await
+            }
+        }
+    }
+
+    async fn insert_views(&self, views: &DatedViews) -> Result<Vec<Uuid>, Fault> {
+        write(self, INSERT_NEW, views).await
+    }
+
+    async fn update_views(&self, views: &DatedViews) -> Result<(), Fault> {
+        write(self, UPSERT, views).await.map(drop)
+    }
+}
+
+async fn select(
     transaction: &Connection,
     clauses: &str,
     values: Parameters<'_>,
-) -> Result<Views, Fault> {
+) -> Result<DatedViews, Fault> {
     let sql = format!("SELECT {} FROM popularity.views WHERE {clauses}", view_columns!());
     Ok(transaction.query(&sql, values).await?.iter().map(read_view).collect())
 }
 
-/// Those of the views that an event can still change. For any other view, an event is a repeat.
-pub(super) async fn lock_unsettled(transaction: &Connection, ids: &[Uuid]) -> Result<Views, Fault> {
-    let clauses = "id = ANY($1) AND (viewer_state = 'awaited' OR NOT is_counted) ORDER BY id FOR UPDATE";
-    select(transaction, clauses, &[&ids]).await
-}
-
-/// Applies `change` to views that the transaction has locked, and writes those that it has changed.
-pub(super) async fn change(
-    transaction: &Connection,
-    stored: &Views,
-    change: impl Fn(Uuid, DatedView) -> DatedView,
-) -> Result<Vec<ViewChange>, Fault> {
-    let changes =
-        stored.iter().filter_map(|(&id, &view)| Some((id, ViewChange::between(view, change(id, view))?)));
-    let changes = Vec::from_iter(changes);
-    write(transaction, UPSERT, &changes.iter().map(|(id, change)| (*id, change.after)).collect()).await?;
-    Ok(column(&changes, |&(_, change)| change))
-}
-
-/// `sql` is [`INSERT_NEW`] or `UPSERT`. Returns the ids of the rows that it has written.
-pub(super) async fn write(transaction: &Connection, sql: &str, views: &Views) -> Result<Vec<Uuid>, Fault> {
+/// Returns the ids of the rows that it has written.
+async fn write(transaction: &Connection, sql: &str, views: &DatedViews) -> Result<Vec<Uuid>, Fault> {
     if views.is_empty() {
         return Ok(Vec::new());
     }

@@ -2,15 +2,16 @@
 //! decides what becomes of the others.
 
 use domain_views::{AdjustedView, AdjustmentEffect, Counter, Fault, Totals, opening_total};
+use futures_util::TryStreamExt;
 use time::Duration;
 use tokio_postgres::Row;
 use uuid::Uuid;
 
 use super::{Scope, totals};
-use crate::columns::{column, group_by_id};
+use crate::columns::column;
 use crate::connection::{Connection, Parameters};
-use crate::cursor::RowCursor;
 use crate::ledger::{read_adjusted_view, select_adjusted_views};
+use crate::row_stream::stream_by_id;
 
 const ADJUSTED_VIEWS: &str = select_adjusted_views!(
     "FROM {views} ledger JOIN user_activity.live_adjusted_views adjusted ON view_id = ledger.id
@@ -28,10 +29,11 @@ pub(super) async fn fill(connection: &Connection, scope: Scope) -> Result<Adjust
     let mut effect = AdjustmentEffect::default();
     let mut duration_change = Duration::ZERO;
 
-    let mut views = RowCursor::open(connection, "adjusted_views", &scope.fill_in(ADJUSTED_VIEWS)).await?;
-    while let Some(rows) = views.next().await? {
+    let mut views =
+        stream_by_id(connection, "adjusted_views", scope.fill_in(ADJUSTED_VIEWS), read_adjusted_view);
+    while let Some(page) = views.try_next().await? {
         let mut sums = Vec::new();
-        for AdjustedView { counted, adjusted } in group_by_id(&rows).map(read_adjusted_view) {
+        for AdjustedView { counted, adjusted } in page {
             duration_change -= counted.duration;
             let Some(view) = adjusted else {
                 effect.voided_views += 1;
@@ -48,9 +50,9 @@ pub(super) async fn fill(connection: &Connection, scope: Scope) -> Result<Adjust
         write_sums(connection, INSERT, &sums).await?;
     }
 
-    let mut openings = RowCursor::open(connection, "opening_totals", &scope.fill_in(OPENING_TOTALS)).await?;
-    while let Some(rows) = openings.next().await? {
-        let sums: Vec<_> = group_by_id(&rows).map(read_opening_total).collect();
+    let mut openings =
+        stream_by_id(connection, "opening_totals", scope.fill_in(OPENING_TOTALS), read_opening_total);
+    while let Some(sums) = openings.try_next().await? {
         for Counter { totals, .. } in &sums {
             effect.opening_totals += u64::from(totals.views > 0);
             effect.views_count_change += totals.views.cast_signed();

@@ -2,6 +2,8 @@
 SET statement_timeout = 0;
 SET idle_session_timeout = 0;
 SET work_mem = '64MB';
+-- We read every row of a cursor. By default its plan would be the quickest to its first rows.
+SET cursor_tuple_fraction = 1;
 SET client_min_messages = warning;
 
 -- The views that were read from the topic and from a file. `read_order` is the order of reading.

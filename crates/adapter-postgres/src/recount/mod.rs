@@ -12,10 +12,11 @@ mod pending;
 
 use std::pin::pin;
 
+use async_stream::try_stream;
 use async_trait::async_trait;
 use domain_views::{
-    AdjustmentEffect, AdjustmentId, AdjustmentRun, Correction, CounterComparison, Fault, ObjectId,
-    RecountKind, RecountRun, RecountStore, StagedView, Totals, ViewSource,
+    AdjustmentDraft, AdjustmentEffect, AdjustmentRequest, Correction, Fault, RecountError, RecountKind,
+    RecountRun, RecountStore, RowStream, Selected, StagedView, Totals, ViewSource,
 };
 use time::{Duration, OffsetDateTime};
 use tokio_postgres::Row;
@@ -92,26 +93,44 @@ struct Recount {
     /// How many views were copied into the temporary table `staged`.
     staged_count: i64,
     kind: RecountKind,
-    /// The adjustment that this run has made.
-    made: Option<AdjustmentId>,
 }
 
 #[async_trait]
 impl RecountStore for Database {
-    async fn begin_recount(&self, kind: RecountKind) -> Result<Box<dyn RecountRun>, Fault> {
-        Ok(Box::new(Recount::connect(self, kind, ledger::BEGIN).await?))
+    async fn begin_recount(&self, kind: RecountKind) -> Result<Box<dyn RecountRun>, RecountError> {
+        Ok(Box::new(Recount::begin(self, kind, ledger::BEGIN).await?))
     }
 
-    async fn begin_adjustment(&self) -> Result<Box<dyn AdjustmentRun>, Fault> {
-        Ok(Box::new(
-            Recount::connect(self, RecountKind::Repair, include_str!("adjustments/begin.sql")).await?,
-        ))
+    async fn begin_adjustment(
+        &self,
+        request: AdjustmentRequest<'_>,
+    ) -> Result<(Selected, Box<dyn AdjustmentDraft>), RecountError> {
+        let recount =
+            Recount::begin(self, RecountKind::Repair, include_str!("adjustments/begin.sql")).await?;
+        adjustments::select(recount, request).await
     }
 }
 
-#[async_trait]
-impl CounterComparison for Recount {
-    async fn stage(&mut self, views: &[StagedView]) -> Result<(), Fault> {
+impl Recount {
+    async fn begin(database: &Database, kind: RecountKind, own_tables: &str) -> Result<Self, RecountError> {
+        let mut connection = database.with_own_pool().connection(Workload::Maintenance).await?;
+        // An audit's transaction is never committed, so it leaves neither a table nor a setting behind in a pooler.
+        if kind == RecountKind::Audit {
+            connection.begin(&[ONE_SNAPSHOT, database.audit_lock_timeout()].concat()).await?;
+        }
+        connection.script(include_str!("begin.sql")).await?;
+        connection.script(own_tables).await?;
+        if kind != RecountKind::Audit {
+            let lock = connection.one(&TRY_LOCK.replace("{key}", &Lock::Recount.key()), &[]).await?;
+            if !lock.get::<_, bool>("locked") {
+                return Err(RecountError::Busy);
+            }
+            pending::write_all(&mut connection).await?;
+        }
+        Ok(Self { connection, staged_count: 0, kind })
+    }
+
+    async fn copy_to_staged(&mut self, views: &[StagedView]) -> Result<(), Fault> {
         let copy = async {
             let sink = self.connection.client().copy_in(COPY_STAGED).await?;
             let mut writer = pin!(BinaryCopyInWriter::new(sink, STAGED_TYPES));
@@ -137,31 +156,17 @@ impl CounterComparison for Recount {
         Ok(())
     }
 
-    async fn try_lock(&mut self) -> Result<bool, Fault> {
-        let sql = TRY_LOCK.replace("{key}", &Lock::Recount.key());
-        let is_locked = self.connection.one(&sql, &[]).await?.get("locked");
-        if is_locked {
-            pending::write_all(&mut self.connection).await?;
-        }
-        Ok(is_locked)
-    }
-
-    async fn corrections(&mut self, after: Option<ObjectId>) -> Result<Vec<Correction>, Fault> {
-        let rows = self.connection.query(CORRECTIONS, &[&after.map(ObjectId::uuid)]).await?;
-        Ok(rows.iter().map(read_correction).collect())
-    }
-}
-
-impl Recount {
-    async fn connect(database: &Database, kind: RecountKind, own_tables: &str) -> Result<Self, Fault> {
-        let mut connection = database.with_own_pool().connection(Workload::Maintenance).await?;
-        // An audit's transaction is never committed, so it leaves neither a table nor a setting behind in a pooler.
-        if kind == RecountKind::Audit {
-            connection.begin(&[ONE_SNAPSHOT, database.audit_lock_timeout()].concat()).await?;
-        }
-        connection.script(include_str!("begin.sql")).await?;
-        connection.script(own_tables).await?;
-        Ok(Self { connection, staged_count: 0, kind, made: None })
+    /// The rows of the table `corrections`.
+    fn read_corrections(&self) -> RowStream<'_, Correction> {
+        Box::pin(try_stream! {
+            let mut after: Option<Uuid> = None;
+            loop {
+                let rows = self.connection.query(CORRECTIONS, &[&after]).await?;
+                let Some(last) = rows.last() else { break };
+                after = Some(last.get("id"));
+                yield rows.iter().map(read_correction).collect();
+            }
+        })
     }
 
     /// Fills the table `corrections`. Call it inside a transaction.

@@ -25,7 +25,12 @@ pub(crate) async fn withdraw_link_again(
 
 /// The copy does not have the code that the owner got, so the selection gets another one.
 pub(crate) async fn replace_code_again(transaction: &Connection, id: Uuid) -> Result<(), Fault> {
-    change(transaction, id, |selection| selection.replace_public_code(random_public_code())).await
+    let replace_unless_deleted = |selection: &mut Selection| {
+        if let Ok(editor) = selection.edit_as(selection.state().owner) {
+            editor.replace_public_code(random_public_code());
+        }
+    };
+    change(transaction, id, replace_unless_deleted).await
 }
 
 pub(crate) async fn delete_again(

@@ -1,6 +1,5 @@
 use std::sync::Arc;
 
-use adapter_cli::Installation;
 use adapter_http::{Api, TokenVerifier};
 use anyhow::Result;
 use messaging::clock::SystemClock;
@@ -50,7 +49,7 @@ impl Service {
             tracker: Tracker { store: database.clone(), clock, limits: self.limits.clone() },
             user_views: database.clone(),
             feeds: database.clone(),
-            dev_stats: self.connections.dev_stats().ok(),
+            dev_stats: self.installation.dev_stats().ok(),
             personal_data,
             status_reader,
             dead_letters: database.clone(),

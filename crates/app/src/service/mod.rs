@@ -7,9 +7,8 @@ mod workers;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use adapter_cli::Installation;
 use adapter_http::{Listener, TokenVerifier};
-use adapter_kafka::{BrokerProbe, Cluster};
+use adapter_kafka::{BrokerProbe, Cluster, Kafka};
 use adapter_postgres::Database;
 use anyhow::{Context, Result};
 use contracts::{Contract, ViewEnded};
@@ -21,12 +20,12 @@ use messaging::lease::RoleLeases;
 use messaging::supervisor::{Start, Supervisor};
 use messaging::topic_admin::PrepareTopics;
 use usecases::catalogue;
+use usecases::installation::Installation;
 use usecases::personal_data::erasure_finisher;
 use usecases::roles::DisabledRoles;
 use usecases::settings::{CurrentLimits, SettingsSync};
 
 pub(crate) use self::roles::Role;
-use crate::connections::Connections;
 use crate::settings::ServiceSettings;
 
 pub(crate) struct Service {
@@ -39,7 +38,9 @@ pub(crate) struct Service {
     /// How many members each consumer adds to its consumer group.
     pub(crate) lanes: u8,
     pub(crate) serves_demo_page: bool,
-    pub(crate) connections: Connections,
+    pub(crate) installation: Installation,
+    pub(crate) database: Database,
+    pub(crate) kafka: Kafka,
     /// For the calls to other services.
     pub(crate) own_tokens: Option<Arc<dyn TokenSource>>,
     pub(crate) settings: ServiceSettings,
@@ -70,9 +71,9 @@ impl Service {
         verifier: Option<TokenVerifier>,
         supervisor: &mut Supervisor,
     ) -> Result<ListenAddresses> {
-        let status_reader = Arc::new(self.connections.status_reader()?);
+        let status_reader = Arc::new(self.installation.status_reader()?);
         let erases = self.roles.contains(&Role::Api) || self.roles.contains(&Role::Relay);
-        let personal_data = erases.then(|| self.connections.personal_data()).transpose()?;
+        let personal_data = erases.then(|| self.installation.personal_data()).transpose()?;
         let build_api = |(verifier, personal_data)| self.api(verifier, status_reader.clone(), personal_data);
         let api = verifier.zip(personal_data.clone()).map(build_api).transpose()?;
 
@@ -85,7 +86,7 @@ impl Service {
         }
 
         let latches = StartupLatches::default();
-        let cluster = Arc::new(self.connections.kafka()?.cluster()?);
+        let cluster = Arc::new(self.kafka.cluster()?);
         let admin_routes =
             adapter_http::admin(self.readiness(&cluster, &latches, supervisor), status_reader.clone());
         supervisor.spawn("admin", |stop| admin_listener.serve(admin_routes, stop).map(Ok));
@@ -110,7 +111,7 @@ impl Service {
     }
 
     fn store(&self) -> Arc<Database> {
-        Arc::new(self.connections.database.clone())
+        Arc::new(self.database.clone())
     }
 
     async fn listen(&self, address: SocketAddr, setting: &str) -> Result<Listener> {
@@ -160,7 +161,7 @@ impl Service {
         let worker = PrepareTopics {
             admin: cluster,
             backlog: self.store(),
-            consumers: self.connections.expected_consumers(),
+            consumers: self.installation.expected_consumers(),
             topics,
             create: self.creates_topics,
             attempted: latches.topics.clone(),

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use adapter_cli::Installation;
 use adapter_cli::exit::usage_error;
 use adapter_postgres::CorrectionWriter;
 use anyhow::Result;
 use futures_util::FutureExt;
+use messaging::broker::Broker;
 use messaging::clock::SystemClock;
 use messaging::consuming::{CatchUp, Lane, TopicConsumer};
 use messaging::latch::Latch;
@@ -45,7 +45,7 @@ impl Service {
                 let (sum_checker, auditor) = self_audit(self.store(), self.store());
                 supervisor.repeat_abortable("self-audit", &enabled.optional(), sum_checker);
                 supervisor.repeat_abortable("self-audit", &enabled.optional(), auditor);
-                let corrections = CorrectionWriter(self.connections.store().clone());
+                let corrections = CorrectionWriter(self.database.clone());
                 supervisor.repeat_abortable("corrections", &enabled, corrections);
                 self.start_consumer(VIEWS, self.lanes, &with_topics, supervisor)
             }
@@ -77,7 +77,7 @@ impl Service {
         );
 
         let store = self.store();
-        let kafka = self.connections.kafka()?.clone();
+        let kafka = self.kafka.clone();
         supervisor
             .repeat("relay", start, move || Ok(Relay::new(store, kafka.publisher()?, Arc::new(SystemClock))));
         self.start_consumer(DECISIONS, 1, start, supervisor)
@@ -129,7 +129,7 @@ impl Service {
         has_settings: &Latch,
         supervisor: &mut Supervisor,
     ) -> Result<()> {
-        let Ok(dev_stats) = self.connections.dev_stats() else { return Ok(()) };
+        let Ok(dev_stats) = self.installation.dev_stats() else { return Ok(()) };
         let auditor = Auditor {
             dev_stats: dev_stats.clone(),
             catch_up: self.catch_up(DEV_STATS)?,
@@ -140,13 +140,13 @@ impl Service {
         supervisor.repeat_abortable("clickhouse", start, auditor);
         let even_if_disabled = Start::default().after(has_settings).optional();
         supervisor.repeat_abortable("clickhouse", &even_if_disabled, erasure_follower(dev_stats));
-        let [views, items] = self.connections.dev_stats_consumers()?;
+        let [views, items] = self.installation.dev_stats_consumers()?;
         self.start_lanes(views, self.lanes, start, supervisor)?;
         self.start_lanes(items, 1, start, supervisor)
     }
 
     fn catch_up(&self, name: &str) -> Result<CatchUp> {
-        Ok(CatchUp::new(self.connections.consumer(name, &self.limits), self.connections.reader(name)?))
+        Ok(CatchUp::new(self.installation.consumer(name, &self.limits), self.installation.reader(name)?))
     }
 
     fn start_consumer(
@@ -156,7 +156,7 @@ impl Service {
         start: &Start,
         supervisor: &mut Supervisor,
     ) -> Result<()> {
-        self.start_lanes(self.connections.consumer(name, &self.limits), lanes, start, supervisor)
+        self.start_lanes(self.installation.consumer(name, &self.limits), lanes, start, supervisor)
     }
 
     fn start_lanes(
@@ -168,7 +168,7 @@ impl Service {
     ) -> Result<()> {
         let name = consumer.name;
         for consumer in vec![consumer; lanes.into()] {
-            let kafka = self.connections.kafka()?.clone();
+            let kafka = self.kafka.clone();
             let group = self.store().prefix().group(name);
             supervisor.repeat(name, start, move || {
                 let subscription = kafka.subscribe(&group, &consumer.topics)?;

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use crate::root;
 
 /// The libraries that a domain may use. None of them is a runtime, a serialiser, a driver or a clock.
-const PURE_LIBRARIES: &[&str] = &["async-trait", "jiff", "strum", "thiserror", "time", "uuid"];
+const PURE_LIBRARIES: &[&str] =
+    &["async-trait", "futures-core", "jiff", "strum", "thiserror", "time", "uuid"];
 
 /// Each pair is a word and a crate. Only that crate may use a library whose name contains the word.
 const CONFINED_LIBRARIES: &[(&str, &str)] = &[
@@ -23,15 +24,14 @@ fn may_depend(user: &str, used: &str) -> bool {
     let is_domain = |name: &str| name.starts_with("domain-");
     let is_foundation = ["kernel", "contracts", "telemetry"].contains(&used);
     match user {
-        "kernel" | "contracts" | "telemetry" | "local-services" => false,
+        "kernel" | "contracts" | "telemetry" | "local-services" | "property" => false,
         _ if is_domain(user) => used == "kernel",
         "messaging" => is_foundation,
         "adapter-kafka" | "demo" => is_foundation || used == "messaging",
         "usecases" => is_foundation || used == "messaging" || is_domain(used),
-        _ if user.starts_with("adapter-") || user == "testkit" => {
-            may_depend("usecases", used) || used == "usecases"
-        }
-        "pin-engagement" => used != "testkit",
+        _ if user.starts_with("adapter-") => may_depend("usecases", used) || used == "usecases",
+        "testkit" => may_depend("usecases", used) || ["usecases", "property"].contains(&used),
+        "pin-engagement" => !["testkit", "property"].contains(&used),
         "system-tests" => true,
         _ => panic!("add a rule here for what {user} may depend on"),
     }

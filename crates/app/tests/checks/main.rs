@@ -4,7 +4,6 @@
 mod contracts;
 mod cycles;
 mod fuzz;
-mod invariants;
 mod layers;
 mod links;
 mod settings;

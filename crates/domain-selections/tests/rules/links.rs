@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use domain_selections::{Details, Objects, PublicCode, Selection, SentSelection, State};
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
 
@@ -39,10 +38,11 @@ fn apply(sent: &mut SentSelection, step: &Step, now: OffsetDateTime) {
     match step {
         Step::SetItems(numbers) => {
             let objects = Objects::new(numbers.iter().map(|&number| Uuid::from_u128(number).into())).unwrap();
-            _ = sent.selection.set_items(objects, now, || id.into());
+            _ = sent.selection.edit_as(id.into()).unwrap().set_items(objects, now, || id.into());
         }
         Step::Send => {
-            let (share, _events) = sent.selection.share(id.into(), id.into(), code(), now);
+            let (share, _events) =
+                sent.selection.edit_as(id.into()).unwrap().share(id.into(), id.into(), code(), now);
             sent.shares.push(share);
         }
         Step::Withdraw(index) => {
@@ -52,7 +52,7 @@ fn apply(sent: &mut SentSelection, step: &Step, now: OffsetDateTime) {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(property::seeded())]
 
     /// The oracle is an investor who tries every link after each step, and notes when they first saw each object.
     #[test]
@@ -83,7 +83,7 @@ proptest! {
             }
         }
 
-        _ = sent.selection.delete(START + Duration::DAY);
+        _ = sent.selection.edit_as(Uuid::max().into())?.delete(START + Duration::DAY);
         prop_assert!(sent.sent_objects().is_empty() && !sent.has_working_link());
     }
 }

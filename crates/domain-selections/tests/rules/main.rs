@@ -2,6 +2,8 @@
 #![allow(clippy::unwrap_used)]
 
 mod catalogue;
+mod histories;
+mod invariants;
 mod links;
 mod operations;
 mod values;

@@ -3,48 +3,33 @@ use kernel::Fault;
 use time::OffsetDateTime;
 
 use crate::{
-    AdjustmentId, Correction, Counter, CounterComparison, ObjectId, OpeningTotal, Overlap, SessionId, UserId,
-    View, ViewId,
+    AdjustmentId, BadFile, Correction, InputFile, ObjectId, OpeningTotal, OverlapChoice, RowStream,
+    SessionId, StagedView, UncommittedChange, UserId, View, ViewId,
 };
 
-/// A row of a file that an operator gives to a command.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct FileRow<T> {
-    /// The line on which the row begins.
-    pub line: u64,
-    pub value: T,
-}
-
-#[derive(Clone, Debug)]
-pub enum Decision {
-    Void(ViewFilter),
-    /// Amends the staged views.
-    Amend,
-    /// Imports the staged totals.
-    ImportTotals {
-        takes_over_drift: bool,
-    },
+pub enum AdjustmentRequest<'a> {
+    Void(ViewFilter<'a>),
+    /// The file may hold a view twice only with equal values.
+    Amend(InputFile<'a, View>),
+    /// The file may hold an object only once. [`OverlapCheck`](crate::OverlapCheck) decides about its overlaps.
+    ImportTotals(InputFile<'a, OpeningTotal>, Option<OverlapChoice>),
+    /// If that adjustment is not live, nothing is selected.
     Undo(AdjustmentId),
 }
 
 /// Selects views of the ledger. A view must meet every condition that is set. The object and the time of an
 /// amended view are those of its amendment.
-#[derive(Clone, Debug, Default)]
-pub struct ViewFilter {
-    /// How many lists of ids were staged. They have the numbers from 0. A view must be in each of them.
-    pub id_list_count: u8,
+#[derive(Default)]
+pub struct ViewFilter<'a> {
+    /// A view must be in each of these.
+    pub id_lists: Vec<RowStream<'a, ViewId, BadFile>>,
+    /// It selects the raw views of these viewers. Of the topic's views, it selects those whose first event that equals
+    /// the ledger's row has [`ViewSource::Viewer`](crate::ViewSource::Viewer).
+    pub viewers: Option<(Viewers, RowStream<'a, StagedView>)>,
     pub objects: Vec<ObjectId>,
     pub from: Option<OffsetDateTime>,
     /// A view at exactly this time is not selected.
     pub until: Option<OffsetDateTime>,
-}
-
-impl ViewFilter {
-    /// Returns the number of a new list of ids.
-    pub fn add_id_list(&mut self) -> u8 {
-        self.id_list_count += 1;
-        self.id_list_count - 1
-    }
 }
 
 /// Selects the views of any of these users, in any of these sessions. An empty list sets no condition.
@@ -73,13 +58,6 @@ pub struct Note {
     pub author: Option<String>,
 }
 
-/// Two rows of a file that contradict each other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Conflict {
-    pub first_line: u64,
-    pub line: u64,
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Selected {
     /// The number of views or opening totals that the decision is about.
@@ -90,42 +68,18 @@ pub struct Selected {
     pub never_counted_ids: Vec<ViewId>,
 }
 
-/// One adjustment or undoing. Others see nothing of it until it commits, and dropping it changes nothing.
-/// Take the lock first, and then call the methods in the order in which they are listed.
+/// An adjustment or an undoing whose views and objects are selected. Dropping it changes nothing.
 #[async_trait]
-pub trait AdjustmentRun: CounterComparison {
-    /// Adds ids to the list with this number.
-    async fn stage_ids(&mut self, list: u8, ids: &[ViewId]) -> Result<(), Fault>;
+pub trait AdjustmentDraft: Send {
+    /// The counters of the selected objects that differ from the ledger already, ordered by object.
+    async fn find_drift(&mut self) -> Result<RowStream<'_, Correction>, Fault>;
 
-    /// Adds these viewers' views to the list with this number: their raw views, and the staged views whose first
-    /// event that equals the ledger's row has [`ViewSource::Viewer`](crate::ViewSource::Viewer).
-    async fn stage_views_of(&mut self, list: u8, viewers: &Viewers) -> Result<(), Fault>;
-
-    async fn stage_amendments(&mut self, rows: &[FileRow<View>]) -> Result<(), Fault>;
-
-    async fn stage_totals(&mut self, rows: &[FileRow<OpeningTotal>]) -> Result<(), Fault>;
-
-    /// One page of the staged totals that overlap with the ledger, ordered by object. It is empty after the last one.
-    async fn overlaps(&mut self, after: Option<ObjectId>) -> Result<Vec<Overlap>, Fault>;
-
-    async fn replace_totals(&mut self, totals: &[Counter]) -> Result<(), Fault>;
-
-    /// Finds an object that was staged twice, or a view that was staged with different values.
-    async fn find_conflict(&mut self) -> Result<Option<Conflict>, Fault>;
-
-    /// Finds the views and the objects that the decision is about. For the undoing of an adjustment that is not
-    /// live, there are none.
-    async fn select(&mut self, decision: &Decision) -> Result<Selected, Fault>;
-
-    /// Compares the counters of the selected objects with the adjusted ledger, in one snapshot. Call it before
-    /// or after [`record`](Self::record), or both.
-    async fn compare(&mut self) -> Result<(), Fault>;
-
-    /// Stores the decision. Returns the id of the adjustment that it makes or undoes.
-    async fn record(&mut self, decision: &Decision, note: &Note) -> Result<AdjustmentId, Fault>;
-
-    /// Commits, and writes the last comparison's corrections as [`RecountRun::commit`](crate::RecountRun::commit) does.
-    async fn commit(self: Box<Self>) -> Result<(), Fault>;
+    /// Stores it, and recounts the selected objects in one snapshot. The id is that of the adjustment that it makes or
+    /// undoes.
+    async fn record(
+        self: Box<Self>,
+        note: &Note,
+    ) -> Result<(AdjustmentId, Box<dyn UncommittedChange>), Fault>;
 }
 
 #[derive(Debug)]

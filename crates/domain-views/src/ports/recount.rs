@@ -1,14 +1,22 @@
 use async_trait::async_trait;
 use kernel::Fault;
 
-use crate::{AdjustmentRun, AuditStore, Correction, ObjectId, View};
+use crate::{
+    AdjustmentDraft, AdjustmentRequest, AuditStore, Correction, RecountError, RowStream, Selected, View,
+};
 
 /// The counters and their ledger.
+///
+/// Only one repair, rebuild or adjustment runs at a time, and a second one is [`RecountError::Busy`]. Each begins by
+/// writing the corrections that an earlier one has left pending.
 #[async_trait]
 pub trait RecountStore: AuditStore {
-    async fn begin_recount(&self, kind: RecountKind) -> Result<Box<dyn RecountRun>, Fault>;
+    async fn begin_recount(&self, kind: RecountKind) -> Result<Box<dyn RecountRun>, RecountError>;
 
-    async fn begin_adjustment(&self) -> Result<Box<dyn AdjustmentRun>, Fault>;
+    async fn begin_adjustment(
+        &self,
+        request: AdjustmentRequest<'_>,
+    ) -> Result<(Selected, Box<dyn AdjustmentDraft>), RecountError>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +35,6 @@ pub enum ViewSource {
     Topic,
     /// An event on the topic that names the user or the session of a void.
     Viewer,
-    /// A view from a file is only added, and only if neither the topic nor the ledger has it.
     File,
 }
 
@@ -79,40 +86,32 @@ pub struct Comparison {
     pub adjustments: AdjustmentEffect,
     /// How many adjustments that a restore had lost are settled by writing this comparison.
     pub restored_adjustments: i64,
-    /// If an earlier change has yet to reach all its counters, nothing is compared.
-    pub has_pending_corrections: bool,
 }
 
-/// What a recount and an adjustment share: both compare counters with the adjusted ledger.
+/// One recount. Dropping it changes nothing.
 #[async_trait]
-pub trait CounterComparison: Send {
-    /// Takes the lock that repairs, rebuilds and adjustments share. Returns `false` if another run holds it.
-    /// Otherwise it also writes the corrections that an earlier run has left pending.
-    async fn try_lock(&mut self) -> Result<bool, Fault>;
-
+pub trait RecountRun: Send {
     async fn stage(&mut self, views: &[StagedView]) -> Result<(), Fault>;
 
-    /// One page of the counters that differed in the last comparison, ordered by object. It is empty after
-    /// the last one.
-    async fn corrections(&mut self, after: Option<ObjectId>) -> Result<Vec<Correction>, Fault>;
+    /// Calculates the changes to the ledger in one snapshot, as [`ViewVersions`](crate::ViewVersions) chooses them. It
+    /// also gives the counters that would differ from that ledger, ordered by object.
+    async fn compare(
+        &mut self,
+        is_topic_whole: bool,
+    ) -> Result<(Comparison, RowStream<'_, Correction>), RecountError>;
+
+    /// Writes the comparison's changes to the ledger, and takes what they mend off the lost views. The corrections then
+    /// include what live traffic has added since the snapshot.
+    async fn write(self: Box<Self>) -> Result<Box<dyn UncommittedChange>, Fault>;
 }
 
-/// One recount. Others see nothing of it until it commits, and dropping it changes nothing.
-/// Call the methods in the order in which they are listed.
+/// A recount or an adjustment that is written, and that nobody else sees yet. Dropping it changes nothing.
 #[async_trait]
-pub trait RecountRun: CounterComparison {
-    /// Calculates the changes to the ledger and the corrections to the counters, in one snapshot.
-    ///
-    /// If the ledger lacks a view, the first of its staged events is added. A ledger row that equals none of its
-    /// events is replaced only if its own event cannot be missing: the topic is whole, has every other view of
-    /// that object, and was read after the row was written.
-    async fn compare(&mut self, is_topic_whole: bool) -> Result<Comparison, Fault>;
+pub trait UncommittedChange: Send {
+    /// They are ordered by object.
+    fn corrections(&self) -> RowStream<'_, Correction>;
 
-    /// Changes the ledger, and updates the corrections with what live traffic has added since the snapshot.
-    async fn begin_write(&mut self) -> Result<(), Fault>;
-
-    /// Takes what it has mended off the lost views, commits, and adds the corrections to the values that the
-    /// counters have by now. A large number of them is written in several transactions. If that is interrupted, the
-    /// store finishes it later.
+    /// Commits, and adds the corrections to the values that the counters have by now. A large number of them is written
+    /// in several transactions. If that is interrupted, the store finishes it later.
     async fn commit(self: Box<Self>) -> Result<(), Fault>;
 }

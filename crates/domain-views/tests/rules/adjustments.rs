@@ -1,15 +1,15 @@
 use domain_views::{
-    OpeningRejection, OpeningTotal, ReportedView, Totals, ViewAdjustment, adjusted_view, opening_total,
+    OpeningRejection, OpeningTotal, Totals, ViewAdjustment, ViewValues, adjusted_view, opening_total,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
 use time::Duration;
 use uuid::Uuid;
 
-use crate::{NOW, seeded};
+use crate::NOW;
 
-fn view() -> impl Strategy<Value = ReportedView> {
-    (1..4_u128, 0..100_i64, 0..100_i64).prop_map(|(object, seconds, age)| ReportedView {
+fn view() -> impl Strategy<Value = ViewValues> {
+    (1..4_u128, 0..100_i64, 0..100_i64).prop_map(|(object, seconds, age)| ViewValues {
         id: Uuid::max().into(),
         object: Uuid::from_u128(object).into(),
         duration: Duration::seconds(seconds),
@@ -43,7 +43,7 @@ fn inserted<T>(mut live: Vec<T>, position: prop::sample::Index, adjustment: T) -
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(property::seeded())]
 
     #[test]
     fn without_live_adjustments_the_ledger_counts_as_it_is(counted in view()) {

@@ -1,4 +1,4 @@
-use domain_views::{Limits, ReportedView, View};
+use domain_views::{Limits, View, ViewValues};
 use time::macros::datetime;
 use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
@@ -7,7 +7,7 @@ use crate::NOW;
 
 fn admit(duration: Duration, last_activity_at: OffsetDateTime) -> Result<View, &'static str> {
     let id = Uuid::from_u128(1);
-    let report = ReportedView { id: id.into(), object: id.into(), duration, last_activity_at };
+    let report = ViewValues { id: id.into(), object: id.into(), duration, last_activity_at };
     View::admit(report, &Limits::default(), NOW).map_err(|rejection| rejection.code())
 }
 

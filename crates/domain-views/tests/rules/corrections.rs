@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use time::Duration;
 use uuid::Uuid;
 
-use crate::{NOW, seeded};
+use crate::NOW;
 
 fn totals() -> impl Strategy<Value = Totals> {
     let with_views = (1..4_u64, 0..3_i64, 0..3_i64).prop_map(|(views, micros, time)| {
@@ -17,7 +17,7 @@ fn correction(stored: Totals, recounted: Totals) -> Correction {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(property::seeded())]
 
     #[test]
     fn finding_more_views_needs_no_consent(stored in totals(), found in totals()) {

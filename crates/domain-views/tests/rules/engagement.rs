@@ -3,7 +3,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use time::Duration;
 
-use crate::{NOW, seeded};
+use crate::NOW;
 
 /// The view before and after each heartbeat. Before each one, the clock moves by a step in milliseconds.
 fn heartbeats(steps: Vec<i64>, limits: Limits) -> Vec<(Engagement, Engagement)> {
@@ -29,7 +29,7 @@ fn five_minute_limit() -> Limits {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(property::seeded())]
 
     #[test]
     fn the_duration_never_falls(steps in steps()) {

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use time::Duration;
 use uuid::Uuid;
 
-use crate::{NOW, seeded};
+use crate::NOW;
 
 fn overlap(imported: (u64, i64), in_ledger: (u64, i64)) -> Overlap {
     let totals = |(views, seconds)| Totals::new(views, Duration::seconds(seconds), NOW);
@@ -16,7 +16,7 @@ fn overlap(imported: (u64, i64), in_ledger: (u64, i64)) -> Overlap {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(property::seeded())]
 
     #[test]
     fn the_remainder_and_the_ledger_add_up_to_the_imported_views(

@@ -1,4 +1,5 @@
 //! The rules of this crate, as properties and examples.
+#![allow(clippy::unwrap_used)]
 
 mod adjustments;
 mod admission;
@@ -6,16 +7,14 @@ mod audits;
 mod corrections;
 mod counters;
 mod engagement;
+mod histories;
 mod imports;
+mod invariants;
+mod rebuilds;
 mod sessions;
 mod tracking;
 
-use proptest::test_runner::{Config, RngSeed};
 use time::OffsetDateTime;
 use time::macros::datetime;
 
 const NOW: OffsetDateTime = datetime!(2026-03-01 12:00 UTC);
-
-fn seeded() -> Config {
-    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}

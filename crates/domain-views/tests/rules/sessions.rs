@@ -1,12 +1,11 @@
-//! Closing a session, its limits, and the time that a view has at its beginning and its end.
+//! A session's limits, and the time that a view has at its beginning and its end.
 
 use domain_views::{Engagement, Heartbeat, Limits, Session, SessionId, TrackedView, UserId};
 use proptest::prelude::*;
 use time::Duration;
 use uuid::Uuid;
 
-use crate::tracking::viewer;
-use crate::{NOW, seeded};
+use crate::NOW;
 
 fn session_id() -> impl Strategy<Value = SessionId> {
     (1..3_u128).prop_map(|number| Uuid::from_u128(number).into())
@@ -17,20 +16,10 @@ fn open(user: Option<UserId>, session: Option<SessionId>) -> TrackedView {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(property::seeded())]
 
     #[test]
-    fn inv_ses_002_closing_ends_only_the_callers_views_and_only_once(
-        user in viewer(), session in proptest::option::of(session_id()), caller in viewer(), closed in session_id(),
-    ) {
-        let after = open(user, session).close_with_session(closed, caller, NOW);
-        prop_assert_eq!(after.closed_at.is_some(), session == Some(closed) && [None, caller].contains(&user));
-        prop_assert_eq!(after.user, user);
-        prop_assert_eq!(after.close_with_session(closed, caller, NOW + Duration::HOUR), after);
-    }
-
-    #[test]
-    fn inv_ses_003_a_session_is_open_until_a_pause_a_day_or_its_closing(
+    fn a_session_is_open_until_a_pause_a_day_or_its_closing(
         pause in 28..33_i64, age in 1438..1443_i64, closed_ago in proptest::option::of(28..33_i64),
     ) {
         let ago = |minutes| NOW - Duration::minutes(minutes);

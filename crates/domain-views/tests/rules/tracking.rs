@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
 
-use crate::{NOW, seeded};
+use crate::NOW;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Call {
@@ -35,7 +35,7 @@ fn open(object: u128, user: Option<UserId>) -> TrackedView {
 }
 
 /// An anonymous visitor or one of two users.
-pub(crate) fn viewer() -> impl Strategy<Value = Option<UserId>> {
+fn viewer() -> impl Strategy<Value = Option<UserId>> {
     proptest::option::of((1..3_u128).prop_map(|number| Uuid::from_u128(number).into()))
 }
 
@@ -67,7 +67,7 @@ fn run(user: Option<UserId>, calls: Vec<(Call, i64)>) -> Vec<Step> {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(property::seeded())]
 
     #[test]
     fn inv_ses_001_the_first_user_gets_the_view_and_nobody_else_sees_it(user in viewer(), calls in calls()) {

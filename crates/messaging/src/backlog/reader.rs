@@ -3,12 +3,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use kernel::Fault;
+use kernel::{Fault, RowStream};
 
 use super::{ConsumerLag, LetterCount, OutboxStatus, PartitionLag, QueuedWork, has_waited};
 use crate::clock::{Clock, SystemClock};
 use crate::consuming::{
-    Checkpoints, Partition, PartitionRanges, RecordStream, TopicConsumer, TopicReader, TopicSurvey,
+    Checkpoints, Partition, PartitionRanges, Record, TopicConsumer, TopicReader, TopicSurvey,
     find_changed_logs,
 };
 
@@ -55,7 +55,7 @@ impl LagReader {
     }
 
     /// The records that a consumer with one topic has not read yet. A topic that does not exist has none.
-    pub async fn unread_records(&self, name: &str) -> Result<Box<dyn RecordStream>, Fault> {
+    pub async fn unread_records(&self, name: &str) -> Result<RowStream<'static, Record>, Fault> {
         self.topic_reader.read(self.unread_by(name, false).await?)
     }
 

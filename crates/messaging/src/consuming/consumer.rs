@@ -5,7 +5,8 @@ use time::Duration;
 
 use super::RecordId;
 use super::{
-    BatchHandler, BatchOutcome, Checkpoints, ConsumerProgress, Gathered, Handled, Record, TopicReader,
+    BatchHandler, BatchOutcome, Checkpoints, ConsumerProgress, Handled, OpenBatch, Record, RecordSource,
+    TopicReader,
 };
 
 /// Everything that differs from one consumer to the next. Each has its own group, offsets, dedupe keys
@@ -57,11 +58,18 @@ impl TopicConsumer {
         Ok(())
     }
 
+    /// A new batch with these records. Nothing is written yet.
+    pub fn decode(&self, records: &[Record]) -> Box<dyn OpenBatch> {
+        let mut batch = self.handler.clone().begin(self.name);
+        batch.add(records);
+        batch
+    }
+
     /// Handles records that were read outside the group, as in a replay. No offset moves.
     pub async fn handle_without_offsets(&self, records: &[Record]) -> Result<Handled, Fault> {
-        match self.handler.handle(self.name, Gathered::default(), records, &[]).await? {
+        match self.decode(records).commit(&[], RecordSource::InMemory(records)).await? {
             BatchOutcome::Handled(handled) => Ok(handled),
-            _ => unreachable!("the batch checks no offset, and has all its records"),
+            BatchOutcome::Behind(_) => unreachable!("the batch checks no offset"),
         }
     }
 }

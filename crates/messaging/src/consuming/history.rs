@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use kernel::Fault;
+use futures_util::TryStreamExt;
+use kernel::{Fault, RowStream};
 use telemetry::Progress;
 
 use super::{Checkpoints, Partition, Record, TopicConsumer, find_changed_logs};
@@ -48,17 +49,12 @@ impl TopicSurvey {
 pub trait TopicReader: Send + Sync {
     async fn survey(&self, topics: &[Arc<str>]) -> Result<TopicSurvey, Fault>;
 
-    /// Reads the records in `ranges`, which must all belong to one topic.
-    fn read(&self, ranges: PartitionRanges) -> Result<Box<dyn RecordStream>, Fault>;
+    /// Reads the records in `ranges`, which must all belong to one topic. They are committed, and in order within each
+    /// partition.
+    fn read(&self, ranges: PartitionRanges) -> Result<RowStream<'static, Record>, Fault>;
 
     /// The first record of each range that has one.
     async fn first_records(&self, ranges: &PartitionRanges, timeout: Duration) -> Result<Vec<Record>, Fault>;
-}
-
-#[async_trait]
-pub trait RecordStream: Send {
-    /// The next batch of committed records, in order within each partition, or `None` at the end.
-    async fn next(&mut self) -> Result<Option<Vec<Record>>, Fault>;
 }
 
 /// Reads one of a consumer's topics from its start to its present end. It skips the records whose dead letter is open
@@ -67,7 +63,7 @@ pub struct TopicHistory<'a> {
     consumer: &'a TopicConsumer,
     reader: &'a dyn TopicReader,
     topic: Arc<str>,
-    stream: Box<dyn RecordStream>,
+    stream: RowStream<'static, Record>,
     progress: &'a dyn Progress,
     /// How many records were read, the skipped ones included.
     pub read: u64,
@@ -91,7 +87,7 @@ impl<'a> TopicHistory<'a> {
     }
 
     /// Whether the topic still holds every record that the consumer has applied. Ask after the last batch.
-    pub async fn is_whole(&self, checkpoints: &Checkpoints) -> Result<bool, Fault> {
+    pub async fn is_whole(self, checkpoints: &Checkpoints) -> Result<bool, Fault> {
         if self.deleted > 0 || checkpoints.values().any(|checkpoint| checkpoint.log_has_changed) {
             return Ok(false);
         }
@@ -102,7 +98,7 @@ impl<'a> TopicHistory<'a> {
     }
 
     pub async fn next(&mut self) -> Result<Option<Vec<Record>>, Fault> {
-        let Some(mut records) = self.stream.next().await? else {
+        let Some(mut records) = self.stream.try_next().await? else {
             // We ask at the end, because retention may have deleted records while we were reading.
             let watermarks = whole_topic(self.reader, &self.topic).await?;
             self.deleted = watermarks.values().map(|range| range.start.unsigned_abs()).sum();

@@ -75,7 +75,7 @@ pub trait ConsumerProgress: Send + Sync {
 pub struct Batch<'a, Event> {
     pub consumer: &'static str,
     pub events: &'a [Event],
-    pub letters: &'a [(&'a Record, &'a Poison)],
+    pub letters: &'a [(Record, Poison)],
     pub ranges: &'a [OffsetRange],
     /// It is false once the records of [`Committed::HasDiscarded`] have been taken out.
     pub may_have_discarded: bool,

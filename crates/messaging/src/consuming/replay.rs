@@ -39,7 +39,7 @@ pub async fn replay(
             }
             let handled = consumer.handle_without_offsets(&records).await?;
             report.applied += handled.applied as u64;
-            report.new_dead_letters += handled.poison.len() as u64;
+            report.new_dead_letters += handled.letters.len() as u64;
         }
         report.read += history.read;
         report.set_aside += history.skipped;

@@ -9,5 +9,5 @@ mod resolve;
 pub use details::{LetterDetails, PrintableBytes, PrintableHeader, printable};
 pub use letter::{DeadLetters, Letter, LetterFilter, LetterState};
 pub use mentions::{mentioned_ids, mentions};
-pub use pages::LetterPages;
+pub use pages::matching_letters;
 pub use resolve::{Resolver, RetryReport};

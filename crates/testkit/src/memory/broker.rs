@@ -1,12 +1,12 @@
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use kernel::Fault;
-use messaging::consuming::{
-    Offsets, Partition, PartitionRanges, Record, RecordStream, TopicReader, TopicSurvey,
-};
+use futures_util::stream;
+use kernel::{Fault, RowStream};
+use messaging::consuming::{Offsets, Partition, PartitionRanges, Record, TopicReader, TopicSurvey};
 use messaging::publishing::OutgoingRecord;
 
 use super::FaultInjector;
@@ -82,8 +82,12 @@ impl TopicReader for MemoryBroker {
             .await
     }
 
-    fn read(&self, ranges: PartitionRanges) -> Result<Box<dyn RecordStream>, Fault> {
-        Ok(Box::new(Reader { broker: self.clone(), unread: ranges }))
+    fn read(&self, ranges: PartitionRanges) -> Result<RowStream<'static, Record>, Fault> {
+        let cluster = self.cluster();
+        let records_in = |(partition, range): (Partition, Range<i64>)| {
+            Ok(cluster.records[&partition][range.start as usize..range.end as usize].to_vec())
+        };
+        Ok(Box::pin(stream::iter(Vec::from_iter(ranges.into_iter().map(records_in)))))
     }
 
     async fn first_records(&self, ranges: &PartitionRanges, _: Duration) -> Result<Vec<Record>, Fault> {
@@ -97,19 +101,5 @@ impl TopicReader for MemoryBroker {
                 .collect()
         };
         self.faults.call(first_records).await
-    }
-}
-
-struct Reader {
-    broker: MemoryBroker,
-    unread: PartitionRanges,
-}
-
-#[async_trait]
-impl RecordStream for Reader {
-    async fn next(&mut self) -> Result<Option<Vec<Record>>, Fault> {
-        let Some((partition, range)) = self.unread.pop_first() else { return Ok(None) };
-        let cluster = self.broker.cluster();
-        Ok(Some(cluster.records[&partition][range.start as usize..range.end as usize].to_vec()))
     }
 }

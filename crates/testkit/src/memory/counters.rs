@@ -12,6 +12,7 @@ use super::{MemoryDatabase, State};
 
 impl Apply for View {
     fn apply(state: &mut State, views: &[View]) -> usize {
+        state.arrived.extend(views);
         let mut views = distinct(views);
         views.retain(|view| !state.ledger.contains_key(&view.id()));
         state.ledger.extend(views.iter().map(|view| (view.id(), *view)));
@@ -25,7 +26,7 @@ impl Apply for View {
 }
 
 impl State {
-    fn all_counters(&self) -> impl Iterator<Item = Counter> {
+    pub fn all_counters(&self) -> impl Iterator<Item = Counter> {
         self.counters.iter().map(|(&object, &totals)| Counter { object, totals })
     }
 }

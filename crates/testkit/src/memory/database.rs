@@ -4,7 +4,6 @@ use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use async_trait::async_trait;
 use domain_feeds::Action;
 use domain_personal_data::{Tombstone, WithOrigin};
-use domain_popularity::{DatedView, Day, DayFigures};
 use domain_views::{ObjectId, Totals, TrackedView, View, ViewId};
 use kernel::Fault;
 use messaging::consuming::RecordId;
@@ -16,6 +15,7 @@ use messaging::publishing::OutboxRow;
 use uuid::Uuid;
 
 use super::FaultInjector;
+use super::popularity::PopularityState;
 
 /// Everything that the database holds. A clone of it is a backup.
 #[derive(Clone, Debug, Default)]
@@ -26,12 +26,14 @@ pub struct State {
     pub counters: BTreeMap<ObjectId, Totals>,
     pub actions: BTreeMap<Uuid, Action>,
     pub raw_views: BTreeMap<ViewId, TrackedView>,
-    pub dated_views: BTreeMap<Uuid, DatedView>,
-    pub days: BTreeMap<(Uuid, Day), DayFigures>,
+    pub popularity: PopularityState,
     pub tombstones: HashMap<Uuid, Tombstone>,
     pub outbox: BTreeMap<i64, OutboxRow>,
     /// Every row that was ever appended. The real database does not keep this.
     pub appended: Vec<OutboxRow>,
+    /// Nor does it keep these two: the views that the counter has been given, and the number of transactions.
+    pub arrived: Vec<View>,
+    pub transactions: u64,
 }
 
 #[derive(Clone, Default)]
@@ -62,7 +64,12 @@ impl MemoryDatabase {
 
     /// Runs `work` atomically.
     pub(super) async fn transaction<T>(&self, work: impl FnOnce(&mut State) -> T) -> Result<T, Fault> {
-        self.faults.call(|| work(&mut self.state())).await
+        let counted_work = || {
+            let mut state = self.state();
+            state.transactions += 1;
+            work(&mut state)
+        };
+        self.faults.call(counted_work).await
     }
 }
 
@@ -148,7 +155,7 @@ impl<Event: Apply> Inbox<Event> for MemoryDatabase {
                 };
                 state.offsets.insert((consumer, range.partition.clone()), checkpoint);
             }
-            for &(record, poison) in letters {
+            for (record, poison) in letters {
                 state
                     .letters
                     .entry((consumer, record.partition.clone(), record.offset))

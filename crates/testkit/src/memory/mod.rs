@@ -6,6 +6,7 @@ mod database;
 mod faults;
 mod outbox;
 mod people;
+mod popularity;
 mod publisher;
 mod subscription;
 mod tracking;

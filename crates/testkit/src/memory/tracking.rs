@@ -1,6 +1,6 @@
 use async_trait::async_trait;
 use domain_views::{
-    Fault, RawViews, SessionId, TrackedView, TrackingError, TrackingRefusal, Update, UserId, ViewId,
+    Fault, RawViews, Session, SessionId, TrackedView, TrackingError, TrackingRefusal, Update, UserId, ViewId,
 };
 use kernel::Saved;
 use messaging::topics::TopicPrefix;
@@ -17,6 +17,21 @@ impl State {
             self.append(&event);
         }
         changed
+    }
+
+    /// The sum of the views that this one's user has in its session. This store does not note closings.
+    pub fn session_of(&self, view: TrackedView) -> Option<Session> {
+        let id = view.user.and(view.session)?;
+        let own =
+            self.views_where(usize::MAX, |other| other.user == view.user && other.session == view.session);
+        Some(Session {
+            id,
+            started_at: own.iter().map(|view| view.engagement.started_at).min()?,
+            last_activity_at: own.iter().map(|view| view.engagement.last_activity_at).max()?,
+            views: own.len() as u64,
+            duration: own.iter().map(|view| view.engagement.duration).sum(),
+            closed_at: None,
+        })
     }
 
     fn views_where(&self, limit: usize, wanted: impl Fn(&TrackedView) -> bool) -> Vec<TrackedView> {

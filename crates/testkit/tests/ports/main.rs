@@ -4,6 +4,7 @@
 
 mod suites;
 
+use domain_views::{Session, TrackedView};
 use testkit::memory::{MemoryDatabase, State};
 
 type Store = MemoryDatabase;
@@ -19,7 +20,11 @@ impl Backend {
         Self { store: MemoryDatabase::default() }
     }
 
-    async fn clear_counters(&self) {
+    async fn clear(&self) {
         self.store.restore(State::default());
+    }
+
+    async fn session_of(&self, view: TrackedView) -> Option<Session> {
+        self.store.state().session_of(view)
     }
 }

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use contracts::selections::Updated;
 use contracts::{Contract, ViewEnded};
+use domain_selections::invariants::Step;
 use domain_selections::{Details, PublicCode, Selection, State};
 use domain_views::Heartbeat;
+use domain_views::invariants::tracking::Call;
 use messaging::consuming::{Decoder, Inbox, Lane, TopicConsumer, handler};
 use messaging::publishing::Relay;
 use messaging::topics::TopicPrefix;
@@ -23,13 +25,20 @@ use usecases::tracking::{OpenView, Tracker, closer};
 use usecases::views::ViewDecoder;
 use uuid::Uuid;
 
+use crate::checker::Request;
 use crate::world::World;
 
 /// This person views objects, and owns the selection with the same number.
 pub(crate) const ERASED_PERSON: u128 = 2;
 
 /// Dropping an actor has the same effect as `kill -9`.
-pub(crate) type Actor<'a> = Pin<Box<dyn Future<Output = ()> + 'a>>;
+pub(crate) struct Actor<'a> {
+    pub(crate) task: Task<'a>,
+    /// Only a browser has one.
+    pub(crate) request: Option<Request>,
+}
+
+type Task<'a> = Pin<Box<dyn Future<Output = ()> + 'a>>;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Role {
@@ -47,7 +56,7 @@ impl World {
     pub(crate) fn start(&self, role: Role) -> Actor<'_> {
         let store = Arc::new(self.database.clone());
         let clock = self.clock.clone();
-        match role {
+        let task = match role {
             Role::Views(member) => {
                 let decoder = ViewDecoder { limits: Default::default(), clock };
                 self.lane(self.consumer("views", ViewEnded::TOPIC, decoder), member)
@@ -64,11 +73,12 @@ impl World {
             }
             Role::Relay => forever(Relay::new(store, Arc::new(self.broker.clone()), clock)),
             Role::Closer => forever(closer(store, clock, Default::default())),
-            Role::Browser => Box::pin(self.browse(Tracker { store, clock, limits: Default::default() })),
-        }
+            Role::Browser => return self.browse(Tracker { store, clock, limits: Default::default() }),
+        };
+        Actor { task, request: None }
     }
 
-    fn lane(&self, consumer: TopicConsumer, member: usize) -> Actor<'_> {
+    fn lane(&self, consumer: TopicConsumer, member: usize) -> Task<'_> {
         let subscription = self.broker.join(&consumer, member);
         forever(Lane::new(consumer, subscription, Arc::new(self.broker.clone()), self.clock.clone()))
     }
@@ -87,7 +97,7 @@ impl World {
             max_batch: 20,
             is_paced: false,
             progress: Arc::new(self.database.clone()),
-            handler: handler(decoder, self.database.clone()),
+            handler: handler(decoder, Arc::new(self.database.clone())),
         }
     }
 
@@ -102,19 +112,25 @@ impl World {
     }
 
     /// Makes one tracking call about one of a few views, whether that view is unknown, open or closed.
-    async fn browse(&self, tracker: Tracker) {
+    fn browse(&self, tracker: Tracker) -> Actor<'_> {
         let number = self.faults.pick(100..106) as u128;
         let engaged =
             (self.faults.pick(0..2) == 0).then(|| Duration::seconds(self.faults.pick(0..100) as i64));
-        let heartbeat = Heartbeat { caller: None, session: Some(id(number)), engaged };
+        let caller = [None, None, Some(id(1)), Some(id(3))][self.faults.pick(0..4)];
+        let heartbeat = Heartbeat { caller, session: Some(id(number)), engaged };
         let opening =
             OpenView { id: Some(id(number)), object: id(1 + number % 3), heartbeat, is_closed: false };
-        _ = match self.faults.pick(0..6) {
-            5 => tracker.close_session(id(number), None).await.map_err(Into::into),
-            0 | 1 => tracker.open(opening).await.map(drop),
-            2 | 3 => tracker.heartbeat(id(number), heartbeat).await,
-            _ => tracker.close(id(number), heartbeat).await,
-        };
+        let kind = self.faults.pick(0..6);
+        let task = Box::pin(async move {
+            _ = match kind {
+                5 => tracker.close_session(id(number), caller).await.map_err(Into::into),
+                0 | 1 => tracker.open(opening).await.map(drop),
+                2 | 3 => tracker.heartbeat(id(number), heartbeat).await,
+                _ => tracker.close(id(number), heartbeat).await,
+            };
+        });
+        let call = if kind == 5 { Call::CloseSession(id(number)) } else { Call::Page };
+        Actor { task, request: Some(Request { call, caller }) }
     }
 
     /// Sends an event as another service would. It may be invalid, or a repeat with another duration.
@@ -134,12 +150,18 @@ impl World {
         );
     }
 
-    /// Commits a change that makes one ordered event.
+    /// One of the two owners asks for a change, which makes one ordered event if the selection is theirs.
     pub(crate) fn rename(&self, selection: &mut Selection) {
-        let name = Details::new(&selection.state().version.to_string(), None).unwrap();
-        for event in selection.set_details(name, START) {
-            self.database.state().append(&event_message(&TopicPrefix::default(), &event));
+        let before = selection.state().clone();
+        let caller = id(self.faults.pick(1..3) as u128);
+        let name = Details::new(&before.version.to_string(), None).unwrap();
+        let events =
+            selection.edit_as(caller).map(|editor| editor.set_details(name, START)).unwrap_or_default();
+        for event in &events {
+            self.database.state().append(&event_message(&TopicPrefix::default(), event));
         }
+        let step = Step { before, caller, events, after: selection.state().clone() };
+        step.check().unwrap_or_else(|violation| panic!("{violation}"));
     }
 }
 
@@ -150,7 +172,7 @@ pub(crate) fn selection(number: u128) -> Selection {
 }
 
 /// Repeats a worker's step as `worker::repeat` does, but without pauses.
-fn forever<'a>(mut worker: impl Worker + 'a) -> Actor<'a> {
+fn forever<'a>(mut worker: impl Worker + 'a) -> Task<'a> {
     Box::pin(async move {
         loop {
             _ = worker.run_once().await;

@@ -1,11 +1,12 @@
 //! The real use cases on the in-memory ports, under generated schedules of faults.
 //!
 //! A schedule decides which actor makes the next step, which is the request or the response of one call.
-//! Between two steps it may kill an actor, move a partition, reset offsets or restore a backup. Then the
-//! faults end, the workers catch up, and the outcome is checked against a model.
+//! Between two steps it may kill an actor, move a partition, reset offsets or restore a backup. Every invariant
+//! is checked after each step. Then the faults end, the workers catch up, and the outcome is checked against a model.
 #![allow(clippy::unwrap_used)]
 
 mod actors;
+mod checker;
 mod model;
 mod world;
 

@@ -116,7 +116,7 @@ fn popularity_has_every_viewer_but_the_erased_one(state: &State, views: &[&Value
     let count = |viewers: Vec<_>| (viewers.len() as i64, BTreeSet::from_iter(viewers).len() as i64);
     let expected =
         BTreeMap::from_iter(viewers_by_day.into_iter().map(|(day, viewers)| (day, count(viewers))));
-    let days = state.days.iter().filter(|(_, figures)| (figures.views, figures.viewers) != (0, 0));
+    let days = state.popularity.days.iter().filter(|(_, figures)| (figures.views, figures.viewers) != (0, 0));
     let actual = days.map(|((object, day), figures)| {
         ((object.to_string(), day.date().to_string()), (figures.views, figures.viewers))
     });

@@ -1,6 +1,6 @@
 //! Runs one schedule.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -16,6 +16,7 @@ use testkit::samples::START;
 use time::{Duration, OffsetDateTime};
 
 use crate::actors::{Actor, Role, selection};
+use crate::checker::Checker;
 use crate::model;
 
 const STEPS_WITH_FAULTS: usize = 1000;
@@ -68,6 +69,7 @@ pub(crate) struct World {
     /// Whether an erasure has succeeded since the last restore.
     pub(crate) is_erased: Cell<bool>,
     pub(crate) restores: Cell<u32>,
+    checker: RefCell<Checker>,
     /// A follower waits for its upstream with a timer. That timer moves only when we advance it.
     timers: tokio::runtime::Runtime,
 }
@@ -88,6 +90,7 @@ pub(crate) fn run(seed: u64) -> Coverage {
         faults,
         is_erased: Cell::default(),
         restores: Cell::default(),
+        checker: RefCell::default(),
         timers: tokio::runtime::Builder::new_current_thread()
             .enable_time()
             .start_paused(true)
@@ -104,11 +107,6 @@ pub(crate) fn run(seed: u64) -> Coverage {
     Coverage { resends, refusals_with_followers }
 }
 
-/// Returns whether the actor has finished.
-fn step(actor: &mut Actor<'_>) -> bool {
-    actor.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_ready()
-}
-
 fn consumers_of(partition: &Partition) -> &'static [&'static str] {
     if *partition.topic == *ViewEnded::TOPIC { &["views", "popularity"] } else { &["actions"] }
 }
@@ -118,31 +116,46 @@ impl World {
         self.timers.block_on(tokio::time::advance(std::time::Duration::from_millis(500)));
     }
 
-    fn restore(&self, backup: State) {
-        self.database.restore(backup);
+    /// Returns whether the actor has finished.
+    fn step(&self, actor: &mut Actor<'_>) -> bool {
+        let has_finished = actor.task.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_ready();
+        let checked =
+            self.checker.borrow_mut().check_step(&mut self.database.state(), actor.request, self.clock.now());
+        checked.unwrap_or_else(|violation| panic!("{violation}"));
+        has_finished
+    }
+
+    fn back_up(&self) -> (State, Checker) {
+        (self.database.state().clone(), self.checker.borrow().clone())
+    }
+
+    fn restore(&self, (state, checker): (State, Checker)) {
+        self.database.restore(state);
+        self.checker.replace(checker);
         self.restores.update(|count| count + 1);
         self.is_erased.set(false);
     }
+
     fn run_with_faults<'a>(&'a self, actors: &mut [Actor<'a>], with_restores: bool) {
         let mut selections = [1, 2].map(selection);
-        let mut backup = self.database.state().clone();
+        let mut backup = self.back_up();
         let mut highest_stored_offsets = Offsets::new();
         for number in 0..STEPS_WITH_FAULTS {
             let chosen = self.faults.pick(0..ROLES.len() - usize::from(number < STEPS_BEFORE_ERASURE));
             match self.faults.pick(0..200) {
                 0..10 => self.produce_view(),
-                10..16 => self.rename(&mut selections[chosen % 2]),
+                10..16 | 52..58 => self.rename(&mut selections[chosen % 2]),
                 16..22 => actors[chosen] = self.start(ROLES[chosen]),
                 22..26 => self.rebalance(),
                 26 => self.broker.cluster().committed.clear(),
-                27..29 => backup = self.database.state().clone(),
+                27..29 => backup = self.back_up(),
                 29 if with_restores => self.restore(backup.clone()),
                 30..36 => self.clock.advance(self.faults.pick(0..60) as i64),
                 36..38 => self.broker.deliver_a_delayed_batch(),
                 38..41 => self.database.state().make_retries_due(),
                 41 => self.broker.cluster().too_large.clear(),
                 42..52 => self.advance_timers(),
-                _ if step(&mut actors[chosen]) => actors[chosen] = self.start(ROLES[chosen]),
+                _ if self.step(&mut actors[chosen]) => actors[chosen] = self.start(ROLES[chosen]),
                 _ => {}
             }
             self.assert_offsets_follow_commits(&mut highest_stored_offsets);
@@ -154,9 +167,9 @@ impl World {
         self.broker.cluster().too_large.clear();
         self.clock.advance(Limits::default().max_idle.whole_seconds());
         let mut eraser = self.start(Role::Eraser);
-        while !step(&mut eraser) {}
+        while !self.step(&mut eraser) {}
         for number in 0..MAX_STEPS_TO_CATCH_UP {
-            step(&mut workers[number % WORKERS]);
+            self.step(&mut workers[number % WORKERS]);
             if number % (WORKERS * 4) == 0 {
                 self.clock.advance(1);
                 self.advance_timers();

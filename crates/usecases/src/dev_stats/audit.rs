@@ -72,8 +72,8 @@ impl DevStats {
         progress.stage("Comparing the ledger with ClickHouse", None);
 
         // ClickHouse is read after the snapshot. So a suspect is compared again, with what the database has by then.
-        let mut ledger = Side::new(snapshot.views, |view| view.counted.id);
-        let mut facts = Side::new(store.stored_views().await?, |view| view.counted.id);
+        let mut ledger = Side::new(snapshot.views, |view| view.counted.id.uuid());
+        let mut facts = Side::new(store.stored_views().await?, |view| view.counted.id.uuid());
         while let Some((views, stored)) = ledger.next_with(&mut facts).await? {
             report.ledger_views += views.len();
             progress.advance(views.len() as u64);

@@ -1,12 +1,12 @@
-//! Turns events and rows of the ledger into facts.
+//! Turns events into facts.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use contracts::{Fields, scalar};
-use domain_dev_stats::{CountedView, ItemFact, LedgerView, ViewFact, ViewStatus, ViewValues};
+use domain_dev_stats::{ItemFact, ViewFact};
 use domain_personal_data::Tombstone;
-use domain_views::{AdjustedView, ReportedView};
+use domain_views::AdjustedView;
 use messaging::clock::Clock;
 use messaging::consuming::{Decoder, Poison, Record};
 use uuid::Uuid;
@@ -23,7 +23,7 @@ impl ViewEvent {
 
     /// Only such an event makes a fact. `ledger` is sorted by id.
     pub fn has_counted(&self, ledger: &[AdjustedView]) -> bool {
-        self.0.row_in(ledger).is_some_and(|row| row.was_counted_from(self.0.view))
+        self.0.row_in(ledger).is_some_and(|row| self.0.view.has_counted_as(row.counted))
     }
 
     pub fn viewer(&self) -> Option<Uuid> {
@@ -33,7 +33,7 @@ impl ViewEvent {
     /// `tombstones` must have the viewer's, if there is one.
     pub fn fact(&self, tombstones: &HashMap<Uuid, Tombstone>) -> ViewFact {
         let Self(ViewerOfView { view, session, origin, .. }) = self;
-        let fact = ViewFact::from_event(counted_view((*view).into()), self.viewer(), *session, origin.offset);
+        let fact = ViewFact::from_event((*view).into(), self.viewer(), *session, origin.offset);
         match self.viewer().and_then(|viewer| tombstones.get(&viewer)) {
             Some(tombstone) => fact.after_erasure(tombstone.erased_at, tombstone.covers(origin)),
             None => fact,
@@ -67,17 +67,4 @@ impl Decoder for ItemDecoder {
             added_at: fields.get("OccurredAt", scalar::storable_time)?.min(clock.now()),
         })
     }
-}
-
-pub fn ledger_view(AdjustedView { counted, adjusted }: AdjustedView) -> LedgerView {
-    let status = match adjusted {
-        None => ViewStatus::Void,
-        Some(adjusted) if adjusted == counted => ViewStatus::Counted,
-        Some(adjusted) => ViewStatus::Amended(counted_view(adjusted).values),
-    };
-    LedgerView { counted: counted_view(counted), status }
-}
-
-fn counted_view(ReportedView { id, object, duration, last_activity_at }: ReportedView) -> CountedView {
-    CountedView { id: id.uuid(), values: ViewValues { object: object.uuid(), last_activity_at, duration } }
 }

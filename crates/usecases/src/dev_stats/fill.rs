@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use domain_dev_stats::{CountedView, Pages, Placement};
-use kernel::Fault;
+use domain_dev_stats::Placement;
+use domain_views::BadFile;
+use futures_util::TryStreamExt;
+use kernel::{Fault, RowStream, ViewValues};
 use messaging::consuming::{TopicConsumer, TopicReader, replay};
 use telemetry::Progress;
 
 use super::workers::{MAX_CHANGES, MAX_ERASURES};
 use super::{AuditMode, DevStats};
-use crate::files::{BadFile, FileRows};
+use crate::files::FileRows;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ImportError {
@@ -62,11 +64,12 @@ impl DevStats {
     /// Stores the hierarchy in the database, and returns the number of objects.
     pub async fn import_hierarchy(
         &self,
-        mut file: FileRows<Placement>,
+        file: FileRows<Placement>,
         progress: &dyn Progress,
     ) -> Result<usize, ImportError> {
         let mut by_object = BTreeMap::new();
-        while let Some(rows) = file.next_rows(progress)? {
+        let mut file = file.read(progress);
+        while let Some(rows) = file.rows.try_next().await? {
             for row in rows {
                 let object = row.value.object;
                 let (first_line, first) = *by_object.entry(object).or_insert((row.line, row.value));
@@ -85,7 +88,7 @@ impl DevStats {
     }
 
     /// The views for a rebuild, with those that were still queued.
-    pub async fn counted_views(&self) -> Result<Box<dyn Pages<CountedView>>, Fault> {
+    pub async fn counted_views(&self) -> Result<RowStream<'static, ViewValues>, Fault> {
         while self.send_changes(MAX_CHANGES).await? {}
         self.store()?.counted_views().await
     }

@@ -1,20 +1,20 @@
 //! Reads two sorted sources side by side, so that a comparison needs one pass and little memory.
 
-use domain_dev_stats::Pages;
-use kernel::Fault;
+use futures_util::TryStreamExt;
+use kernel::{Fault, RowStream};
 use uuid::Uuid;
 
 const MIN_BUFFERED: usize = 10_000;
 
 pub(super) struct Side<T> {
     /// It is `None` after the last page.
-    pages: Option<Box<dyn Pages<T>>>,
+    pages: Option<RowStream<'static, T>>,
     id_of: fn(&T) -> Uuid,
     buffer: Vec<T>,
 }
 
 impl<T> Side<T> {
-    pub(super) fn new(pages: Box<dyn Pages<T>>, id_of: fn(&T) -> Uuid) -> Self {
+    pub(super) fn new(pages: RowStream<'static, T>, id_of: fn(&T) -> Uuid) -> Self {
         Self { pages: Some(pages), id_of, buffer: Vec::new() }
     }
 
@@ -33,9 +33,10 @@ impl<T> Side<T> {
         while self.buffer.len() < MIN_BUFFERED
             && let Some(pages) = &mut self.pages
         {
-            let page = pages.next().await?;
-            self.pages.take_if(|_| page.is_empty());
-            self.buffer.extend(page);
+            match pages.try_next().await? {
+                Some(page) => self.buffer.extend(page),
+                None => self.pages = None,
+            }
         }
         Ok(self.pages.as_ref().and(self.buffer.last()).map(self.id_of))
     }

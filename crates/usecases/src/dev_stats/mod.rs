@@ -18,7 +18,7 @@ use kernel::Fault;
 use messaging::clock::Clock;
 
 pub use self::audit::{AuditMode, AuditReport};
-pub use self::decode::{ItemDecoder, ViewEvent, ViewEventDecoder, ledger_view};
+pub use self::decode::{ItemDecoder, ViewEvent, ViewEventDecoder};
 pub use self::fill::ImportError;
 pub use self::health::DevStatsHealth;
 pub use self::workers::{Auditor, change_follower, erasure_follower};

@@ -57,11 +57,11 @@ impl DevStats {
 
 fn export_row(ViewFact { view, session, .. }: &ViewFact) -> ExportRow {
     let fields = json!({
-        "id": view.id,
-        "propertyObjectId": view.values.object,
+        "id": view.id.uuid(),
+        "propertyObjectId": view.object.uuid(),
         "sessionId": session,
-        "lastActivityAt": view.values.last_activity_at.format(&Rfc3339).ok(),
-        "durationSeconds": kernel::exact_seconds(view.values.duration),
+        "lastActivityAt": view.last_activity_at.format(&Rfc3339).ok(),
+        "durationSeconds": kernel::exact_seconds(view.duration),
     });
     ExportRow { is_own: true, json: fields.to_string() }
 }

@@ -1,26 +1,27 @@
-use contracts::selections::{Created, Deleted, ItemAdded, Shared, Updated};
-use contracts::{Contract, Fields, scalar};
+use contracts::{Fields, scalar};
 use domain_feeds::{Action, ActionKind};
 use domain_personal_data::WithOrigin;
+use domain_selections::{EventKind, catalogue};
 use messaging::consuming::{Decoder, Poison, Record};
 
 use super::read_position;
 use crate::erased::origin_of;
 
-/// The action that the events of each topic stand for.
-const KIND_BY_TOPIC: &[(&str, ActionKind)] = &[
-    (Created::TOPIC, ActionKind::Create),
-    (Updated::TOPIC, ActionKind::Update),
-    (ItemAdded::TOPIC, ActionKind::Add),
-    (Deleted::TOPIC, ActionKind::Delete),
-    (Shared::TOPIC, ActionKind::Share),
-];
+fn action_of(event: EventKind) -> ActionKind {
+    match event {
+        EventKind::Created => ActionKind::Create,
+        EventKind::Updated => ActionKind::Update,
+        EventKind::ItemAdded => ActionKind::Add,
+        EventKind::Deleted => ActionKind::Delete,
+        EventKind::Shared => ActionKind::Share,
+    }
+}
 
 pub struct ActionDecoder;
 
 impl ActionDecoder {
     pub fn topics() -> Vec<&'static str> {
-        KIND_BY_TOPIC.iter().map(|&(topic, _)| topic).collect()
+        catalogue::published().map(|(_, entry)| entry.topic).collect()
     }
 }
 
@@ -29,14 +30,14 @@ impl Decoder for ActionDecoder {
 
     fn decode(&self, record: &Record, fields: &Fields<'_>) -> Result<Self::Event, Poison> {
         let topic = &record.partition.topic;
-        let Some(&(_, kind)) = KIND_BY_TOPIC.iter().find(|(name, _)| topic.ends_with(name)) else {
+        let Some((event, _)) = catalogue::published().find(|(_, entry)| topic.ends_with(entry.topic)) else {
             return Err(Poison::malformed(format!("no action is known for the topic {topic}")));
         };
-        let has_name = matches!(kind, ActionKind::Create | ActionKind::Update | ActionKind::Share);
+        let kind = action_of(event);
         let has_object = kind == ActionKind::Add;
         let event = Action {
             kind,
-            name: has_name.then(|| fields.text("Name")).transpose()?,
+            name: kind.has_name().then(|| fields.text("Name")).transpose()?,
             object: has_object.then(|| fields.get("PropertyObjectId", scalar::id)).transpose()?,
             user: fields.get("OwnerId", scalar::id)?,
             selection: fields.get("SelectionId", scalar::id)?,

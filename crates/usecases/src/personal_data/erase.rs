@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use domain_personal_data::{DataCategory, Erasure, ErasureStep, ErasureTime, erasure_plan};
+use futures_util::TryStreamExt;
 use kernel::Fault;
 use uuid::Uuid;
 
@@ -77,7 +78,8 @@ impl PersonalData {
         let mut removed = ErasureReport::new();
         for &category in DataCategory::ALL {
             let count = removed.entry(category).or_default();
-            while let Some(page) = rows.next(category).await? {
+            let mut pages = rows.of(category);
+            while let Some(page) = pages.try_next().await? {
                 *count += page.len() as u64;
             }
         }

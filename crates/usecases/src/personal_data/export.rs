@@ -2,6 +2,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
 
 use domain_personal_data::{DataCategory, ExportRow};
+use futures_util::TryStreamExt;
 use kernel::Fault;
 use serde_json::Value;
 use uuid::Uuid;
@@ -22,7 +23,8 @@ impl PersonalData {
             let end_of_previous = if separator.is_empty() { "" } else { "]" };
             write(&format!("{end_of_previous},\n  \"{}\": [", category.name()))?;
             separator = "\n    ";
-            while let Some(page) = rows.next(category).await? {
+            let mut pages = rows.of(category);
+            while let Some(page) = pages.try_next().await? {
                 for row in page {
                     write(&[separator, &visible_json(category, row)].concat())?;
                     separator = ",\n    ";

@@ -1,31 +1,31 @@
 //! Joins what the events, the ledger and the tombstones of erased people say about some views.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use domain_personal_data::Tombstone;
-use domain_popularity::{Calendar, DatedView, LedgerView, SignIn, Viewer};
+use domain_popularity::{Calendar, DatedView, DatedViews, SignIn, Viewer};
 use domain_views::AdjustedView;
 use uuid::Uuid;
 
 use crate::popularity::ViewerOfView;
 
 #[derive(Default)]
-pub struct DatedViews {
+pub(super) struct DatedEvents {
     /// What would be stored if the views were new.
-    pub views: BTreeMap<Uuid, DatedView>,
+    pub(super) views: DatedViews,
     /// Those of them that a person has made after being erased.
-    pub after_erasure: HashSet<Uuid>,
-    pub sign_ins: Vec<SignIn>,
+    pub(super) after_erasure: HashSet<Uuid>,
+    pub(super) sign_ins: Vec<SignIn>,
 }
 
 /// `ledger` is sorted by id.
-pub fn date_views(
+pub(super) fn date_views(
     events: &[ViewerOfView],
     ledger: &[AdjustedView],
     tombstones: &HashMap<Uuid, Tombstone>,
     calendar: &Calendar,
-) -> DatedViews {
-    let mut dated = DatedViews::default();
+) -> DatedEvents {
+    let mut dated = DatedEvents::default();
     for event in events {
         let id = event.view.id().uuid();
         let Some(in_ledger) = event.row_in(ledger) else { continue };
@@ -34,14 +34,14 @@ pub fn date_views(
         }
         let tombstone = event.viewer.id().and_then(|person| tombstones.get(&person));
         let viewer = match tombstone {
-            _ if !in_ledger.was_counted_from(event.view) => Viewer::Awaited,
+            _ if !event.view.has_counted_as(in_ledger.counted) => Viewer::Awaited,
             Some(tombstone) if tombstone.covers(&event.origin) => Viewer::Erased,
             _ => event.viewer,
         };
         if viewer.id().is_some() && tombstone.is_some() {
             dated.after_erasure.insert(id);
         }
-        let mut view = DatedView::new(ledger_view(in_ledger), viewer, calendar);
+        let mut view = DatedView::new(*in_ledger, viewer, calendar);
         match viewer.id().zip(event.session) {
             Some((viewer, session)) if viewer == session => view.session = Some(session),
             Some((user, session)) => {
@@ -52,15 +52,4 @@ pub fn date_views(
         dated.views.insert(id, view);
     }
     dated
-}
-
-pub fn ledger_view(&AdjustedView { counted, adjusted }: &AdjustedView) -> LedgerView {
-    let view = adjusted.unwrap_or(counted);
-    LedgerView {
-        object: view.object.uuid(),
-        duration: view.duration,
-        last_activity_at: view.last_activity_at,
-        original_time: counted.last_activity_at,
-        is_void: adjusted.is_none(),
-    }
 }

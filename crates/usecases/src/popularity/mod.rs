@@ -8,8 +8,9 @@ mod dating;
 mod decode;
 mod read;
 mod workers;
+mod writer;
 
-pub use dating::{DatedViews, date_views, ledger_view};
 pub use decode::{ViewerDecoder, ViewerOfView};
 pub use read::{ObjectPopularity, Popularity};
 pub use workers::{TimeZoneCheck, queue_follower, ranker, viewer_cleaner};
+pub use writer::PopularityWriter;

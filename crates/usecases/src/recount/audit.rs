@@ -1,4 +1,4 @@
-use domain_views::{AuditStore, RecountKind, RecountStore};
+use domain_views::{AuditStore, RecountError, RecountKind, RecountStore};
 use kernel::{Fault, explain};
 use messaging::backlog::{LagReader, LetterCount};
 use serde::Serialize;
@@ -6,15 +6,15 @@ use telemetry::Progress;
 use time::OffsetDateTime;
 
 use super::reconcile::reconcile;
-use super::{RecountError, RecountOptions, Report, Verdict};
+use super::{RecountOptions, Report, Verdict};
 use crate::consumers::RELAY;
 use crate::consumers::VIEWS;
 use crate::decisions::unread_copies;
-use crate::status::StatusStore;
+use crate::installation::Store;
 
 /// `views audit`. It also says whether the ledger has every view and every adjustment.
-pub struct Audit<'a, Store> {
-    pub store: &'a Store,
+pub struct Audit<'a> {
+    pub store: &'a dyn Store,
     /// It is an error if Kafka is not configured.
     pub lag: Result<LagReader, String>,
     pub progress: &'a dyn Progress,
@@ -33,7 +33,7 @@ pub struct Completeness {
     pub decisions_error: Option<String>,
 }
 
-impl<Store: RecountStore + StatusStore> Audit<'_, Store> {
+impl Audit<'_> {
     pub async fn run(&self, is_repair: bool, options: RecountOptions) -> Result<Report, RecountError> {
         let only_report = RecountOptions { max_listed: options.max_listed, ..RecountOptions::REPORT };
         let options = if is_repair { options } else { only_report };
@@ -69,11 +69,8 @@ pub(super) async fn audit(
     progress: &dyn Progress,
 ) -> Result<Report, RecountError> {
     let began_at = store.audit_result().await?.read_at;
-    let mut run =
+    let run =
         store.begin_recount(if options.write { RecountKind::Repair } else { RecountKind::Audit }).await?;
-    if options.write && !run.try_lock().await? {
-        return Err(RecountError::Busy);
-    }
     let (report, _no_ledger_changes) = reconcile(store, run, false, options, progress).await?;
     record_verdict(store, report.verdict, began_at).await;
     Ok(report)

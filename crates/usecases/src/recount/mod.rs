@@ -17,8 +17,8 @@ mod topic;
 
 pub use audit::{Audit, Completeness};
 pub use rebuild::{Facts, Rebuild};
+pub use reconcile::RecountOptions;
 pub(crate) use reconcile::review;
-pub use reconcile::{RecountError, RecountOptions};
 pub use report::{CounterDifference, CounterDifferences, CounterValues, Report, Sources, Verdict};
 pub use self_audit::self_audit;
 pub use topic::ViewTopic;

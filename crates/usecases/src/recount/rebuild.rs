@@ -1,15 +1,17 @@
 //! Recounts from the topic, and optionally from a file or from ClickHouse.
 
-use domain_dev_stats::{CountedView, Pages};
-use domain_views::{Limits, RecountKind, RecountStore, ReportedView, StagedView, View, ViewSource};
-use kernel::Fault;
+use domain_views::{
+    Limits, RecountError, RecountKind, RecountRun, RecountStore, StagedView, View, ViewSource, ViewValues,
+};
+use futures_util::TryStreamExt;
+use kernel::RowStream;
 use telemetry::Progress;
-use time::{Duration, OffsetDateTime};
+use time::Duration;
 
 use super::Verdict;
 use super::audit::record_verdict;
 use super::reconcile::reconcile;
-use super::{RecountError, RecountOptions, Report, Sources, ViewTopic};
+use super::{RecountOptions, Report, Sources, ViewTopic};
 use crate::files::FileRows;
 
 pub struct Rebuild<'a> {
@@ -21,64 +23,24 @@ pub struct Rebuild<'a> {
 /// Views from another place than the topic.
 pub enum Facts {
     File(FileRows<View>),
-    DevStats(Box<dyn Pages<CountedView>>),
-}
-
-impl Facts {
-    async fn next(
-        &mut self,
-        now: OffsetDateTime,
-        progress: &dyn Progress,
-    ) -> Result<Option<Vec<View>>, RecountError> {
-        match self {
-            Self::File(file) => Ok(file.next_values(progress)?),
-            Self::DevStats(stream) => {
-                let views: Result<Vec<_>, _> =
-                    stream.next().await?.into_iter().map(|view| admit(view, now)).collect();
-                Ok(Some(views?).filter(|views| !views.is_empty()))
-            }
-        }
-    }
-}
-
-/// The view has been counted before, under whatever limit held then and by another clock.
-fn admit(CountedView { id, values }: CountedView, now: OffsetDateTime) -> Result<View, Fault> {
-    let view = ReportedView {
-        id: id.into(),
-        object: values.object.into(),
-        duration: values.duration,
-        last_activity_at: values.last_activity_at,
-    };
-    View::admit(view, &Limits::widest(), now + Duration::DAY).map_err(|rejection| {
-        Fault::failed("ClickHouse", "it holds a view that cannot be counted", format!("{id}: {rejection}"))
-    })
+    DevStats(RowStream<'static, ViewValues>),
 }
 
 impl Rebuild<'_> {
     pub async fn run(&self, facts: Option<Facts>, options: RecountOptions) -> Result<Report, RecountError> {
         let mut run = self.store.begin_recount(RecountKind::Rebuild).await?;
-        if !run.try_lock().await? {
-            return Err(RecountError::Busy);
-        }
+        let mut sources = Sources::default();
 
         // The facts go first, so that a bad row is found before the long read of the topic.
         let needs_topic = facts.is_none();
-        let mut file_rows = 0;
-        if let Some(mut facts) = facts {
-            while let Some(views) = facts.next(self.topic.clock.now(), self.progress).await? {
-                file_rows += views.len() as u64;
-                let staged = views.into_iter().map(|view| StagedView {
-                    view,
-                    source: ViewSource::File,
-                    sent_order: 0,
-                    is_unread: false,
-                });
-                run.stage(&Vec::from_iter(staged)).await?;
-            }
+        if let Some(facts) = facts {
+            self.stage_facts(facts, &mut *run, &mut sources).await?;
         }
-        let mut sources = Sources::default();
         if needs_topic || self.topic.consumer.has_topics(&*self.topic.reader).await? {
-            sources = self.topic.stage(&mut *run, |_| ViewSource::Topic, self.progress).await?;
+            let mut pages = self.topic.views(|_| ViewSource::Topic, &mut sources, self.progress);
+            while let Some(views) = pages.try_next().await? {
+                run.stage(&views).await?;
+            }
         }
 
         let began_at = self.store.audit_result().await?.read_at;
@@ -88,6 +50,34 @@ impl Rebuild<'_> {
         if matches!(report.verdict, Verdict::Clean | Verdict::Corrected) && options.write {
             record_verdict(self.store, report.verdict, began_at).await;
         }
-        Ok(Report { sources: Some(Sources { ledger, file_rows, ..sources }), ..report })
+        Ok(Report { sources: Some(Sources { ledger, ..sources }), ..report })
+    }
+
+    async fn stage_facts(
+        &self,
+        facts: Facts,
+        run: &mut dyn RecountRun,
+        sources: &mut Sources,
+    ) -> Result<(), RecountError> {
+        // These views have been counted before, under whatever limit held then and by another clock. One that a newer
+        // rule rejects is skipped, as it would be on the topic.
+        let now = self.topic.clock.now() + Duration::DAY;
+        let admit = |rows: Vec<ViewValues>| {
+            let views =
+                Vec::from_iter(rows.iter().filter_map(|&row| View::admit(row, &Limits::widest(), now).ok()));
+            sources.poison += (rows.len() - views.len()) as u64;
+            views
+        };
+        let mut pages: RowStream<View, RecountError> = match facts {
+            Facts::File(file) => Box::pin(file.values(self.progress).err_into()),
+            Facts::DevStats(rows) => Box::pin(rows.map_ok(admit).err_into()),
+        };
+        while let Some(views) = pages.try_next().await? {
+            sources.file_rows += views.len() as u64;
+            let staged =
+                |view| StagedView { view, source: ViewSource::File, sent_order: 0, is_unread: false };
+            run.stage(&Vec::from_iter(views.into_iter().map(staged))).await?;
+        }
+        Ok(())
     }
 }

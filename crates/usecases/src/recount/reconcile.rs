@@ -1,12 +1,12 @@
 //! The part that an audit and a rebuild share: compare, decide, and write.
 
-use domain_views::{AuditStore, Comparison, Consent, CounterComparison, LedgerChanges, RecountRun};
-use kernel::Fault;
+use domain_views::{AuditStore, Comparison, Consent, Correction, LedgerChanges, RecountError, RecountRun};
+use futures_util::TryStreamExt;
+use kernel::{Fault, RowStream};
 use telemetry::Progress;
 
 use super::audit::warn_unrecorded;
 use super::{CounterDifferences, Report, Verdict};
-use crate::files::BadFile;
 
 #[derive(Clone, Copy, Debug)]
 pub struct RecountOptions {
@@ -20,21 +20,6 @@ pub struct RecountOptions {
 impl RecountOptions {
     /// Nothing is written, so a counter that is too high is no reason to refuse.
     pub(super) const REPORT: Self = Self { write: false, consent: Consent::AnyChange, max_listed: 0 };
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum RecountError {
-    #[error("another rebuild, repair or adjustment is running; nothing was changed")]
-    Busy,
-    #[error(
-        "a large change has yet to reach all its counters, so they cannot be compared now. \
-         The role `views` finishes that by itself, and so does `views audit --repair`"
-    )]
-    CorrectionsPending,
-    #[error(transparent)]
-    BadFile(#[from] BadFile),
-    #[error(transparent)]
-    Fault(#[from] Fault),
 }
 
 pub(crate) struct Review {
@@ -55,11 +40,9 @@ pub(super) async fn reconcile(
     let is_recorded = store.record_gross_size(earlier, present).await.inspect_err(warn_unrecorded).is_ok();
     let unrecorded_loss = if is_recorded { 0 } else { present.views_lost_since(earlier) };
 
-    let comparison = run.compare(is_topic_whole).await?;
-    if comparison.has_pending_corrections {
-        return Err(RecountError::CorrectionsPending);
-    }
-    let (verdict, counters) = decide_and_write(run, &comparison, options, progress).await?;
+    let (comparison, corrections) = run.compare(is_topic_whole).await?;
+    let first_review = review(corrections, options).await?;
+    let (verdict, counters) = decide_and_write(run, &comparison, first_review, options, progress).await?;
     let lost = store.lost_views().await?;
     let report = Report {
         verdict,
@@ -74,12 +57,12 @@ pub(super) async fn reconcile(
 }
 
 async fn decide_and_write(
-    mut run: Box<dyn RecountRun>,
+    run: Box<dyn RecountRun>,
     comparison: &Comparison,
+    Review { differences, all_allowed }: Review,
     options: RecountOptions,
     progress: &dyn Progress,
 ) -> Result<(Verdict, CounterDifferences), Fault> {
-    let Review { differences, all_allowed } = review(&mut *run, options).await?;
     if !all_allowed {
         return Ok((Verdict::Refused, differences));
     }
@@ -94,30 +77,26 @@ async fn decide_and_write(
     }
 
     progress.stage("Writing the differences", None);
-    run.begin_write().await?;
+    let change = run.write().await?;
     // The live consumer may have counted a view that we were about to add. So we review again.
-    let Review { differences, all_allowed } = review(&mut *run, options).await?;
+    let Review { differences, all_allowed } = review(change.corrections(), options).await?;
     if !all_allowed {
         return Ok((Verdict::Refused, differences));
     }
-    run.commit().await?;
+    change.commit().await?;
     Ok((Verdict::Corrected, differences))
 }
 
-/// Goes through the corrections of the last comparison.
 pub(crate) async fn review(
-    run: &mut dyn CounterComparison,
+    mut corrections: RowStream<'_, Correction>,
     options: RecountOptions,
 ) -> Result<Review, Fault> {
     let mut review = Review { differences: CounterDifferences::default(), all_allowed: true };
-    let mut after = None;
-    loop {
-        let page = run.corrections(after).await?;
-        let Some(last) = page.last() else { return Ok(review) };
-        after = Some(last.object);
+    while let Some(page) = corrections.try_next().await? {
         for correction in &page {
             review.all_allowed &= correction.is_allowed(options.consent);
             review.differences.add(correction, options.max_listed);
         }
     }
+    Ok(review)
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use domain_views::{RecountStore, time_until_next_audit};
+use domain_views::{RecountError, RecountStore, time_until_next_audit};
 use kernel::Fault;
 use messaging::lease::Leases;
 use messaging::periodic::every;
@@ -12,7 +12,7 @@ use telemetry::NoProgress;
 use uuid::Uuid;
 
 use super::audit::audit;
-use super::{RecountError, RecountOptions, Verdict};
+use super::{RecountOptions, Verdict};
 
 const SUM_INTERVAL: Duration = Duration::from_secs(20);
 const POLL_INTERVAL: Duration = Duration::from_secs(5);

@@ -1,4 +1,6 @@
-use domain_selections::{Details, Edit, Event, Objects, Selection, SelectionId, SelectionRefusal, UserId};
+use domain_selections::{
+    Details, Edit, Editor, Event, Objects, Selection, SelectionId, SelectionRefusal, UserId,
+};
 
 use super::{Result, Selections, new_id};
 
@@ -23,33 +25,33 @@ impl WriteTarget {
 
 impl Selections {
     pub async fn set_details(&self, target: &WriteTarget, details: Details) -> Result<Selection> {
-        self.change(target, |selection| selection.set_details(details, self.clock.now())).await
+        self.change(target, |editor| editor.set_details(details, self.clock.now())).await
     }
 
     pub async fn set_items(&self, target: &WriteTarget, objects: Objects) -> Result<Selection> {
-        self.change(target, |selection| selection.set_items(objects, self.clock.now(), new_id)).await
+        self.change(target, |editor| editor.set_items(objects, self.clock.now(), new_id)).await
     }
 
     pub async fn delete(&self, target: &WriteTarget) -> Result<()> {
-        self.change(target, |selection| selection.delete(self.clock.now())).await?;
+        self.change(target, |editor| editor.delete(self.clock.now())).await?;
         Ok(())
     }
 
     async fn change(
         &self,
         target: &WriteTarget,
-        operation: impl FnOnce(&mut Selection) -> Vec<Event>,
+        operation: impl FnOnce(Editor<'_>) -> Vec<Event>,
     ) -> Result<Selection> {
         let (mut selection, edit) = self.begin_edit(target).await?;
         target.check_version(&selection)?;
-        let events = operation(&mut selection);
+        let events = operation(selection.edit_as(target.caller)?);
         if !events.is_empty() {
             edit.commit(&selection, &events).await?;
         }
         Ok(selection)
     }
 
-    /// Locks the selection, and checks that the caller may change it.
+    /// Locks the selection, and refuses a caller who may not see it, before any other error could tell them about it.
     pub(super) async fn begin_edit(&self, target: &WriteTarget) -> Result<(Selection, Box<dyn Edit>)> {
         let (selection, edit) = self.store.edit(target.id).await?.ok_or(SelectionRefusal::NotFound)?;
         selection.open_to(target.caller)?;

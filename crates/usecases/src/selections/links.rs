@@ -29,7 +29,7 @@ impl Selections {
     pub async fn replace_public_code(&self, target: &WriteTarget) -> Result<Selection> {
         let (mut selection, edit) = self.begin_edit(target).await?;
         target.check_version(&selection)?;
-        selection.replace_public_code(random_public_code());
+        selection.edit_as(target.caller)?.replace_public_code(random_public_code());
         edit.commit(&selection, &[]).await?;
         Ok(selection)
     }

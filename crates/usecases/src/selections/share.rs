@@ -23,7 +23,8 @@ impl Selections {
         let version_check = target.check_version(&selection);
         let stored_version = selection.state().version;
         let id = id.unwrap_or_else(new_id);
-        let (share, events) = selection.share(id, investor, random_public_code(), self.clock.now());
+        let (share, events) =
+            selection.edit_as(target.caller)?.share(id, investor, random_public_code(), self.clock.now());
         match edit.add_share(share).await? {
             Saved::New(share) => {
                 version_check?;

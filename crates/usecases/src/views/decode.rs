@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use contracts::{Fields, scalar};
-use domain_views::{Limits, ReportedView, View};
+use domain_views::{Limits, View, ViewValues};
 use messaging::clock::Clock;
 use messaging::consuming::{Decoder, Poison, Record};
 use time::OffsetDateTime;
@@ -25,7 +25,7 @@ impl Decoder for ViewDecoder {
 }
 
 pub fn read_view(fields: &Fields<'_>, limits: &Limits, now: OffsetDateTime) -> Result<View, Poison> {
-    let report = ReportedView {
+    let report = ViewValues {
         id: fields.get("PropertyObjectViewId", scalar::id)?.into(),
         object: fields.get("PropertyObjectId", scalar::id)?.into(),
         duration: fields.get("DurationSeconds", scalar::seconds)?,

@@ -1,7 +1,12 @@
 //! The database side of an audit and a rebuild. The long statements are in the `.sql` files of this folder.
 
+mod changes;
+
 use async_trait::async_trait;
-use domain_views::{Comparison, Fault, LedgerChanges, RecountGain, RecountKind, RecountRun};
+use domain_views::{
+    Comparison, Correction, Fault, RecountError, RecountGain, RecountKind, RecountRun, RowStream, StagedView,
+    UncommittedChange,
+};
 
 use crate::changes::{POPULARITY_VIEWS, queue_views};
 use crate::losses;
@@ -9,21 +14,6 @@ use crate::recount::{ONE_SNAPSHOT, Recount, Scope, catch_up, pending, recompute_
 
 pub(super) const BEGIN: &str =
     "CREATE TEMPORARY TABLE recount_start AS SELECT pg_current_xact_id()::xid AS transaction_id";
-
-/// If the event that has counted may be gone from the topic, the one that we have found may be a repeat.
-const KEEP_DOUBTFUL_ROWS: &str = "
-    DELETE FROM ledger_changes
-    WHERE old_object IS NOT NULL AND (NOT $1 OR old_object IN (SELECT property_object_id FROM views_without_source))";
-
-/// For the same reason, a row of the file beats an event that gives a new view another object or duration.
-const PREFER_FILE: &str = "
-    UPDATE ledger_changes change
-    SET (property_object_id, duration_microseconds, last_activity_at, from_topic)
-        = (file.property_object_id, file.duration_microseconds, file.last_activity_at, false)
-    FROM (SELECT DISTINCT ON (id) * FROM staged WHERE NOT from_topic ORDER BY id, read_order) file
-    WHERE file.id = change.id AND old_object IS NULL
-      AND (file.property_object_id <> change.property_object_id
-           OR abs(file.duration_microseconds - change.duration_microseconds) >= 1000000)";
 
 /// A restored adjustment is not settled while the consumer has yet to count one of its views again.
 const FIND_SETTLED_ADJUSTMENTS: &str = "
@@ -65,18 +55,25 @@ const ADDED_VIEWS: &str = "
 
 #[async_trait]
 impl RecountRun for Recount {
-    async fn compare(&mut self, is_topic_whole: bool) -> Result<Comparison, Fault> {
+    async fn stage(&mut self, views: &[StagedView]) -> Result<(), Fault> {
+        self.copy_to_staged(views).await
+    }
+
+    async fn compare(
+        &mut self,
+        is_topic_whole: bool,
+    ) -> Result<(Comparison, RowStream<'_, Correction>), RecountError> {
         let has_own_transaction = self.kind != RecountKind::Audit;
         if has_own_transaction {
             self.connection.begin(ONE_SNAPSHOT).await?;
         }
         let mut comparison = Comparison::default();
         if pending::any_exists(&self.connection).await? {
-            return Ok(Comparison { has_pending_corrections: true, ..comparison });
+            return Err(RecountError::CorrectionsPending);
         }
         let mut scope = Scope::WHOLE_LEDGER;
         if self.kind == RecountKind::Rebuild {
-            comparison.ledger = self.find_ledger_changes(is_topic_whole).await?;
+            comparison.ledger = changes::find(&self.connection, is_topic_whole).await?;
             scope = LEDGER_AFTER_CHANGES;
         }
         comparison.adjustments = self.find_corrections(scope).await?;
@@ -85,10 +82,10 @@ impl RecountRun for Recount {
         if has_own_transaction {
             self.connection.commit().await?;
         }
-        Ok(comparison)
+        Ok((comparison, self.read_corrections()))
     }
 
-    async fn begin_write(&mut self) -> Result<(), Fault> {
+    async fn write(mut self: Box<Self>) -> Result<Box<dyn UncommittedChange>, Fault> {
         self.connection.begin("").await?;
         if self.kind == RecountKind::Rebuild {
             self.connection.script(include_str!("write_ledger.sql")).await?;
@@ -99,10 +96,8 @@ impl RecountRun for Recount {
         self.connection.script(SETTLE_ADJUSTMENTS).await?;
         let steps =
             [&catch_up("corrections", "true"), RESET_LAST_VIEWS, &recompute_last_views("corrections")];
-        self.connection.script(&steps.concat()).await
-    }
+        self.connection.script(&steps.concat()).await?;
 
-    async fn commit(mut self: Box<Self>) -> Result<(), Fault> {
         let mut gain = RecountGain {
             raised: self.connection.one(RAISED_VIEWS, &[]).await?.get("raised"),
             ..RecountGain::default()
@@ -113,28 +108,17 @@ impl RecountRun for Recount {
             gain.from_file = added.get("from_file");
         }
         losses::mend(&self.connection, gain).await?;
-        pending::commit_and_write(&mut self.connection).await
+        Ok(self)
     }
 }
 
-impl Recount {
-    /// Fills the temporary table `ledger_changes`, and counts its rows by kind.
-    async fn find_ledger_changes(&self, is_topic_whole: bool) -> Result<LedgerChanges, Fault> {
-        let connection = &self.connection;
-        connection.script(include_str!("find_ledger_changes.sql")).await?;
-        let conflicts_with_topic =
-            connection.execute(KEEP_DOUBTFUL_ROWS, &[&is_topic_whole]).await?.cast_signed();
-        if !is_topic_whole {
-            connection.script(PREFER_FILE).await?;
-        }
-        let row = connection.one(include_str!("count_ledger_changes.sql"), &[]).await?;
-        Ok(LedgerChanges {
-            added_from_topic: row.get("added_from_topic"),
-            added_from_file: row.get("added_from_file"),
-            corrected: row.get("corrected"),
-            conflicts_with_topic,
-            only_in_ledger: row.get("only_in_ledger"),
-            conflicts_with_file: row.get("conflicts_with_file"),
-        })
+#[async_trait]
+impl UncommittedChange for Recount {
+    fn corrections(&self) -> RowStream<'_, Correction> {
+        self.read_corrections()
+    }
+
+    async fn commit(mut self: Box<Self>) -> Result<(), Fault> {
+        pending::commit_and_write(&mut self.connection).await
     }
 }

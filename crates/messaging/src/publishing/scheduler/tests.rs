@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 use crate::publishing::{DeliveryMode, OutgoingRecord, RowState};
@@ -174,7 +173,7 @@ fn step() -> impl Strategy<Value = Step> {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(property::seeded())]
 
     /// `World` checks the order of each batch on the way.
     #[test]

@@ -1,93 +1,89 @@
-//! The invariants of the counters, as properties of a store.
+//! Every invariant of the counters and of the tracked views, as a property of a store.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::sync::mpsc;
 
-use domain_views::{Counter, Totals, View};
+use domain_views::invariants::counters::History;
+use domain_views::invariants::tracking::{self, Call};
+use domain_views::{CounterReader, PageRequest, RawViews, TrackedView, ViewId};
+use futures_util::future::join_all;
 use proptest::prelude::*;
 use proptest::test_runner::TestCaseResult;
+use time::{Duration, OffsetDateTime};
 
-use super::histories::{Observed, changes, check, concurrent, sequential, totals_of};
+use super::histories::{Request, Round, START, TrackingCall, admitted, rounds, tracking_calls};
+use super::{Backend, CASES, Store, count};
 
-#[test]
-fn inv_lvs_001_each_viewed_object_has_exactly_one_counter() {
-    check(concurrent(), |rounds| {
-        let mut viewed = BTreeSet::new();
-        for round in rounds {
-            viewed.extend(round.views.iter().map(View::object));
-            let with_a_counter: Vec<_> = round.after.iter().map(|counter| counter.object).collect();
-            prop_assert_eq!(with_a_counter, Vec::from_iter(viewed.clone()));
-        }
-        Ok(())
+/// Gives each generated history an empty store.
+#[track_caller]
+pub(crate) fn check<S: Strategy>(histories: S, test: impl AsyncFn(&Backend, S::Value) -> TestCaseResult) {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let backend = runtime.block_on(Backend::start());
+    property::check(CASES, histories, |history| {
+        runtime.block_on(backend.clear());
+        runtime.block_on(test(&backend, history))
     });
 }
 
 #[test]
-fn inv_lvs_002_count_and_duration_never_go_down() {
-    check(concurrent(), |rounds| {
-        for (before, after) in changes(rounds) {
-            prop_assert!(after.views >= before.views, "{before:?} became {after:?}");
-            prop_assert!(after.duration >= before.duration, "{before:?} became {after:?}");
+fn the_counters_keep_every_invariant() {
+    check(rounds(), async |backend, rounds| count_and_check(&backend.store, &rounds).await);
+}
+
+pub(crate) async fn count_and_check(store: &Store, rounds: &[Round]) -> TestCaseResult {
+    let mut history = History::default();
+    for round in rounds {
+        let batches = Vec::from_iter(round.iter().map(|batch| admitted(batch)));
+        let reported_as_new: usize =
+            join_all(batches.iter().map(|batch| count(store, batch))).await.iter().sum();
+        let export = store.export(None, PageRequest { after: None, limit: 100, as_of: None }).await?;
+        let counters = export.page.map(|exported| exported.counter).items;
+        prop_assert_eq!(history.check_step(&batches.concat(), counters)?, reported_as_new);
+    }
+    Ok(())
+}
+
+#[test]
+fn the_tracked_views_keep_every_invariant() {
+    check(tracking_calls(), async |backend, (mut views, calls)| {
+        let store = &backend.store;
+        for &view in &views {
+            store.insert(view).await?;
         }
-        Ok(())
-    });
-}
-
-#[test]
-fn inv_lvs_003_order_repeats_and_overlapping_batches_change_nothing() {
-    check(concurrent(), each_id_counts_once);
-}
-
-#[test]
-fn inv_lvs_003_a_repeat_that_differs_changes_nothing() {
-    check(sequential(), each_id_counts_once);
-}
-
-#[test]
-fn inv_lvs_004_the_last_view_never_goes_back() {
-    check(concurrent(), |rounds| {
-        for (before, after) in changes(rounds) {
-            prop_assert!(after.last_viewed_at >= before.last_viewed_at, "{before:?} became {after:?}");
-        }
-        Ok(())
-    });
-}
-
-#[test]
-fn inv_lvs_006_only_a_view_of_an_object_changes_its_counter() {
-    check(concurrent(), |rounds| {
-        for (previous, round) in rounds.iter().zip(&rounds[1..]) {
-            for counter in &round.after {
-                let has_changed = counter.totals != totals_of(&previous.after, counter.object);
-                let was_viewed = round.views.iter().any(|view| view.object() == counter.object);
-                prop_assert!(was_viewed || !has_changed, "{counter:?}");
+        let mut now = START;
+        for call in calls {
+            now += Duration::minutes(call.minutes);
+            send(store, call, &views, now).await;
+            for view in &mut views {
+                let after = read(store, view.id).await;
+                let session = backend.session_of(after).await;
+                tracking::check_step(*view, call.call_for(*view), call.caller(), now, after, session)?;
+                *view = after;
             }
         }
         Ok(())
     });
 }
 
-/// After each round, the counters are the sums over the first view of each id.
-fn each_id_counts_once(rounds: &[Observed]) -> TestCaseResult {
-    let mut first_views = BTreeMap::new();
-    for round in rounds {
-        let known_before = first_views.len();
-        for view in &round.views {
-            first_views.entry(view.id()).or_insert(*view);
-        }
-        prop_assert_eq!(round.new, first_views.len() - known_before);
-        prop_assert_eq!(&round.after, &sums(&Vec::from_iter(first_views.values().copied())));
+async fn send(store: &Store, call: TrackingCall, views: &[TrackedView], now: OffsetDateTime) {
+    if let Request::EndIdleViews = call.request {
+        store.update_inactive(now, 10, &|view| call.apply(view, now).unwrap()).await.unwrap();
     }
-    Ok(())
+    for &view in views {
+        match call.call_for(view) {
+            // A refusal changes nothing.
+            Call::Page => _ = store.update(view.id, Box::new(move |view| call.apply(view, now))).await,
+            Call::CloseSession(session) => store.close_session(session, call.caller(), now).await.unwrap(),
+            Call::Nothing => {}
+        }
+    }
 }
 
-/// The right counters, calculated without the code under test.
-fn sums(views: &[View]) -> Vec<Counter> {
-    let objects: BTreeSet<_> = views.iter().map(View::object).collect();
-    let counter = |object| {
-        let own_views: Vec<_> = views.iter().filter(|view| view.object() == object).collect();
-        let duration = own_views.iter().map(|view| view.duration()).sum();
-        let latest = own_views.iter().map(|view| view.last_activity_at()).max().unwrap();
-        Counter { object, totals: Totals::new(own_views.len() as u64, duration, latest) }
+async fn read(store: &Store, id: ViewId) -> TrackedView {
+    let (sender, receiver) = mpsc::channel();
+    let look = move |view| {
+        sender.send(view).unwrap();
+        Ok(view)
     };
-    objects.into_iter().map(counter).collect()
+    store.update(id, Box::new(look)).await.unwrap();
+    receiver.recv().unwrap()
 }

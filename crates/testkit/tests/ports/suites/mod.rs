@@ -4,8 +4,9 @@
 //! holds one, and the number of `CASES` for each property.
 
 mod counters;
-mod histories;
-mod invariants;
+#[path = "../../../../domain-views/tests/rules/histories.rs"]
+pub(crate) mod histories;
+pub(crate) mod invariants;
 
 use domain_views::{CounterReader, Fault, Totals, View};
 use messaging::consuming::{Batch, Committed, Inbox, OffsetRange};

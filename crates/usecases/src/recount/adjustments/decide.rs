@@ -1,16 +1,16 @@
 //! The steps that every adjustment and undoing takes.
 
-use domain_views::{AdjustmentId, AdjustmentRun, Consent, Decision, Note, ObjectId, RecountStore};
-use kernel::Fault;
+use domain_views::{
+    AdjustmentDraft, AdjustmentId, AdjustmentRequest, ImportConsent, NamedObjects, Note, OpeningTotal,
+    RecountError, RecountStore, View,
+};
+use futures_util::TryStreamExt;
 use serde::Serialize;
 use telemetry::Progress;
 
 use super::ViewerSearch;
-use crate::files::BadFile;
-use crate::recount::{CounterDifferences, RecountError, RecountOptions, Verdict, review};
-
-/// An error message names at most this many objects.
-const MAX_NAMED_OBJECTS: usize = 5;
+use crate::files::FileRows;
+use crate::recount::{CounterDifferences, RecountOptions, Verdict, review};
 
 pub struct Adjuster<'a> {
     pub store: &'a dyn RecountStore,
@@ -38,71 +38,34 @@ pub struct AdjustmentReport {
     pub viewer_search: Option<ViewerSearch>,
 }
 
-/// A number of objects, and the first few of them.
-#[derive(Debug, Default)]
-pub struct NamedObjects {
-    pub(super) count: u64,
-    examples: Vec<String>,
-}
-
-impl NamedObjects {
-    pub(super) fn add(&mut self, object: ObjectId) {
-        self.count += 1;
-        if self.examples.len() < MAX_NAMED_OBJECTS {
-            self.examples.push(object.to_string());
-        }
-    }
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum AdjustmentError {
-    #[error("adjustment {0} does not exist, or is already undone; nothing was changed")]
-    NotLive(i64),
-    #[error(
-        "{} of the counters that this would change differ from the ledger already, such as {}. Nothing was changed. \
-         Run `views audit`, and remove the drift first. To replace totals that were written by hand, run \
-         `views import-totals --take-over`",
-        .0.count, .0.examples.join(", ")
-    )]
-    Drift(NamedObjects),
-    #[error(
-        "{} of the objects have views in the ledger from before their lastViewedAt, such as {}. Nothing was changed. \
-         If the totals include those views, add `--overlap included`. If they do not, add `--overlap separate`",
-        .0.count, .0.examples.join(", ")
-    )]
-    Overlap(NamedObjects),
-    #[error(
-        "{} of the totals have fewer views than the ledger has from before their lastViewedAt, so they cannot include \
-         those, such as {}. Nothing was changed",
-        .0.count, .0.examples.join(", ")
-    )]
-    TotalTooSmall(NamedObjects),
-    #[error(transparent)]
-    Recount(#[from] RecountError),
-    #[error(transparent)]
-    BadFile(#[from] BadFile),
-    #[error(transparent)]
-    Fault(#[from] Fault),
-}
-
 impl Adjuster<'_> {
-    pub async fn undo(&self, id: AdjustmentId) -> Result<AdjustmentReport, AdjustmentError> {
-        let report = self.decide(self.begin().await?, Decision::Undo(id)).await?;
-        if report.selected == 0 { Err(AdjustmentError::NotLive(id.0)) } else { Ok(report) }
+    /// Replaces the object, the duration and the time of those views of the file that the ledger holds.
+    pub async fn amend(&self, file: FileRows<View>) -> Result<AdjustmentReport, RecountError> {
+        self.decide(AdjustmentRequest::Amend(file.read(self.progress)), false).await
     }
 
-    pub(super) async fn begin(&self) -> Result<Box<dyn AdjustmentRun>, RecountError> {
-        let mut run = self.store.begin_adjustment().await?;
-        if run.try_lock().await? { Ok(run) } else { Err(RecountError::Busy) }
+    /// Sets the opening total of each object in the file.
+    pub async fn import_totals(
+        &self,
+        file: FileRows<OpeningTotal>,
+        consent: ImportConsent,
+    ) -> Result<AdjustmentReport, RecountError> {
+        let request = AdjustmentRequest::ImportTotals(file.read(self.progress), consent.overlap);
+        self.decide(request, consent.takes_over_drift).await
+    }
+
+    pub async fn undo(&self, id: AdjustmentId) -> Result<AdjustmentReport, RecountError> {
+        let report = self.decide(AdjustmentRequest::Undo(id), false).await?;
+        if report.selected == 0 { Err(RecountError::NotLive(id.0)) } else { Ok(report) }
     }
 
     pub(super) async fn decide(
         &self,
-        mut run: Box<dyn AdjustmentRun>,
-        decision: Decision,
-    ) -> Result<AdjustmentReport, AdjustmentError> {
+        request: AdjustmentRequest<'_>,
+        takes_over_drift: bool,
+    ) -> Result<AdjustmentReport, RecountError> {
+        let (selected, mut draft) = self.store.begin_adjustment(request).await?;
         self.progress.stage("Recounting", None);
-        let selected = run.select(&decision).await?;
         let mut report = AdjustmentReport {
             id: None,
             verdict: Verdict::Clean,
@@ -120,13 +83,12 @@ impl Adjuster<'_> {
         if selected.count == 0 {
             return Ok(report);
         }
-        if !matches!(decision, Decision::ImportTotals { takes_over_drift: true }) {
-            refuse_drift(&mut *run).await?;
+        if !takes_over_drift {
+            refuse_drift(&mut *draft).await?;
         }
 
-        let id = run.record(&decision, &self.note).await?;
-        run.compare().await?;
-        let review = review(&mut *run, self.options).await?;
+        let (id, change) = draft.record(&self.note).await?;
+        let review = review(change.corrections(), self.options).await?;
         report.counters = review.differences;
         if !review.all_allowed {
             report.verdict = Verdict::Refused;
@@ -134,7 +96,7 @@ impl Adjuster<'_> {
             report.verdict = Verdict::Differs;
         } else {
             self.progress.stage("Writing the differences", None);
-            run.commit().await?;
+            change.commit().await?;
             report.verdict = Verdict::Corrected;
             report.id = Some(id.0);
         }
@@ -144,13 +106,11 @@ impl Adjuster<'_> {
 
 /// The recount would remove the drift too. But the operator has agreed only to the adjustment, and a counter
 /// that is too high may be the last trace of some views.
-async fn refuse_drift(run: &mut dyn AdjustmentRun) -> Result<(), AdjustmentError> {
-    run.compare().await?;
-    let options = RecountOptions { write: false, consent: Consent::AnyChange, max_listed: MAX_NAMED_OBJECTS };
-    let drift = review(run, options).await?.differences;
-    if drift.differing == 0 {
-        return Ok(());
+async fn refuse_drift(draft: &mut dyn AdjustmentDraft) -> Result<(), RecountError> {
+    let mut drifted = NamedObjects::default();
+    let mut corrections = draft.find_drift().await?;
+    while let Some(page) = corrections.try_next().await? {
+        page.iter().for_each(|correction| drifted.add(correction.object));
     }
-    let examples = drift.listed.into_iter().map(|counter| counter.property_object_id).collect();
-    Err(AdjustmentError::Drift(NamedObjects { count: drift.differing, examples }))
+    drifted.refuse_as(RecountError::Drift)
 }

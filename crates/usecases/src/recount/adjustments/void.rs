@@ -1,12 +1,13 @@
 use contracts::{Fields, scalar};
-use domain_views::{Decision, ObjectId, ViewFilter, ViewId, ViewSource, Viewers};
+use domain_views::{AdjustmentRequest, ObjectId, RecountError, ViewFilter, ViewId, ViewSource, Viewers};
+use futures_util::stream;
 use serde::Serialize;
 use time::OffsetDateTime;
 use uuid::Uuid;
 
-use super::{Adjuster, AdjustmentError, AdjustmentReport};
+use super::{Adjuster, AdjustmentReport};
 use crate::files::FileRows;
-use crate::recount::ViewTopic;
+use crate::recount::{Sources, ViewTopic};
 
 /// Which views to void. A view must meet every condition that is set.
 #[derive(Default)]
@@ -34,29 +35,23 @@ pub struct ViewerSearch {
 }
 
 impl Adjuster<'_> {
-    pub async fn void(&self, void: Void) -> Result<AdjustmentReport, AdjustmentError> {
-        let mut run = self.begin().await?;
+    pub async fn void(&self, void: Void) -> Result<AdjustmentReport, RecountError> {
+        let mut read = Sources::default();
         let mut filter =
-            ViewFilter { id_list_count: 0, objects: void.objects, from: void.from, until: void.until };
+            ViewFilter { objects: void.objects, from: void.from, until: void.until, ..ViewFilter::default() };
         if !void.views.is_empty() {
-            run.stage_ids(filter.add_id_list(), &void.views).await?;
+            filter.id_lists.push(Box::pin(stream::iter([Ok(void.views)])));
         }
-        if let Some(mut file) = void.file {
-            let list = filter.add_id_list();
-            while let Some(ids) = file.next_values(self.progress)? {
-                run.stage_ids(list, &ids).await?;
-            }
+        filter.id_lists.extend(void.file.map(|file| file.values(self.progress)));
+        if let Some(ViewersOnTopic { viewers, topic }) = &void.viewers {
+            let views = topic.views(|fields| source_of(viewers, fields), &mut read, self.progress);
+            filter.viewers = Some((viewers.clone(), views));
         }
-        let mut viewer_search = None;
-        if let Some(ViewersOnTopic { viewers, topic }) = void.viewers {
-            let read = topic.stage(&mut *run, |fields| source_of(&viewers, fields), self.progress).await?;
-            run.stage_views_of(filter.add_id_list(), &viewers).await?;
-            viewer_search = Some(ViewerSearch {
-                topic_records: read.topic_records,
-                deleted_from_topic: read.deleted_from_topic,
-            });
-        }
-        let report = self.decide(run, Decision::Void(filter)).await?;
+        let report = self.decide(AdjustmentRequest::Void(filter), false).await?;
+        let viewer_search = void.viewers.map(|_| ViewerSearch {
+            topic_records: read.topic_records,
+            deleted_from_topic: read.deleted_from_topic,
+        });
         Ok(AdjustmentReport { viewer_search, ..report })
     }
 }

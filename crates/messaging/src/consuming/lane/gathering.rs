@@ -3,55 +3,36 @@
 //! The larger a batch, the more of its events share one update. A decoded event is far smaller than its record, so
 //! a lane drops the records of each delivery and keeps the events, until its batch is full or the backlog ends.
 
-use std::any::Any;
 use std::time::Duration;
 
 use time::OffsetDateTime;
 
-use super::{OffsetRange, Offsets, Partition};
 use crate::clock::Timer;
+use crate::consuming::{OffsetRange, Offsets, OpenBatch, Partition, Record, TopicConsumer};
 
 /// No event waits longer than this for its batch to fill.
 const MAX_GATHERING_TIME: Duration = Duration::from_secs(1);
 
-/// Decoded events without their records. Only the handler that has decoded them knows their type.
-#[derive(Default)]
-pub struct Gathered {
-    events: Option<Box<dyn Any + Send + Sync>>,
-    record_count: usize,
-}
-
-impl Gathered {
-    pub fn is_empty(&self) -> bool {
-        self.record_count == 0
-    }
-
-    pub(super) fn record_count(&self) -> usize {
-        self.record_count
-    }
-
-    pub(super) fn add<Event: Send + Sync + 'static>(&mut self, events: Vec<Event>, record_count: usize) {
-        let mut all_events = self.take_events();
-        all_events.extend(events);
-        self.events = Some(Box::new(all_events));
-        self.record_count += record_count;
-    }
-
-    pub(super) fn take_events<Event: 'static>(&mut self) -> Vec<Event> {
-        let Some(events) = self.events.take() else { return Vec::new() };
-        *events.downcast().expect("a lane has only one handler")
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Gathering {
-    pub(super) events: Gathered,
+    pub(super) batch: Option<Box<dyn OpenBatch>>,
+    pub(super) record_count: usize,
     /// The offsets that the events came from.
     ranges: Vec<OffsetRange>,
     deadline: Option<Timer>,
 }
 
 impl Gathering {
+    pub(super) fn add(&mut self, consumer: &TopicConsumer, records: &[Record]) {
+        self.batch.get_or_insert_with(|| consumer.decode(&[])).add(records);
+        self.record_count += records.len();
+    }
+
+    /// A dead letter has its whole record, so it is not kept for long.
+    pub(super) fn has_letters(&self) -> bool {
+        self.batch.as_ref().is_some_and(|batch| batch.letter_count() > 0)
+    }
+
     pub(super) fn covers(&self, partition: &Partition) -> bool {
         self.ranges.iter().any(|range| range.partition == *partition)
     }

@@ -5,7 +5,7 @@ use std::time::{Instant, SystemTime};
 use telemetry::METRICS;
 use telemetry::traces::{ConsumerSpan, TRACEPARENT};
 
-use super::{Handled, Partition, Record};
+use crate::consuming::{Handled, Partition, Record};
 
 /// Under a backlog, a span for every record would cost more than it tells.
 const MAX_SPANS_PER_BATCH: usize = 200;
@@ -28,12 +28,12 @@ impl LaneReport {
         &self,
         size: usize,
         records: &[Record],
-        Handled { applied, poison }: &Handled,
+        Handled { applied, letters }: &Handled,
         began: Instant,
     ) {
         let consumer = self.consumer;
-        let repeats = size - applied - poison.len();
-        for (outcome, count) in [("applied", *applied), ("repeat", repeats), ("dead_letter", poison.len())] {
+        let repeats = size - applied - letters.len();
+        for (outcome, count) in [("applied", *applied), ("repeat", repeats), ("dead_letter", letters.len())] {
             METRICS
                 .records
                 .get_or_create(&[("consumer", consumer), ("outcome", outcome)])
@@ -44,13 +44,13 @@ impl LaneReport {
             METRICS.batch_seconds.get_or_create(&[("consumer", consumer)]).observe(seconds);
         }
         // A letter's detail quotes its record, and a log cannot be erased.
-        if let Some((&index, first)) = poison.first_key_value() {
+        if let Some((record, poison)) = letters.first() {
             tracing::error!(
                 consumer,
-                count = poison.len(),
-                partition = %records[index].partition,
-                offset = records[index].offset,
-                code = first.code,
+                count = letters.len(),
+                partition = %record.partition,
+                offset = record.offset,
+                code = poison.code,
                 "records became dead letters; this is the first of them, and `dlq list` has the details"
             );
         }

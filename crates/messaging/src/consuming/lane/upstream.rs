@@ -7,7 +7,7 @@ use std::time::Duration;
 use kernel::Fault;
 
 use super::assignment::Assignment;
-use super::{ConsumerProgress, Delivery, Offsets, Partition, TopicReader, find_changed_logs};
+use crate::consuming::{ConsumerProgress, Delivery, Offsets, Partition, TopicReader, find_changed_logs};
 
 /// The upstream usually commits the same records a moment later. Waiting is cheaper than fetching them again.
 const WAIT_MILLISECONDS: [u64; 5] = [25, 50, 100, 300, 500];

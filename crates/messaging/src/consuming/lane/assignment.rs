@@ -1,12 +1,13 @@
 //! What a lane knows about its partitions. This is pure code: it makes no call and reads no clock.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::time::Duration;
 
 use time::OffsetDateTime;
 
-use super::{Checkpoints, Delivery, Fingerprint, OffsetRange, Offsets, Partition, PartitionRanges};
 use crate::clock::Timer;
+use crate::consuming::{Checkpoints, Delivery, Fingerprint, OffsetRange, Offsets, Partition, Record};
 
 /// Records that follow the previous ones within this time, with no error in between, come from the same
 /// log. After a failed fetch, a subscription pauses the partition for longer than this.
@@ -32,16 +33,6 @@ struct PartitionState {
     /// While it runs, new records need no check of the log.
     uninterrupted: Timer,
     idle_check: Timer,
-    activity: Activity,
-}
-
-/// What has happened since the last look for stalled partitions.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Activity {
-    Delivered,
-    Quiet,
-    /// Nothing was delivered, although records were already waiting at that look.
-    QuietWithBacklog,
 }
 
 impl Assignment {
@@ -55,7 +46,6 @@ impl Assignment {
                 seen_until: 0,
                 uninterrupted: Timer::EXPIRED,
                 idle_check: Timer::EXPIRED,
-                activity: Activity::Delivered,
             };
             self.partitions.insert(partition.clone(), state);
         }
@@ -69,8 +59,16 @@ impl Assignment {
         self.partitions.get(partition).map(|state| state.position)
     }
 
-    pub(super) fn seen_until(&self, partition: &Partition) -> i64 {
-        self.partitions.get(partition).map_or(0, |state| state.seen_until)
+    pub(super) fn positions(&self) -> impl Iterator<Item = (&Partition, i64)> {
+        self.partitions.iter().map(|(partition, state)| (partition, state.position))
+    }
+
+    /// The offsets between those that the database has seen and the range's first record, if there are any.
+    pub(super) fn skipped(&self, range: &OffsetRange, records: &[Record]) -> Option<Range<i64>> {
+        let first_record = records.iter().find(|record| record.partition == range.partition);
+        let resumed_at = first_record.map_or(range.next, |record| record.offset);
+        let first_unseen = self.partitions.get(&range.partition)?.seen_until.max(range.from);
+        (first_unseen < resumed_at).then_some(first_unseen..resumed_at)
     }
 
     pub(super) fn is_loaded(&self) -> bool {
@@ -94,11 +92,6 @@ impl Assignment {
             state.uninterrupted = Timer::EXPIRED;
             state.idle_check = Timer::EXPIRED;
         }
-    }
-
-    /// Goes back to `offset`, and reads the partition's checkpoint again.
-    pub(super) fn rewind(&mut self, partition: &Partition, offset: i64) {
-        self.assign(&Offsets::from([(partition.clone(), offset)]));
     }
 
     /// Forgets all that was known about the partition's old log. The new one begins at `first_offset`.
@@ -150,33 +143,6 @@ impl Assignment {
         let (partition, state) = self.partitions.iter_mut().find(|(_, state)| is_due(state))?;
         state.idle_check = Timer::new(now, IDLE_CHECK_INTERVAL);
         Some((partition.clone(), state.last_record?))
-    }
-
-    pub(super) fn note_delivery(&mut self, delivery: &Delivery) {
-        for (partition, state) in &mut self.partitions {
-            if delivery.reached.get(partition).is_some_and(|&next| next != state.position) {
-                state.activity = Activity::Delivered;
-            }
-        }
-    }
-
-    pub(super) fn has_quiet_partition(&self) -> bool {
-        self.partitions.values().any(|state| state.activity != Activity::Delivered)
-    }
-
-    /// Returns a partition that had unread records at this call and at the previous one, and has delivered
-    /// nothing in between. `on_kafka` has the offsets that each partition holds now.
-    pub(super) fn find_stalled(&mut self, on_kafka: &PartitionRanges) -> Option<Partition> {
-        let mut stalled = None;
-        for (partition, state) in &mut self.partitions {
-            let has_unread =
-                on_kafka.get(partition).is_some_and(|range| !range.is_empty() && range.end != state.position);
-            if has_unread && state.activity == Activity::QuietWithBacklog {
-                stalled = Some(partition.clone());
-            }
-            state.activity = if has_unread { Activity::QuietWithBacklog } else { Activity::Quiet };
-        }
-        stalled
     }
 
     /// A range for each partition that has moved. `idle_end` may give the others one too.
