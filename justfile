@@ -22,6 +22,12 @@ test *filter:
     cargo test --locked --workspace --doc --quiet -- "$@"
     cargo test --locked --workspace --tests --no-fail-fast -- --test-threads=6 "$@"
 
+# Break the domains and the counter's SQL in every way, and see their tests fail. Flags go to cargo-mutants
+mutants *flags:
+    cargo mutants --workspace --output "{{ target }}" "$@"
+    @scripts/jars kafka >/dev/null
+    cargo test --locked --workspace --test system sql_mutants
+
 # Run three instances under seeded faults, and check that nothing was lost
 chaos *flags:
     @cargo build --locked

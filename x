@@ -22,13 +22,13 @@ find_missing_packages() {
     has cargo >/dev/null || { need curl has curl; need ca-certificates test -d /etc/ssl/certs; }
     case "$1" in
         demo) need postgresql has_postgres ;;
-        test | chaos | fuzz-api | bench | record-release)
+        test | mutants | chaos | fuzz-api | bench | record-release)
             need postgresql has_postgres
             need "$(jdk_package)" has_java_17
             need maven has mvn
             ;;&
         test | chaos | fuzz-api | bench | lint) need python3-venv python3 -c 'import ensurepip' ;;&
-        test | record-release) need eatmydata has eatmydata ;;&
+        test | mutants | record-release) need eatmydata has eatmydata ;;&
         test)
             need chromium-driver has chromedriver
             need nginx has nginx
@@ -84,8 +84,15 @@ install_just() {
     cargo install --locked --debug just
 }
 
+install_mutants() {
+    has cargo-mutants >/dev/null && return 0
+    echo "x: installing cargo-mutants with cargo"
+    cargo install --locked --debug --version 27.1.0 cargo-mutants
+}
+
 find_missing_packages "${1:-}"
 install_packages
 install_rust
 install_just
+[ "${1:-}" != mutants ] || install_mutants
 exec just "$@"

@@ -1,4 +1,14 @@
-use domain_feeds::{ActionKind, InvestorVisit, Lead, LeadExpiry, LeadStatus, LinkUse, SelectionLink, Visits};
+//! Leads, visits through links, and what the feeds keep.
+#![allow(clippy::unwrap_used)]
+
+use domain_feeds::{
+    ActionKind, Attachment, EventPosition, InvestorVisit, Lead, LeadExpiry, LeadStatus, LinkUse,
+    SelectionLink, Visits, latest_sendings,
+};
+use kernel::Cursor;
+use proptest::collection::vec;
+use proptest::option;
+use proptest::prelude::*;
 use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
 
@@ -30,15 +40,6 @@ fn an_agent_does_not_learn_of_a_view_from_before_the_first_sending() {
 }
 
 #[test]
-fn visits_add_up_in_any_order() {
-    let sum = Visits { count: 3, first_at: Some(day(1)), last_at: Some(day(3)) };
-    for days in [[1, 2, 3], [3, 1, 2], [2, 3, 1]] {
-        assert_eq!(days.map(visit_on).into_iter().fold(Visits::default(), Visits::plus), sum);
-    }
-    assert_eq!(sum.plus(Visits::default()), sum);
-}
-
-#[test]
 fn a_lead_expires_without_activity_and_new_activity_revives_it() {
     let expiry = LeadExpiry(Duration::days(30));
     let idle = lead(None, Visits::default());
@@ -61,4 +62,115 @@ fn a_visit_is_the_investors_only_through_their_link_and_not_with_another_users_t
     assert_eq!(investor_visit(ActionKind::VisitLink, Some(investor), Some(stranger)), None);
     assert_eq!(investor_visit(ActionKind::VisitLink, None, Some(investor)), None);
     assert_eq!(investor_visit(ActionKind::CopyLink, Some(investor), Some(investor)), None);
+}
+
+const OWNER: Uuid = Uuid::from_u128(1);
+
+fn sending(selection: u128, day_number: i64) -> Attachment {
+    Attachment {
+        position: EventPosition {
+            occurred_at: day(day_number),
+            version: day_number,
+            message_id: Uuid::from_u128(selection),
+        },
+        agent: OWNER,
+        investor: Uuid::max(),
+        selection: Uuid::from_u128(selection),
+        name: format!("As on day {day_number}"),
+    }
+}
+
+/// One sending a day from day 0 on, in the order of sending and in some order of arrival.
+fn sendings() -> impl Strategy<Value = (Vec<Attachment>, Vec<Attachment>)> {
+    vec(1..4_u128, 0..8).prop_flat_map(|selections| {
+        let sent = Vec::from_iter((0..).zip(selections).map(|(day, selection)| sending(selection, day)));
+        (Just(sent.clone()), Just(sent).prop_shuffle())
+    })
+}
+
+fn link_use() -> impl Strategy<Value = LinkUse> {
+    let person = || option::of((1..4_u128).prop_map(Uuid::from_u128));
+    (any::<bool>(), person(), person()).prop_map(|(is_visit, recipient, user)| LinkUse {
+        id: Uuid::max(),
+        kind: if is_visit { ActionKind::VisitLink } else { ActionKind::CopyLink },
+        occurred_at: day(1),
+        link: SelectionLink { selection: Uuid::max(), owner: OWNER, recipient },
+        user,
+        session: None,
+    })
+}
+
+proptest! {
+    #![proptest_config(property::seeded())]
+
+    #[test]
+    fn visits_add_up_in_any_order(days in vec(0..99_i64, 0..6)) {
+        let sum = days.iter().copied().map(visit_on).fold(Visits::default(), Visits::plus);
+        let mut days = Vec::from_iter(days.into_iter().map(day));
+        days.sort();
+        prop_assert_eq!(sum, Visits { count: days.len() as u64, first_at: days.first().copied(), last_at: days.last().copied() });
+    }
+
+    #[test]
+    fn a_lead_and_its_card_do_not_depend_on_the_order_of_arrival((sent, arrived) in sendings()) {
+        let last_day = day(sent.len() as i64 - 1);
+        prop_assert_eq!(Lead::of_sendings(&arrived), sent.first().map(|_| Lead::new(Uuid::max(), day(0), last_day)));
+
+        // The oracle is an agent who replaces a selection on the card each time that they send it.
+        let mut card = Vec::<Attachment>::new();
+        for sending in sent {
+            card.retain(|shown| shown.selection != sending.selection);
+            card.push(sending);
+        }
+        let mut latest = latest_sendings(arrived);
+        latest.sort_by_key(|sending| Cursor::from(sending.position));
+        prop_assert_eq!(latest, card);
+    }
+
+    #[test]
+    fn only_an_owners_visit_to_their_own_link_does_not_count(link_use in link_use()) {
+        let is_own_visit = matches!(link_use, LinkUse { kind: ActionKind::VisitLink, user: Some(OWNER), .. });
+        prop_assert_eq!(link_use.counts(), !is_own_visit);
+    }
+
+    #[test]
+    fn a_repeat_may_gain_or_lose_its_token_and_change_nothing_else(first in link_use(), other in link_use()) {
+        let without_token = LinkUse { user: None, ..first };
+        prop_assert!(first.is_repeated_by(&first) && first.is_repeated_by(&without_token) && without_token.is_repeated_by(&first));
+        for second in [LinkUse { kind: other.kind, ..first }, LinkUse { link: other.link, ..first }] {
+            prop_assert_eq!(first.is_repeated_by(&second), second == first);
+        }
+        let by_another_user = LinkUse { user: Some(Uuid::max()), ..first };
+        prop_assert_eq!(first.is_repeated_by(&by_another_user), first.user.is_none());
+    }
+
+    /// An erasure must find every id of a person that the row holds.
+    #[test]
+    fn a_use_names_everybody_whose_id_it_holds(link_use in link_use(), person in (1..4_u128).prop_map(Uuid::from_u128)) {
+        prop_assert_eq!(link_use.people().any(|named| named == person), format!("{link_use:?}").contains(&person.to_string()));
+    }
+}
+
+#[test]
+fn the_crm_takes_only_a_sending_and_quotes_little_of_another_action() {
+    assert_eq!(sending(1, 1).admit("sENT"), Ok(sending(1, 1)));
+    let error = sending(1, 1).admit(&"x".repeat(99)).unwrap_err().to_string();
+    assert!(error.starts_with(&format!("Action is \"{}\",", "x".repeat(64))), "{error}");
+}
+
+/// These names are stored.
+#[test]
+fn an_action_is_read_back_from_its_name_and_says_whether_it_names_the_selection() {
+    for (name, has_name) in [
+        ("CreateSelection", true),
+        ("UpdateSelection", true),
+        ("ShareSelection", true),
+        ("AddToSelection", false),
+        ("DeleteSelection", false),
+        ("VisitSelectionLink", false),
+        ("CopySelectionLink", false),
+    ] {
+        let kind: ActionKind = name.parse().unwrap();
+        assert_eq!((kind.name(), kind.has_name()), (name, has_name));
+    }
 }

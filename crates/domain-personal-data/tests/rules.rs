@@ -28,6 +28,12 @@ proptest! {
     }
 
     #[test]
+    fn a_request_is_judged_like_an_event_that_was_sent_after_the_erasure(seconds in -9..9_i64) {
+        let origin = origin(seconds, END);
+        prop_assert_eq!(tombstone().covers_request(origin.occurred_at), tombstone().covers(&origin));
+    }
+
+    #[test]
     fn a_later_record_is_covered_only_if_its_event_is_old(seconds in -9..9_i64, offset in END..END + 3) {
         prop_assert_eq!(tombstone().covers(&origin(seconds, offset)), seconds <= 0);
     }
@@ -58,10 +64,20 @@ fn what_emits_events_is_erased_before_the_tombstone_and_everything_after_it() {
 }
 
 #[test]
-fn an_investor_does_not_get_the_name_of_the_agents_selection() {
-    assert_eq!(DataCategory::CrmEntries.hidden_fields(false), ["selectionName"]);
-    assert!(DataCategory::CrmEntries.hidden_fields(true).is_empty());
+fn somebody_elses_row_is_exported_without_what_only_its_owner_may_see() {
+    let hidden = |is_own_row| {
+        let fields = DataCategory::ALL.iter().flat_map(|category| {
+            category.hidden_fields(is_own_row).iter().map(|field| format!("{}.{field}", category.name()))
+        });
+        Vec::from_iter(fields).join(" ")
+    };
+    assert_eq!(
+        hidden(false),
+        "shares.publicCode snapshots.selection linkUses.sessionId crmEntries.selectionName deadLetters.value"
+    );
+    assert_eq!(hidden(true), "");
 }
+
 #[test]
 fn a_topic_that_was_created_again_does_not_hide_the_person_for_ever() {
     assert!(!tombstone().covers(&origin(Duration::days(8).whole_seconds(), 0)));

@@ -1,4 +1,4 @@
-use domain_selections::catalogue::{ALL, Consumer, Need, SNAPSHOT_CREATED, Status, minimality};
+use domain_selections::catalogue::{ALL, Consumer, Need, Operation, SNAPSHOT_CREATED, Status, minimality};
 
 #[test]
 fn every_entry_is_what_the_minimality_rule_decides() {
@@ -33,4 +33,16 @@ fn an_event_that_nobody_reads_is_rejected() {
     let assessment = minimality(&[]);
     assert!(!assessment.publish);
     assert_eq!(assessment.reasons, ["Nobody would read it."]);
+}
+
+#[test]
+fn each_operation_names_a_route_of_the_api() {
+    let document = include_str!("../../../../openapi/openapi.json");
+    let operations = Vec::<Operation>::from_iter(ALL.iter().flat_map(|entry| entry.operations).copied());
+    for operation in operations {
+        let (method, path) = operation.route().split_once(' ').unwrap();
+        let (_, after_path) = document.split_once(&format!("\"{path}\": {{")).expect(path);
+        let methods = after_path.split("\"/api/").next().unwrap();
+        assert!(methods.contains(&format!("\"{}\": {{", method.to_lowercase())), "{method} {path}");
+    }
 }

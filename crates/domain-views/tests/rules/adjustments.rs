@@ -1,5 +1,6 @@
 use domain_views::{
-    OpeningRejection, OpeningTotal, Totals, ViewAdjustment, ViewValues, adjusted_view, opening_total,
+    LedgerChanges, OpeningRejection, OpeningTotal, Totals, ViewAdjustment, ViewValues, Viewers,
+    adjusted_view, opening_total,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -85,6 +86,8 @@ fn an_opening_total_must_be_one_that_views_could_add_up_to() {
     let tomorrow = NOW + Duration::DAY;
 
     assert_eq!(admit(3, 0, Some(NOW)), Ok(Totals::new(3, Duration::ZERO, NOW)));
+    let limit = 1_000_000_000_000;
+    assert!(admit(limit, limit, Some(NOW)).is_ok());
     assert_eq!(admit(0, 0, None), Ok(Totals::default()));
     assert_eq!(admit(0, 0, Some(tomorrow)), Ok(Totals::default()));
 
@@ -110,4 +113,29 @@ fn a_copy_that_lacks_parts_waits_for_ten_minutes_of_silence_and_then_says_so() {
     assert_eq!([None, after(10), after(11)].map(|time| partial.is_final(time)), [false, false, true]);
     assert_eq!(whole.reason("bot"), "bot");
     assert_eq!(partial.reason("bot"), "bot (incomplete: its copy lacks some of its 3 rows)");
+}
+
+#[test]
+fn a_reason_names_a_viewer_in_any_spelling_of_the_id() {
+    let [user, session, other] = [0xa1, 0xb2, 0xc3].map(Uuid::from_u128);
+    let viewers = Viewers { users: vec![user.into()], sessions: vec![session.into()] };
+    for spelling in [user.to_string(), session.simple().to_string(), user.braced().to_string().to_uppercase()]
+    {
+        assert!(viewers.are_named_in(&format!("the bot {spelling}.")), "{spelling}");
+    }
+    assert!(!viewers.are_named_in(&format!("ticket {other}")));
+}
+
+#[test]
+fn a_rebuild_has_something_to_write_only_for_added_and_corrected_rows() {
+    let reported = LedgerChanges {
+        conflicts_with_topic: 8,
+        only_in_ledger: 16,
+        conflicts_with_file: 32,
+        ..LedgerChanges::default()
+    };
+    assert_eq!(
+        LedgerChanges { added_from_topic: 1, added_from_file: 2, corrected: 4, ..reported }.rows_to_write(),
+        7
+    );
 }

@@ -36,3 +36,19 @@ fn a_view_is_truncated_to_microseconds() {
     assert_eq!(view.duration(), Duration::new(42, 123_456_000));
     assert_eq!(view.last_activity_at(), datetime!(2026-03-01 9:00:10.123456 UTC));
 }
+
+#[test]
+fn the_widest_limits_admit_what_any_setting_would() {
+    let longest = Duration::seconds(u32::MAX.into());
+    let values = ViewValues { duration: longest, ..admit(Duration::ZERO, NOW).unwrap().into() };
+    assert!(View::admit(values, &Limits::widest(), NOW).is_ok());
+}
+
+#[test]
+fn only_an_event_that_equals_the_ledgers_row_can_have_counted() {
+    let event = admit(Duration::SECOND, NOW).unwrap();
+    let row = ViewValues::from(event);
+    assert!(event.has_counted_as(row));
+    assert!(!event.has_counted_as(ViewValues { duration: Duration::MINUTE, ..row }));
+    assert!(!event.has_counted_as(ViewValues { object: Uuid::from_u128(2).into(), ..row }));
+}

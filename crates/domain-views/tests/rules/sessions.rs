@@ -44,6 +44,21 @@ proptest! {
     }
 
     #[test]
+    fn the_view_of_an_erased_person_ends_and_names_nobody(session in session_id(), has_ended: bool) {
+        let closed_at = has_ended.then_some(NOW - Duration::HOUR);
+        let view = TrackedView { closed_at, ..open(Some(Uuid::max().into()), Some(session)) };
+        prop_assert_eq!(view.end_anonymously(NOW), TrackedView { closed_at: closed_at.or(Some(NOW)), ..open(None, None) });
+    }
+
+    #[test]
+    fn an_open_view_began_with_the_earliest_of_its_openings(seconds in proptest::collection::vec(-9..9_i64, 1..4), has_ended: bool) {
+        let first = TrackedView { closed_at: has_ended.then_some(NOW), ..open(None, None) };
+        let view = seconds.iter().fold(first, |view, &seconds| view.begun_by(NOW + Duration::seconds(seconds)));
+        let earliest = if has_ended { 0 } else { seconds.into_iter().fold(0, i64::min) };
+        prop_assert_eq!(view.engagement.started_at, NOW + Duration::seconds(earliest));
+    }
+
+    #[test]
     fn an_opening_claims_at_most_five_minutes_and_an_ended_view_has_the_nearest_second(milliseconds in 0..400_000_i64) {
         let engagement = Engagement::begin_with(Duration::milliseconds(milliseconds), NOW, &Limits::default());
         let claimed = Duration::milliseconds(milliseconds.min(300_000));

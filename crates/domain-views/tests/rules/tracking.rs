@@ -146,5 +146,11 @@ proptest! {
         let gap = limits.heartbeat_interval() * 2_u8;
         let view = open(1, None).close_if_idle(NOW + gap, &limits).heartbeat(from(None), NOW + gap, &limits);
         prop_assert_eq!(view.map(|view| view.engagement.duration), Ok(gap));
+        prop_assert_eq!(limits.presence_time(), gap);
     }
+}
+
+#[test]
+fn by_default_a_page_sends_a_heartbeat_every_15_seconds() {
+    assert_eq!(Limits::default().heartbeat_interval(), Duration::seconds(15));
 }
