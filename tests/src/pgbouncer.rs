@@ -7,7 +7,7 @@ use nix::unistd::Uid;
 
 use crate::Deployment;
 
-/// PgBouncer. In transaction mode, it hands out its four server connections in turn.
+/// PgBouncer. In transaction mode, it hands out its five server connections in turn.
 pub struct PgBouncer {
     pub address: String,
     sandbox: Sandbox,
@@ -16,7 +16,7 @@ pub struct PgBouncer {
 impl PgBouncer {
     /// `mode` is `session` or `transaction`.
     pub fn start(deployment: &Deployment, mode: &str) -> Self {
-        let pool_size = if mode == "transaction" { 4 } else { 40 };
+        let pool_size = if mode == "transaction" { 5 } else { 40 };
         let url = reqwest::Url::parse(&deployment.database_url).unwrap();
         let port = reserve_port().unwrap();
         // PgBouncer refuses to run as root.

@@ -166,9 +166,25 @@ fn audits_are_daily_and_come_sooner_while_there_is_a_difference() {
 #[test]
 fn the_first_event_names_the_viewer_and_any_event_beats_the_ledger() {
     let from_event = |offset| ViewFact::from_event(view(1, 1), None, Some(Uuid::max()), offset);
-    assert!(from_event(7).precedence > from_event(8).precedence);
+    // Kafka's offsets are far below the range of the type, and any two of them must differ.
+    assert!(from_event(1 << 62).precedence > from_event((1 << 62) + 1).precedence);
+    assert!(from_event(0).precedence > from_event(1).precedence);
     assert!(from_event(1 << 62).precedence > ViewFact::from_ledger(view(1, 1)).precedence);
     assert_eq!(from_event(7).session, None);
+}
+
+#[test]
+fn an_erasure_takes_the_viewer_out_of_the_facts_that_it_covers_and_is_noted_in_the_others() {
+    let [user, session] = [1, 2].map(|id| Some(Uuid::from_u128(id)));
+    let fact = ViewFact::from_event(view(1, 1), user, session, 7);
+    let person = |fact: ViewFact| (fact.viewer, fact.session, fact.known_erasure);
+    assert_eq!(person(fact.after_erasure(NOW, true)), (None, None, None));
+    assert_eq!(person(fact.after_erasure(NOW, false)), (user, session, Some(NOW)));
+}
+
+#[test]
+fn a_view_that_no_adjustment_changes_is_plainly_counted() {
+    assert_eq!(FactStatus::from(unadjusted(view(1, 1))).status, ViewStatus::Counted);
 }
 
 fn query(from: Date, to: Date, grouping: Grouping, zone: &str) -> FunnelQuery {

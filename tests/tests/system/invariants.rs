@@ -90,7 +90,7 @@ async fn inv_lvs_006_no_route_writes_a_counter() {
     deployment.use_clickhouse(&shared_clickhouse()).await;
     deployment.set("PIN_FAVORITES_URL", &favorites_service().await);
     deployment.set("PIN_WRITES_BURST", "100000");
-    let api = deployment.serve("api,jobs,relay,popularity,dev-stats").await;
+    let api = deployment.serve("api,jobs,relay,crm,popularity,dev-stats").await;
     // A sequence also counts the attempts that are rolled back.
     let mut watch = "CREATE SEQUENCE writes; CREATE FUNCTION note_write() RETURNS trigger LANGUAGE plpgsql AS
         $$ BEGIN PERFORM nextval('public.writes'); RETURN NULL; END $$;"
@@ -108,17 +108,15 @@ async fn inv_lvs_006_no_route_writes_a_counter() {
     let document: Value = serde_json::from_str(&deployment.run("openapi").await.stdout).unwrap();
     for (path, operations) in document["paths"].as_object().unwrap() {
         for method in operations.as_object().unwrap().keys() {
-            // The ranking and the funnel answer only when their workers have begun.
-            wait_until(&format!("{method} {path} succeeds"), async || call(&api, method, path).await < 300)
-                .await;
+            call_until_it_succeeds(&api, method, path).await;
             let writes = deployment.number("SELECT is_called::int::bigint FROM writes").await;
             assert_eq!(writes, 0, "{method} {path} writes a counter");
         }
     }
 }
 
-/// Calls a route about things that exist, with every parameter and field that any route requires. Returns the status.
-async fn call(api: &Instance, method: &str, path: &str) -> u16 {
+/// Calls a route about things that exist, with every parameter and field that any route requires.
+async fn call_until_it_succeeds(api: &Instance, method: &str, path: &str) {
     let selection = OwnedSelection::create(api, "Any").await;
     let user = selection.owner;
     let investor = Uuid::new_v4();
@@ -132,7 +130,8 @@ async fn call(api: &Instance, method: &str, path: &str) -> u16 {
     api.request("POST", VIEWS_PATH).as_user(user).json(view).await.expect_status(201);
 
     let id = if path.contains("dead-letters") { "1".into() } else { selection.id.to_string() };
-    let mut url = format!("{path}?ids={user}&ownerId={user}&by=views&window=today");
+    let by = if path.ends_with("funnel") { "day" } else { "views" };
+    let mut url = format!("{path}?ids={user}&ownerId={user}&by={by}&window=today");
     for (name, value) in [
         ("{id}", id.as_str()),
         ("{projectId}", &id),
@@ -140,12 +139,20 @@ async fn call(api: &Instance, method: &str, path: &str) -> u16 {
         ("{agentId}", &user.to_string()),
         ("{investorId}", &investor.to_string()),
         ("{shareId}", share["id"].as_str().unwrap()),
-        ("{snapshotId}", snapshot["id"].as_str().unwrap()),
+        ("{snapshotId}", snapshot["snapshotId"].as_str().unwrap()),
         ("{publicCode}", public_code(&share)),
     ] {
         url = url.replace(name, value);
     }
-    let body = json!({"ids": [user], "name": "New", "propertyObjectId": user, "propertyObjectIds": [user], "investorId": investor});
-    let request = api.request(&method.to_uppercase(), &url).with_token(token(user, EVERY_PERMISSION));
-    if matches!(method, "get" | "delete") { request.await.status } else { request.json(body).await.status }
+    let mut body = json!({"ids": [user], "name": "New", "propertyObjectId": user, "investorId": investor});
+    if path.ends_with("items") {
+        body["propertyObjectIds"] = json!([user]);
+    }
+    // A lead, the ranking and the funnel are there only when their workers have got to them.
+    wait_until(&format!("{method} {path} succeeds"), async || {
+        let request = api.request(&method.to_uppercase(), &url).with_token(token(user, EVERY_PERMISSION));
+        let request = if matches!(method, "get" | "delete") { request } else { request.json(body.clone()) };
+        request.await.status < 300
+    })
+    .await;
 }

@@ -77,6 +77,14 @@ proptest! {
     }
 
     #[test]
+    fn an_opening_that_claims_time_is_a_view_that_began_that_much_earlier(seconds in 0..600_i64) {
+        let limits = Limits::default();
+        let engaged = Duration::seconds(seconds);
+        let opened_in_time = Engagement::begin(NOW - engaged.min(Duration::minutes(5)));
+        prop_assert_eq!(Engagement::begin_with(engaged, NOW, &limits), opened_in_time.report(engaged, NOW, &limits));
+    }
+
+    #[test]
     fn a_gap_adds_at_most_max_gap(steps in steps()) {
         for (before, after) in heartbeats(steps, Limits::default()) {
             prop_assert!(after.duration - before.duration <= Duration::seconds(30));

@@ -47,6 +47,13 @@ async fn the_counters_come_back_from_clickhouse_with_their_adjustments() {
     scene.model.views.push(voided);
     scene.assert_exact(&api).await;
     assert_eq!(scene.deployment.report("views audit").await["verdict"], "clean");
+
+    let rejected =
+        "INSERT INTO view_facts (id, last_activity_at) VALUES (generateUUIDv4(), now() + INTERVAL 1 YEAR)";
+    scene.clickhouse.sql(rejected).await;
+    let report = scene.deployment.report("views rebuild --from-dev-stats").await;
+    assert_eq!(report["verdict"], "clean");
+    assert_eq!(report["sources"]["poison"], 1);
 }
 
 #[tokio::test]
