@@ -117,8 +117,10 @@ async fn inv_lvs_006_no_route_writes_a_counter() {
 
 /// Calls a route about things that exist, with every parameter and field that any route requires.
 async fn call_until_it_succeeds(api: &Instance, method: &str, path: &str) {
-    let selection = OwnedSelection::create(api, "Any").await;
-    let user = selection.owner;
+    // The mock gives this user one favourite.
+    let user = Uuid::from_u128(Uuid::new_v4().as_u128() / 1000 * 1000 + 1);
+    let selection = OwnedSelection { id: Uuid::new_v4(), owner: user };
+    selection.create_request(api, "Any").await.expect_status(201);
     let investor = Uuid::new_v4();
     let share = selection.share(api, investor).await;
     let snapshot = api

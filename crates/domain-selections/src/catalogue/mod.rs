@@ -6,9 +6,7 @@
 mod entries;
 mod rule;
 
-pub use entries::{
-    ALL, CREATED, DELETED, ITEM_ADDED, LINK_COPIED, LINK_VISITED, SHARED, SNAPSHOT_CREATED, UPDATED,
-};
+pub use entries::*;
 pub use rule::{Assessment, minimality};
 
 use crate::EventKind;
