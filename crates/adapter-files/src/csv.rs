@@ -53,6 +53,8 @@ struct RowInput<R> {
     unread: VecDeque<u8>,
     /// Whether we have closed a quote that was only a character of its cell.
     has_stray_quote: bool,
+    /// A cell of a row may quote another row, but the name of a column does not.
+    is_header: bool,
 }
 
 impl<R: Read> RowInput<R> {
@@ -75,7 +77,7 @@ impl<R: Read> RowInput<R> {
         }
 
         let line = next.ok_or("a quote opens here and never closes")?;
-        if is_next_a_row && !line.bytes.contains(&b'"') {
+        if is_next_a_row && (self.is_header || !line.bytes.contains(&b'"')) {
             return Err(format!("a quote opens here and swallows the row on line {}", line.number));
         }
         self.add_line(&line.bytes);
@@ -111,6 +113,7 @@ impl<R: Read> CsvReader<R> {
             row_bytes: 0,
             unread: VecDeque::new(),
             has_stray_quote: false,
+            is_header: false,
         };
         let mut reader = Self { parser: parser(input, separator), header: ByteRecord::new() };
         reader.header =
@@ -151,6 +154,7 @@ impl<R: Read> CsvReader<R> {
         first_line.clone_into(&mut input.first_line);
         input.row_bytes = 0;
         input.has_stray_quote = false;
+        input.is_header = self.header.is_empty();
         input.add_line(first_line);
         let mut cells = ByteRecord::with_capacity(first_line.len(), self.header.len());
         self.parser.read_byte_record(&mut cells).map_err(|error| error.to_string())?;

@@ -120,13 +120,15 @@ fn a_dot_before_three_digits_is_ambiguous_unless_commas_separate_the_cells() {
 
 #[test]
 fn the_name_of_an_ignored_column_may_span_lines() {
-    let read_with_column = |column_name| {
-        let file = format!("{HEADER},{column_name}\n{IDS},2026-03-01T09:00:00Z,1,,\n");
+    let read_with_column = |column_name, cell| {
+        let file = format!("{HEADER},{column_name}\n{IDS},2026-03-01T09:00:00Z,1,,{cell}\n");
         read_views(file.as_bytes(), None)
     };
 
-    assert_eq!(read_with_column("\"Agent's\ncomment\"").unwrap().len(), 1);
-    assert!(read_with_column("\"Agent's").unwrap_err().contains("swallows the row on line 2"));
+    for cell in ["", "\"quoted\""] {
+        assert_eq!(read_with_column("\"Agent's\ncomment\"", cell).unwrap().len(), 1);
+        assert!(read_with_column("\"Agent's", cell).unwrap_err().contains("swallows the row on line 2"));
+    }
 }
 
 #[test]

@@ -21,8 +21,6 @@ pub(super) const UNSEARCHED: &str = "
 const POSITION: &str = "SELECT letters_checked_until FROM engagement.erasures WHERE person_hash = $1";
 const SET_POSITION: &str = "UPDATE engagement.erasures SET letters_checked_until = $2 WHERE person_hash = $1";
 
-/// The ids of several records are looked up together, until there are this many.
-
 /// The ids in any letter that have one of these hashes.
 pub(super) async fn find_people(
     connection: &Connection,

@@ -15,6 +15,9 @@ use super::{
 };
 
 const VERSION_WARNING_INTERVAL: Duration = Duration::from_secs(600);
+/// Each refused event costs about two transactions, and a lane that does not poll for a minute loses its partitions. A
+/// batch with more of them fails, so that the lane halves it.
+const MAX_REFUSED_EVENTS: usize = 2000;
 
 /// A decoder and an inbox together. The trait hides the type of their events.
 pub trait BatchHandler: Send + Sync {
@@ -211,6 +214,7 @@ impl<D: Decoder> DecodedBatch<D> {
         while let Some((start, events)) = parts.pop() {
             match self.commit_part(events, &[]).await {
                 Ok(new) => handled.applied += new,
+                Err(fault) if handled.letters.len() == MAX_REFUSED_EVENTS => return Err(fault),
                 Err(fault @ Fault::BadData(_)) if events.len() == 1 => {
                     handled.letters.push((ids[start].clone(), Poison::malformed(explain(&fault))));
                 }

@@ -189,6 +189,19 @@ async fn a_gathered_event_that_the_store_refuses_becomes_a_letter_with_its_recor
 }
 
 #[tokio::test]
+async fn the_search_for_refused_events_gives_up_on_a_batch_that_has_thousands() {
+    let refuse = |batch: &Batch<'_, i64>| {
+        batch.events.iter().any(|&event| event <= 2000).then(|| Err(Fault::BadData("out of range".into())))
+    };
+    let inbox = Arc::new(ScriptedInbox { refuse, stored: Mutex::default() });
+    let mut batch = handler(OffsetDecoder, inbox.clone()).begin("views");
+    batch.add(&Vec::from_iter((0..5000).map(record)));
+    let outcome = batch.commit(&[], RecordSource::Kafka(&MockTopicReader::new())).await;
+    assert!(matches!(outcome, Err(Fault::BadData(_))));
+    assert_eq!(*inbox.stored.lock().unwrap(), Stored::default());
+}
+
+#[tokio::test]
 async fn no_offset_moves_if_another_record_has_the_offset_of_the_refused_event() {
     let mut scene = Scene::new(refuse_event_10);
     scene.expect_fetch_of_record_10(Record { timestamp: 1, ..record(10) });
