@@ -65,8 +65,7 @@ impl<'a> Trial<'a> {
 }
 
 async fn start_relay(deployment: &Deployment) -> Instance {
-    let relay = deployment.serve("relay").await;
-    relay
+    deployment.serve("relay").await
 }
 
 #[tokio::test]
