@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use system_tests::outbox::first_deliveries;
-use system_tests::{Broker, Deployment, Instance, shared_postgres, wait_until};
+use system_tests::{Broker, Deployment, shared_postgres, wait_until};
 
 const ROWS: i32 = 1000;
 const OTHER_KEYS: i32 = 12;
@@ -64,10 +64,6 @@ impl<'a> Trial<'a> {
     }
 }
 
-async fn start_relay(deployment: &Deployment) -> Instance {
-    deployment.serve("relay").await
-}
-
 #[tokio::test]
 async fn a_fresh_producer_keeps_the_order_around_a_refused_record() {
     let deployment = Deployment::new().await;
@@ -75,7 +71,7 @@ async fn a_fresh_producer_keeps_the_order_around_a_refused_record() {
     for large in large_rows() {
         let trial = Trial::new(&deployment, large).await;
         trial.append().await;
-        let _relay = start_relay(&deployment).await;
+        let _relay = deployment.serve("relay").await;
         trial.assert_held_and_then_delivered_in_order().await;
     }
 }
@@ -89,7 +85,7 @@ async fn a_distant_broker_that_forgets_producers_or_answers_too_late_gets_the_re
     ]);
     link.set_delay(Duration::from_millis(5));
     let deployment = Deployment::on(&shared_postgres(), &broker.address).await;
-    let relay = start_relay(&deployment).await;
+    let relay = deployment.serve("relay").await;
     let failures = async || relay.metric(r#"pin_worker_failures_total{worker="relay"}"#).await;
 
     for large in large_rows() {
@@ -117,7 +113,7 @@ async fn no_property_of_the_operator_splits_or_reverses_a_batch() {
     std::fs::write(&properties, text).unwrap();
     let mut deployment = Deployment::new().await;
     deployment.set("PIN_KAFKA_CONFIG", properties.path().to_str().unwrap());
-    let _relay = start_relay(&deployment).await;
+    let _relay = deployment.serve("relay").await;
 
     let trial = Trial::new(&deployment, MIDDLE).await;
     trial.warm_up().await;
