@@ -1,8 +1,8 @@
 //! The PostgreSQL implementations of the ports. All SQL is in this crate, which is internal to the binary.
 //!
 //! [`Database`] implements the ports. A transaction normally begins and ends inside one port method. The exceptions
-//! are `Edit`, `AdjustmentDraft`, `RecountRun`, `UncommittedChange`, `PersonalRows` and the `LedgerSnapshot` of dev-stats, which hold one until they
-//! are committed or dropped.
+//! are `Edit`, `AdjustmentDraft`, `RecountRun`, `UncommittedChange`, `PersonalRows` and the `LedgerSnapshot` of
+//! dev-stats, which hold one until they are committed or dropped.
 
 mod backlog;
 mod changes;

@@ -17,6 +17,9 @@ pub const DECISIONS: &str = "decisions";
 /// The role that sends the outbox. It also runs the consumer `decisions`.
 pub const RELAY: &str = "relay";
 
+/// One copy may list thousands of views.
+pub(crate) const MAX_DECISIONS_PER_BATCH: usize = 50;
+
 /// What is known about a [`TopicConsumer`](messaging::consuming::TopicConsumer) without the settings.
 pub struct Declaration {
     pub name: &'static str,
@@ -58,8 +61,7 @@ pub fn declarations() -> Vec<Declaration> {
         },
         Declaration {
             role: RELAY,
-            // One copy may list thousands of views.
-            max_batch: 50,
+            max_batch: MAX_DECISIONS_PER_BATCH,
             ..declare(DECISIONS, "engagement", vec![DecisionCopy::TOPIC])
         },
     ]

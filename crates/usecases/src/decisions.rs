@@ -17,10 +17,7 @@ use messaging::periodic::periodic;
 use messaging::worker::Worker;
 use time::OffsetDateTime;
 
-use crate::consumers::DECISIONS;
-
-/// One copy may list thousands of views.
-const MAX_BATCH: usize = 50;
+use crate::consumers::{DECISIONS, MAX_DECISIONS_PER_BATCH};
 
 #[async_trait]
 pub trait DecisionStore: Send + Sync {
@@ -61,11 +58,11 @@ fn read_copy(record: &Record) -> Option<DecisionCopy> {
 
 /// `catch_up` follows the consumer `decisions`.
 pub fn decision_keeper(store: Arc<dyn DecisionStore>, catch_up: CatchUp) -> impl Worker {
-    periodic(Duration::from_secs(1), MAX_BATCH, catch_up, move |catch_up, limit| {
+    periodic(Duration::from_secs(1), MAX_DECISIONS_PER_BATCH, catch_up, move |catch_up, limit| {
         let store = store.clone();
         Box::pin(async move {
             let has_more_to_copy = store.copy_decisions(limit).await? == limit;
-            let lost = store.lost_decisions(MAX_BATCH).await?;
+            let lost = store.lost_decisions(MAX_DECISIONS_PER_BATCH).await?;
             if lost.is_empty() {
                 return Ok(has_more_to_copy);
             }

@@ -1,6 +1,5 @@
 //! The commands `views void`, `amend`, `import-totals`, `adjustments` and `undo`.
 
-use std::collections::BTreeMap;
 use std::process::Stdio;
 
 use nix::sys::signal::Signal;
@@ -10,19 +9,18 @@ use system_tests::{Deployment, Instance, wait_until};
 use tempfile::NamedTempFile;
 use uuid::Uuid;
 
-const RANKING: &str = "/api/internal/user-activity/property-objects/ranking";
-const FLAT: Uuid = Uuid::from_u128(1);
-const HOUSE: Uuid = Uuid::from_u128(2);
+pub(crate) const FLAT: Uuid = Uuid::from_u128(1);
+pub(crate) const HOUSE: Uuid = Uuid::from_u128(2);
 
 /// A running service that has counted `events`.
-struct Scene {
-    deployment: Deployment,
-    instance: Instance,
-    events: Vec<Value>,
+pub(crate) struct Scene {
+    pub(crate) deployment: Deployment,
+    pub(crate) instance: Instance,
+    pub(crate) events: Vec<Value>,
 }
 
 impl Scene {
-    async fn new(events: Vec<Value>) -> Self {
+    pub(crate) async fn new(events: Vec<Value>) -> Self {
         let deployment = Deployment::new().await;
         let topic = deployment.create_topic(TOPIC).await;
         deployment.kafka.send_in_order(&topic, &events).await;
@@ -32,7 +30,7 @@ impl Scene {
     }
 
     /// Runs a `views` command that may lower counters, and returns its report.
-    async fn adjust(&self, arguments: &str) -> Value {
+    pub(crate) async fn adjust(&self, arguments: &str) -> Value {
         self.deployment.report(&format!("views {arguments} --reason test --allow-decrease")).await
     }
 
@@ -291,86 +289,6 @@ async fn a_killed_void_changes_nothing_and_a_second_command_is_refused_meanwhile
     assert_eq!(deployment.report("views rebuild").await["verdict"], "clean");
     assert_eq!(deployment.counted_views().await, 2);
     assert_eq!(deployment.report("views adjustments").await, json!([]));
-}
-
-/// The property catalogue's copy of the counts.
-#[derive(Default)]
-struct Catalogue {
-    views: BTreeMap<String, i64>,
-    updated_since: Option<String>,
-}
-
-impl Catalogue {
-    /// Returns the items that have changed.
-    async fn sync(&mut self, instance: &Instance) -> Vec<Value> {
-        let since =
-            self.updated_since.as_ref().map(|time| format!("&updatedSince={time}")).unwrap_or_default();
-        let page = instance.get(&format!("{RANKING}?by=id{since}")).await.expect_status(200);
-        self.updated_since = Some(page["nextUpdatedSince"].as_str().unwrap().replace('+', "%2B"));
-        let items = page["items"].as_array().unwrap().clone();
-        for item in &items {
-            self.views.insert(
-                item["propertyObjectId"].as_str().unwrap().into(),
-                item["viewsCount"].as_i64().unwrap(),
-            );
-        }
-        items
-    }
-}
-
-#[tokio::test]
-async fn a_sync_gets_a_change_that_was_committed_late_or_behind_its_cursor() {
-    let scene = Scene::new(vec![event(FLAT, 1), event(HOUSE, 1)]).await;
-    let Scene { deployment, instance, .. } = &scene;
-    let mut catalogue = Catalogue::default();
-
-    // This batch has changed FLAT, and then waits for HOUSE.
-    let lock_holder = deployment.connect().await;
-    lock_holder
-        .batch_execute(&format!("BEGIN; SELECT FROM {COUNTERS} WHERE id = '{HOUSE}' FOR UPDATE"))
-        .await
-        .unwrap();
-    deployment.send_views(&[event(HOUSE, 1), event(FLAT, 1)]).await;
-    wait_until("the batch waits", async || deployment.sessions_waiting_for_a_lock().await == 1).await;
-    catalogue.sync(instance).await;
-    lock_holder.batch_execute("ROLLBACK").await.unwrap();
-    deployment.wait_until_counted(4).await;
-    catalogue.sync(instance).await;
-    assert_eq!(Vec::from_iter(catalogue.views.values()), [&2, &2]);
-
-    let first_page = instance.get(&format!("{RANKING}?by=id&limit=1")).await.expect_status(200);
-    deployment.send_views(&[event(FLAT, 1)]).await;
-    deployment.wait_until_counted(5).await;
-    let cursor = first_page["nextCursor"].as_str().unwrap();
-    let last_page =
-        instance.get(&format!("{RANKING}?by=id&limit=1&cursor={cursor}")).await.expect_status(200);
-    catalogue.updated_since = Some(last_page["nextUpdatedSince"].as_str().unwrap().replace('+', "%2B"));
-    assert_eq!(catalogue.sync(instance).await.len(), 1);
-    assert_eq!(catalogue.views[&FLAT.to_string()], 3);
-}
-
-#[tokio::test]
-async fn a_sync_by_updated_since_follows_a_counter_down_to_zero() {
-    let scene = Scene::new(vec![event(FLAT, 1), event(FLAT, 2), event(HOUSE, 4)]).await;
-    let mut catalogue = Catalogue::default();
-    catalogue.sync(&scene.instance).await;
-
-    let list = file(["PropertyObjectViewId", scene.events[0]["PropertyObjectViewId"].as_str().unwrap()]);
-    scene.adjust(&format!("void --facts {}", list.path().display())).await;
-    catalogue.sync(&scene.instance).await;
-    assert_eq!(catalogue.views[&FLAT.to_string()], 1);
-
-    scene.adjust(&format!("void --object {FLAT}")).await;
-    let changed = catalogue.sync(&scene.instance).await;
-    assert_eq!(catalogue.views, BTreeMap::from([(FLAT.to_string(), 0), (HOUSE.to_string(), 1)]));
-    assert_eq!(changed.len(), 1);
-    assert_eq!(changed[0]["lastViewedAt"], Value::Null);
-    assert_eq!(scene.instance.view_stats(FLAT).await["lastViewedAt"], Value::Null);
-
-    for order in ["recent", "views"] {
-        let page = scene.instance.get(&format!("{RANKING}?by={order}")).await.expect_status(200);
-        assert_eq!(page["items"], json!([scene.instance.view_stats(HOUSE).await]), "by={order}");
-    }
 }
 
 #[tokio::test]

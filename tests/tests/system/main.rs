@@ -6,6 +6,7 @@ mod adjusting;
 mod adjustment_store;
 mod backlogs;
 mod behind_nginx;
+mod catalogue_sync;
 mod changed_logs;
 mod compatibility;
 mod console;

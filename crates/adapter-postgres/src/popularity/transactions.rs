@@ -31,6 +31,15 @@ async fn writer(
     Ok(calendar::stored(tables).await?.map(|calendar| PopularityWriter { tables, calendar, now }))
 }
 
+/// It first waits for the consumer's batches, and holds up the next ones.
+async fn exclusive_writer(
+    tables: &Connection,
+    now: OffsetDateTime,
+) -> Result<Option<PopularityWriter<'_, Connection>>, Fault> {
+    tables.script(&Lock::Popularity.exclusive()).await?;
+    writer(tables, now).await
+}
+
 #[async_trait]
 impl Apply for ViewerOfView {
     async fn apply(transaction: &Connection, events: &[Self]) -> Result<usize, Fault> {
@@ -71,8 +80,7 @@ impl PopularityStore for Database {
         if !has_work(POPULARITY_VIEWS).await? && !has_work(POPULARITY_SESSIONS).await? {
             return Ok(false);
         }
-        transaction.script(&Lock::Popularity.exclusive()).await?;
-        let Some(writer) = writer(&transaction, now).await? else { return Ok(false) };
+        let Some(writer) = exclusive_writer(&transaction, now).await? else { return Ok(false) };
         let ids = POPULARITY_VIEWS.take(&transaction, limit).await?;
         let sessions = POPULARITY_SESSIONS.take(&transaction, limit).await?;
         writer.follow(&ids, &sessions).await?;
@@ -114,8 +122,7 @@ pub(crate) async fn erase_sign_ins(
     limit: usize,
     now: OffsetDateTime,
 ) -> Result<u64, Fault> {
-    transaction.script(&Lock::Popularity.exclusive()).await?;
-    let Some(writer) = writer(transaction, now).await? else { return Ok(0) };
+    let Some(writer) = exclusive_writer(transaction, now).await? else { return Ok(0) };
     let deleted = transaction.query(sign_ins::DELETE_OWN, &[&person, &(limit as i64)]).await?;
     writer.untie(&column(&deleted, |row| row.get("session_id")), person).await?;
     Ok(deleted.len() as u64)
@@ -128,7 +135,6 @@ pub(crate) async fn erase_viewer(
     limit: usize,
     now: OffsetDateTime,
 ) -> Result<u64, Fault> {
-    transaction.script(&Lock::Popularity.exclusive()).await?;
-    let Some(writer) = writer(transaction, now).await? else { return Ok(0) };
+    let Some(writer) = exclusive_writer(transaction, now).await? else { return Ok(0) };
     Ok(writer.erase_viewer(person, limit).await? as u64)
 }

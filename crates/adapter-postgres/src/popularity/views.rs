@@ -1,7 +1,7 @@
 //! The rows of `popularity.views`.
 
 use async_trait::async_trait;
-use domain_popularity::{CountedDay, DatedView, DatedViews, ViewFilter, ViewTable, Viewer};
+use domain_popularity::{CountedDay, DatedView, DatedViewFilter, DatedViews, ViewTable, Viewer};
 use kernel::{AdjustedView, Fault};
 use time::{Date, Duration};
 use tokio_postgres::Row;
@@ -47,22 +47,22 @@ impl ViewTable for Connection {
         adjusted_views(self, ids).await
     }
 
-    async fn lock_views(&self, filter: ViewFilter<'_>) -> Result<DatedViews, Fault> {
+    async fn lock_views(&self, filter: DatedViewFilter<'_>) -> Result<DatedViews, Fault> {
         match filter {
-            ViewFilter::Ids(ids) => select(self, "id = ANY($1) ORDER BY id FOR UPDATE", &[&ids]).await,
-            ViewFilter::Unsettled(ids) => {
+            DatedViewFilter::Ids(ids) => select(self, "id = ANY($1) ORDER BY id FOR UPDATE", &[&ids]).await,
+            DatedViewFilter::Unsettled(ids) => {
                 let clauses =
                     "id = ANY($1) AND (viewer_state = 'awaited' OR NOT is_counted) ORDER BY id FOR UPDATE";
                 select(self, clauses, &[&ids]).await
             }
-            ViewFilter::InSessions { sessions, viewers } => {
+            DatedViewFilter::InSessions { sessions, viewers } => {
                 let clauses = "viewer_id = ANY($1) AND session_id IN (SELECT unnest($2::uuid[])) ORDER BY id FOR UPDATE";
                 select(self, clauses, &[&viewers, &sessions]).await
             }
-            ViewFilter::OfViewer { viewer, limit } => {
+            DatedViewFilter::OfViewer { viewer, limit } => {
                 select(self, "viewer_id = $1 LIMIT $2 FOR UPDATE", &[&viewer, &(limit as i64)]).await
             }
-            ViewFilter::Expired { last_day, limit } => {
+            DatedViewFilter::Expired { last_day, limit } => {
                 let clauses = "viewer_id IS NOT NULL AND latest_day <= $1 ORDER BY latest_day LIMIT $2 FOR UPDATE SKIP LOCKED";
                 select(self, clauses, &[&last_day.date(), &(limit as i64)]).await
             }

@@ -169,7 +169,7 @@ impl Service {
         let name = consumer.name;
         for consumer in vec![consumer; lanes.into()] {
             let kafka = self.kafka.clone();
-            let group = self.store().prefix().group(name);
+            let group = self.installation.prefix.group(name);
             supervisor.repeat(name, start, move || {
                 let subscription = kafka.subscribe(&group, &consumer.topics)?;
                 Ok(Lane::new(consumer, subscription, kafka.reader(&group)?, Arc::new(SystemClock)))

@@ -14,7 +14,7 @@ use crate::{Calendar, DatedView, Day, DayFigures, NearbyDays, SignIn, ViewerLook
 pub type DatedViews = BTreeMap<Uuid, DatedView>;
 
 #[derive(Clone, Copy, Debug)]
-pub enum ViewFilter<'a> {
+pub enum DatedViewFilter<'a> {
     Ids(&'a [Uuid]),
     /// Those of these ids that do not count, or whose viewer is awaited. For any other view, an event is a repeat.
     Unsettled(&'a [Uuid]),
@@ -39,7 +39,7 @@ pub trait ViewTable: Sync {
     /// Those of the views that the ledger holds, in the order of their ids.
     async fn ledger(&self, ids: &[Uuid]) -> Result<Vec<AdjustedView>, Fault>;
 
-    async fn lock_views(&self, filter: ViewFilter<'_>) -> Result<DatedViews, Fault>;
+    async fn lock_views(&self, filter: DatedViewFilter<'_>) -> Result<DatedViews, Fault>;
 
     /// Stores those that are new, and returns their ids.
     async fn insert_views(&self, views: &DatedViews) -> Result<Vec<Uuid>, Fault>;

@@ -17,7 +17,7 @@ pub const ALL: &[Invariant<Step>] = &[
 pub enum Call {
     /// A heartbeat, a closing or a repeated opening.
     Page,
-    /// This session was closed. It may not be the view's own.
+    /// The closing of a session, which may not be the view's own.
     CloseSession(SessionId),
     /// Only time has passed.
     Nothing,

@@ -5,8 +5,8 @@ use std::sync::{Mutex, MutexGuard};
 
 use async_trait::async_trait;
 use domain_popularity::{
-    Calendar, DatedView, DatedViews, Day, DayFigures, FigureTables, NearbyDays, SignIn, SignInTable,
-    ViewFilter, ViewTable, Viewer, ViewerLookup, WindowFigures,
+    Calendar, DatedView, DatedViewFilter, DatedViews, Day, DayFigures, FigureTables, NearbyDays, SignIn,
+    SignInTable, ViewTable, Viewer, ViewerLookup, WindowFigures,
 };
 use futures_util::FutureExt;
 use kernel::{AdjustedView, Fault};
@@ -61,20 +61,22 @@ impl ViewTable for Tables<'_> {
         Ok(wanted.map(|&view| AdjustedView { counted: view.into(), adjusted: Some(view.into()) }).collect())
     }
 
-    async fn lock_views(&self, filter: ViewFilter<'_>) -> Result<DatedViews, Fault> {
+    async fn lock_views(&self, filter: DatedViewFilter<'_>) -> Result<DatedViews, Fault> {
         let matches = |(id, view): &(Uuid, DatedView)| match filter {
-            ViewFilter::Ids(ids) => ids.contains(id),
-            ViewFilter::Unsettled(ids) => {
+            DatedViewFilter::Ids(ids) => ids.contains(id),
+            DatedViewFilter::Unsettled(ids) => {
                 ids.contains(id) && (view.viewer == Viewer::Awaited || !view.is_counted)
             }
-            ViewFilter::InSessions { sessions, .. } => {
+            DatedViewFilter::InSessions { sessions, .. } => {
                 view.session.is_some_and(|session| sessions.contains(&session))
             }
-            ViewFilter::OfViewer { viewer, .. } => view.viewer == Viewer::Known(viewer),
-            ViewFilter::Expired { last_day, .. } => view.viewer.id().is_some() && view.latest_day <= last_day,
+            DatedViewFilter::OfViewer { viewer, .. } => view.viewer == Viewer::Known(viewer),
+            DatedViewFilter::Expired { last_day, .. } => {
+                view.viewer.id().is_some() && view.latest_day <= last_day
+            }
         };
         let limit = match filter {
-            ViewFilter::OfViewer { limit, .. } | ViewFilter::Expired { limit, .. } => limit,
+            DatedViewFilter::OfViewer { limit, .. } | DatedViewFilter::Expired { limit, .. } => limit,
             _ => usize::MAX,
         };
         Ok(self.state().popularity.views.clone().into_iter().filter(matches).take(limit).collect())

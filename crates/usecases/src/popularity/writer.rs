@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use domain_personal_data::Tombstone;
 use domain_popularity::{
-    Calendar, DatedView, DatedViews, Day, FigureTables, Forgetting, SessionUsers, SignInTable, ViewChange,
-    ViewFilter, ViewTable, Viewer, tally, viewer_lookups,
+    Calendar, DatedView, DatedViewFilter, DatedViews, Day, FigureTables, Forgetting, SessionUsers,
+    SignInTable, ViewChange, ViewTable, Viewer, tally, viewer_lookups,
 };
 use kernel::Fault;
 use time::OffsetDateTime;
@@ -42,7 +42,7 @@ impl<Tables: ViewTable + SignInTable + FigureTables> PopularityWriter<'_, Tables
         // The queue may have brought a view in before its event, or taken out a view that the ledger had lost.
         if !views.is_empty() {
             let ids = Vec::from_iter(views.keys().copied());
-            let stored = self.tables.lock_views(ViewFilter::Unsettled(&ids)).await?;
+            let stored = self.tables.lock_views(DatedViewFilter::Unsettled(&ids)).await?;
             let after_event = |id, view: DatedView| view.after_event(views[&id], after_erasure.contains(&id));
             changes.extend(self.update(&stored, after_event).await?);
         }
@@ -52,7 +52,7 @@ impl<Tables: ViewTable + SignInTable + FigureTables> PopularityWriter<'_, Tables
 
     /// Makes these views agree with the adjusted ledger, and the anonymous views of these sessions with their users.
     pub async fn follow(&self, ids: &[Uuid], sessions: &[Uuid]) -> Result<(), Fault> {
-        let stored = self.tables.lock_views(ViewFilter::Ids(ids)).await?;
+        let stored = self.tables.lock_views(DatedViewFilter::Ids(ids)).await?;
         let mut from_ledger = DatedViews::new();
         for view in self.tables.ledger(ids).await? {
             from_ledger.insert(view.counted.id.uuid(), DatedView::new(view, Viewer::Awaited, &self.calendar));
@@ -73,7 +73,7 @@ impl<Tables: ViewTable + SignInTable + FigureTables> PopularityWriter<'_, Tables
 
     /// Erases the viewer of up to `limit` views, and returns their number.
     pub async fn erase_viewer(&self, viewer: Uuid, limit: usize) -> Result<usize, Fault> {
-        let own = self.tables.lock_views(ViewFilter::OfViewer { viewer, limit }).await?;
+        let own = self.tables.lock_views(DatedViewFilter::OfViewer { viewer, limit }).await?;
         let today = self.calendar.day_of(self.now);
         let mut changes = self.update(&own, |_, view| view.erased(today)).await?;
         // A viewer who is only forgotten stays in the figures.
@@ -84,7 +84,7 @@ impl<Tables: ViewTable + SignInTable + FigureTables> PopularityWriter<'_, Tables
 
     /// Forgets the viewer of up to `limit` old views, and returns their number. No figure changes.
     pub async fn forget_viewers(&self, last_day: Day, limit: usize) -> Result<usize, Fault> {
-        let expired = self.tables.lock_views(ViewFilter::Expired { last_day, limit }).await?;
+        let expired = self.tables.lock_views(DatedViewFilter::Expired { last_day, limit }).await?;
         self.update(&expired, |_, view| view.forgotten()).await?;
         Ok(expired.len())
     }
@@ -97,7 +97,8 @@ impl<Tables: ViewTable + SignInTable + FigureTables> PopularityWriter<'_, Tables
     ) -> Result<Vec<ViewChange>, Fault> {
         let sign_ins = self.tables.sign_ins_of(sessions).await?;
         let viewers = [sessions, &SessionUsers::rivals(&sign_ins), former_user.as_slice()].concat();
-        let stored = self.tables.lock_views(ViewFilter::InSessions { sessions, viewers: &viewers }).await?;
+        let stored =
+            self.tables.lock_views(DatedViewFilter::InSessions { sessions, viewers: &viewers }).await?;
         let session_users = SessionUsers::of(sign_ins);
         self.update(&stored, |_, view| session_users.apply(view)).await
     }
