@@ -54,6 +54,8 @@ async fn an_erasure_is_applied_again_unaided_and_what_the_person_did_later_stays
         .await;
     let opening = json!({"propertyObjectId": FLAT});
     api.request("POST", VIEWS_PATH).as_user(PERSON).json(opening).await.expect_status(201);
+    // The copies of the import and of the letter must not come back with the backup.
+    deployment.wait_until_published().await;
     let dump = deployment.dump();
     assert!(holds(&dump, PERSON) && holds(&dump, only_in_a_letter) && holds(&dump, only_in_a_reason));
 
