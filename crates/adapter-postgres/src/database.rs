@@ -7,7 +7,7 @@ use tokio::sync::Notify;
 use tokio_postgres::types::Type;
 
 use crate::connection::{Budget, ConnectionConfig, Connector, TooFewConnections, Usage};
-use crate::tracking::WaitingCalls;
+use crate::tracking::GroupCommit;
 
 pub struct PoolSettings {
     /// It must be at least 2.
@@ -32,7 +32,7 @@ pub struct Database {
     /// Wakes the relay of this process after an append to the outbox. We do not use PostgreSQL's `NOTIFY`,
     /// because it would force all writers to commit one at a time.
     pub(crate) appended: Arc<Notify>,
-    pub(crate) tracking_calls: Arc<WaitingCalls>,
+    pub(crate) tracking_calls: Arc<GroupCommit>,
 }
 
 impl Database {

@@ -8,11 +8,10 @@ FULL JOIN (
     SELECT property_object_id, count(DISTINCT coalesce(
         user_id,
         (SELECT user_id FROM popularity.sign_ins WHERE session_id = viewing.session_id ORDER BY first_view_at, user_id LIMIT 1),
-        (SELECT user_id FROM user_activity.property_object_views
-         WHERE session_id = viewing.session_id AND closed_at IS NULL AND user_id IS NOT NULL ORDER BY started_at, user_id LIMIT 1),
+        (SELECT user_id FROM user_activity.open_views
+         WHERE session_id = viewing.session_id AND user_id IS NOT NULL ORDER BY started_at, user_id LIMIT 1),
         session_id, id)) AS viewing_now
-    FROM user_activity.property_object_views viewing
-    WHERE property_object_id = ANY((SELECT $1::uuid[])::uuid[]) AND closed_at IS NULL
-      AND last_activity_at >= (SELECT $2::timestamptz)
+    FROM user_activity.open_views viewing
+    WHERE property_object_id = ANY((SELECT $1::uuid[])::uuid[]) AND last_activity_at >= (SELECT $2::timestamptz)
     GROUP BY property_object_id
 ) open_views USING (property_object_id)

@@ -11,8 +11,9 @@ use futures_util::FutureExt;
 use kernel::Fault;
 use tokio::sync::oneshot;
 
+use super::calls::{self, Call, Outcome};
 use crate::Database;
-use crate::connection::errors::{SERVICE, copy_of, timed_out};
+use crate::connection::errors::{SERVICE, copy_of, is_lock_timeout, timed_out};
 
 const MAX_GROUP_SIZE: usize = 500;
 /// While one group waits for the disk, a second one may run, but only if it has this many calls. Two small
@@ -21,33 +22,23 @@ const MIN_SECOND_GROUP_SIZE: usize = 32;
 /// A group that has run for this long may have lost its connection, so a second one of any size may start.
 const SLOW_GROUP_TIME: Duration = Duration::from_millis(50);
 
-pub(super) trait GroupedCall: Sized + Send + Sync + 'static {
-    type Outcome: Send;
+/// A group gives up waiting for a lock soon, and its callers then go on alone.
+const GROUP_LOCK_TIMEOUT: &str = "100ms";
+const LONE_LOCK_TIMEOUT: &str = "3s";
 
-    /// Runs the calls in one transaction, and returns their outcomes in the same order.
-    fn commit(
-        database: &Database,
-        calls: &[Self],
-    ) -> impl Future<Output = Result<Vec<Self::Outcome>, Fault>> + Send;
-}
+pub(crate) struct GroupCommit(Mutex<State>);
 
-pub(super) struct GroupCommit<Call: GroupedCall> {
-    state: Arc<Mutex<State<Call>>>,
-}
+type Group = Vec<(Arc<Call>, oneshot::Sender<Result<Outcome, Fault>>)>;
 
-type Reply<Call> = oneshot::Sender<Result<<Call as GroupedCall>::Outcome, Fault>>;
-
-type Group<Call> = (Vec<Call>, Vec<Reply<Call>>);
-
-struct State<Call: GroupedCall> {
-    waiting: Vec<(Call, Reply<Call>)>,
+struct State {
+    waiting: Group,
     running_groups: usize,
     last_started_at: Instant,
 }
 
-impl<Call: GroupedCall> State<Call> {
+impl State {
     /// If a group may start now, it counts that group as running and returns its calls.
-    fn take_group(&mut self) -> Option<Group<Call>> {
+    fn take_group(&mut self) -> Option<Group> {
         let min_size = match self.running_groups {
             0 => 1,
             1 if self.last_started_at.elapsed() > SLOW_GROUP_TIME => 1,
@@ -61,57 +52,52 @@ impl<Call: GroupedCall> State<Call> {
         self.running_groups += 1;
         self.last_started_at = Instant::now();
         let size = self.waiting.len().min(MAX_GROUP_SIZE);
-        Some(self.waiting.drain(..size).unzip())
+        Some(self.waiting.drain(..size).collect())
     }
 }
 
-impl<Call: GroupedCall> Default for GroupCommit<Call> {
+impl Default for GroupCommit {
     fn default() -> Self {
-        Self {
-            state: Arc::new(Mutex::new(State {
-                waiting: Vec::new(),
-                running_groups: 0,
-                last_started_at: Instant::now(),
-            })),
-        }
+        Self(Mutex::new(State { waiting: Vec::new(), running_groups: 0, last_started_at: Instant::now() }))
     }
 }
 
-impl<Call: GroupedCall> GroupCommit<Call> {
-    /// Returns after the call's transaction has committed.
-    pub(super) async fn submit(&self, database: &Database, call: Call) -> Result<Call::Outcome, Fault> {
-        let (reply, outcome) = oneshot::channel();
-        lock(&self.state).waiting.push((call, reply));
-        start_group(&self.state, database);
-        outcome.await.unwrap_or_else(|_| Err(timed_out("the process is stopping")))
+/// Returns after the call's transaction has committed.
+pub(super) async fn submit(database: &Database, call: &Arc<Call>) -> Result<Outcome, Fault> {
+    let (reply, outcome) = oneshot::channel();
+    state(database).waiting.push((call.clone(), reply));
+    start_group(database);
+    match outcome.await.unwrap_or_else(|_| Err(timed_out("the process is stopping"))) {
+        Err(fault) if is_lock_timeout(&fault) => {
+            Ok(Box::pin(calls::commit(database, &[call], LONE_LOCK_TIMEOUT)).await?[0])
+        }
+        result => result,
     }
 }
 
 /// A group has its own task, so that a caller who leaves does not cancel it for the others.
-fn start_group<Call: GroupedCall>(state: &Arc<Mutex<State<Call>>>, database: &Database) {
-    let Some(group) = lock(state).take_group() else { return };
-    let state = state.clone();
+fn start_group(database: &Database) {
+    let Some(group) = state(database).take_group() else { return };
     let database = database.clone();
     tokio::spawn(async move {
         commit_group(group, &database).await;
-        lock(&state).running_groups -= 1;
-        start_group(&state, &database);
+        state(&database).running_groups -= 1;
+        start_group(&database);
     });
 }
 
-async fn commit_group<Call: GroupedCall>((calls, replies): Group<Call>, database: &Database) {
+async fn commit_group(group: Group, database: &Database) {
+    let calls = Vec::from_iter(group.iter().map(|(call, _)| &**call));
     // A panic must end only its own group. Otherwise that would count as running for ever.
-    let committed = AssertUnwindSafe(Call::commit(database, &calls)).catch_unwind().await;
+    let committed = AssertUnwindSafe(calls::commit(database, &calls, GROUP_LOCK_TIMEOUT)).catch_unwind().await;
     let panicked = |_| Err(Fault::failed(SERVICE, "a row could not be handled", "the log has the panic"));
-    // A caller may have given up by now.
-    match committed.unwrap_or_else(panicked) {
-        Ok(outcomes) => {
-            replies.into_iter().zip(outcomes).for_each(|(reply, outcome)| _ = reply.send(Ok(outcome)))
-        }
-        Err(fault) => replies.into_iter().for_each(|reply| _ = reply.send(Err(copy_of(&fault)))),
+    let outcomes = committed.unwrap_or_else(panicked);
+    for (index, (_, reply)) in group.into_iter().enumerate() {
+        // A caller may have given up by now.
+        _ = reply.send(outcomes.as_ref().map(|outcomes| outcomes[index]).map_err(copy_of));
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+fn state(database: &Database) -> MutexGuard<'_, State> {
+    database.tracking_calls.0.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -23,7 +23,7 @@ use crate::feeds::{LINK_USES, is_investor_visit, read_visits};
 // keeps the planner from looking at each of its elements.
 const LATEST_VIEWS: &str = "
     SELECT ARRAY (
-        SELECT (SELECT last_activity_at FROM user_activity.property_object_views
+        SELECT (SELECT last_activity_at FROM ONLY user_activity.property_object_views
                 WHERE user_id = investor AND closed_at < $2 ORDER BY last_activity_at DESC LIMIT 1)
         FROM unnest((SELECT $1::uuid[])) WITH ORDINALITY AS investors (investor, position) ORDER BY position
     ) AS times";
@@ -38,7 +38,7 @@ const VISITS_BY_INVESTOR: &str = concat!(
 );
 
 const LATEST_VIEW: &str = "
-    SELECT max(last_activity_at) AS latest FROM user_activity.property_object_views
+    SELECT max(last_activity_at) AS latest FROM ONLY user_activity.property_object_views
     WHERE user_id = $1 AND closed_at IS NOT NULL";
 const VISITS_BY_SELECTION: &str = concat!(
     "SELECT selection_id, count(*) AS visits, min(occurred_at) AS first_at, max(occurred_at) AS last_at
@@ -52,7 +52,7 @@ const VISITS_BY_SELECTION: &str = concat!(
 const OWN_VIEWS: &str = concat!(
     "SELECT ",
     counter_columns!(),
-    " FROM user_activity.property_object_views
+    " FROM ONLY user_activity.property_object_views
      WHERE user_id = $3 AND closed_at IS NOT NULL AND property_object_id = ANY ((SELECT $1::uuid[])::uuid[])
      GROUP BY property_object_id, width_bucket(last_activity_at, $2::timestamptz[])"
 );
@@ -60,7 +60,7 @@ const OWN_VIEWS: &str = concat!(
 const VIEWS_THROUGH_LINKS: &str = concat!(
     "SELECT ",
     counter_columns!(),
-    " FROM user_activity.property_object_views
+    " FROM ONLY user_activity.property_object_views
      JOIN (SELECT session_id, min(occurred_at) AS visited_at FROM user_activity.link_uses
            WHERE owner_id = $3 AND recipient_id = $4 AND ",
     is_investor_visit!(),

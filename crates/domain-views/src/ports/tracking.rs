@@ -28,14 +28,15 @@ pub trait RawViews: Send + Sync {
     /// [`TrackingRefusal::NotFound`].
     async fn update(&self, id: ViewId, update: Update) -> Result<(), TrackingError>;
 
-    /// Updates up to `limit` open views that have had no activity after `since`, and returns how many
-    /// changed. It skips views that another transaction has locked.
-    async fn update_inactive(
+    /// The open views that have had no activity after `since`.
+    async fn inactive(&self, since: OffsetDateTime) -> Result<Vec<ViewId>, Fault>;
+
+    /// Stores those of the open views that `end` ends. It skips views that another transaction has locked.
+    async fn end_all(
         &self,
-        since: OffsetDateTime,
-        limit: usize,
-        update: &(dyn Fn(TrackedView) -> TrackedView + Sync),
-    ) -> Result<usize, Fault>;
+        ids: &[ViewId],
+        end: &(dyn Fn(TrackedView) -> TrackedView + Sync),
+    ) -> Result<(), Fault>;
 
     /// The earliest time at which a view that is still open had its last activity.
     async fn longest_inactive_since(&self) -> Result<Option<OffsetDateTime>, Fault>;

@@ -10,13 +10,11 @@ use usecases::tracking::ended_message;
 use super::{MemoryDatabase, State};
 
 impl State {
-    /// Returns whether the view changed.
-    fn store(&mut self, view: TrackedView) -> bool {
+    fn store(&mut self, view: TrackedView) {
         let changed = self.raw_views.insert(view.id, view) != Some(view);
         if changed && let Some(event) = ended_message(&TopicPrefix::default(), &view) {
             self.append(&event);
         }
-        changed
     }
 
     /// The sum of the views that this one's user has in its session. This store does not note closings.
@@ -61,17 +59,21 @@ impl RawViews for MemoryDatabase {
         .await?
     }
 
-    async fn update_inactive(
+    async fn inactive(&self, since: OffsetDateTime) -> Result<Vec<ViewId>, Fault> {
+        let is_inactive =
+            |view: &&TrackedView| view.closed_at.is_none() && view.engagement.last_activity_at <= since;
+        self.transaction(|state| state.raw_views.values().filter(is_inactive).map(|view| view.id).collect()).await
+    }
+
+    async fn end_all(
         &self,
-        since: OffsetDateTime,
-        limit: usize,
-        update: &(dyn Fn(TrackedView) -> TrackedView + Sync),
-    ) -> Result<usize, Fault> {
+        ids: &[ViewId],
+        end: &(dyn Fn(TrackedView) -> TrackedView + Sync),
+    ) -> Result<(), Fault> {
         self.transaction(|state| {
-            let inactive = state.views_where(limit, |view| {
-                view.closed_at.is_none() && view.engagement.last_activity_at <= since
-            });
-            inactive.into_iter().filter(|&view| state.store(update(view))).count()
+            for view in state.views_where(usize::MAX, |view| ids.contains(&view.id)) {
+                state.store(end(view));
+            }
         })
         .await
     }

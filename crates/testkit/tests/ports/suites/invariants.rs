@@ -66,7 +66,8 @@ fn the_tracked_views_keep_every_invariant() {
 
 async fn send(store: &Store, call: TrackingCall, views: &[TrackedView], now: OffsetDateTime) {
     if let Request::EndIdleViews = call.request {
-        store.update_inactive(now, 10, &|view| call.apply(view, now).unwrap()).await.unwrap();
+        let inactive = store.inactive(now).await.unwrap();
+        store.end_all(&inactive, &|view| call.apply(view, now).unwrap()).await.unwrap();
     }
     for &view in views {
         match call.call_for(view) {
