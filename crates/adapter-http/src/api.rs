@@ -1,16 +1,18 @@
 //! Builds the API from its routes and middleware.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use domain_feeds::Feeds;
 use domain_views::{CounterReader, UserViews};
 use messaging::dead_letters::DeadLetters;
-use poem::endpoint::make_sync;
-use poem::http::Extensions;
+use poem::endpoint::{BoxEndpoint, make, make_sync};
+use poem::http::Method;
 use poem::middleware::CatchPanic;
 use poem::web::Html;
-use poem::{Endpoint, EndpointExt, get};
+use poem::{Endpoint, EndpointExt, IntoEndpoint, get};
+use poem_openapi::registry::{MetaApi, Registry};
 use poem_openapi::{OpenApi, OpenApiService};
 use usecases::dev_stats::DevStats;
 use usecases::leads::Leads;
@@ -30,7 +32,7 @@ use crate::routes::{
 };
 use crate::{Origin, TrustedProxies, body_limit, cors, middleware, static_files};
 
-/// The dependencies of all routes. Each handler extracts only the ones that it uses.
+/// The dependencies of all routes.
 pub struct Api {
     pub verifier: TokenVerifier,
     /// The rate limit on each caller's writes.
@@ -46,92 +48,103 @@ pub struct Api {
     pub serves_demo_page: bool,
     /// It can only read (INV-LVS-006).
     pub counters: Arc<dyn CounterReader>,
-    pub popularity: Popularity,
-    pub tracker: Tracker,
+    pub popularity: Arc<Popularity>,
+    pub tracker: Arc<Tracker>,
     pub user_views: Arc<dyn UserViews>,
-    pub selections: Selections,
-    pub links: Links,
-    pub leads: Leads,
+    pub selections: Arc<Selections>,
+    pub links: Arc<Links>,
+    pub leads: Arc<Leads>,
     pub feeds: Arc<dyn Feeds>,
     /// It is `None` without a ClickHouse.
-    pub dev_stats: Option<DevStats>,
-    pub personal_data: PersonalData,
+    pub dev_stats: Option<Arc<DevStats>>,
+    pub personal_data: Arc<PersonalData>,
     pub status_reader: Arc<StatusReader>,
     pub dead_letters: Arc<dyn DeadLetters>,
 }
 
-fn openapi_service() -> OpenApiService<impl OpenApi, ()> {
-    let routes = (
-        counters::Routes,
-        popularity::Routes,
-        tracking::Routes,
-        user_views::Routes,
-        selections::owner::Routes,
-        selections::links::Routes,
-        selections::internal::Routes,
-        link_uses::Routes,
-        leads::Routes,
-        link_visits::Routes,
-        feeds::Routes,
-        dev_stats::Routes,
-        personal_data::Routes,
-        ops::Routes,
-    );
-    OpenApiService::new(routes, "pin-engagement", "1")
+/// Routes that can be described without their dependencies.
+struct Described<Routes>(Option<Routes>);
+
+impl<Routes: OpenApi> OpenApi for Described<Routes> {
+    fn meta() -> Vec<MetaApi> {
+        Routes::meta()
+    }
+
+    fn register(registry: &mut Registry) {
+        Routes::register(registry);
+    }
+
+    fn add_routes(self, table: &mut HashMap<String, HashMap<Method, BoxEndpoint<'static>>>) {
+        self.0.into_iter().for_each(|routes| routes.add_routes(table));
+    }
+}
+
+fn openapi_service(api: Option<&Api>) -> OpenApiService<impl OpenApi + use<>, ()> {
+    let routes = api.map(|api| {
+        (
+            counters::Routes { counters: api.counters.clone() },
+            popularity::Routes { popularity: api.popularity.clone() },
+            tracking::Routes { tracker: api.tracker.clone() },
+            user_views::Routes { views: api.user_views.clone() },
+            selections::owner::Routes { selections: api.selections.clone() },
+            selections::links::Routes { selections: api.selections.clone() },
+            selections::internal::Routes { selections: api.selections.clone() },
+            link_uses::Routes { links: api.links.clone() },
+            leads::Routes { leads: api.leads.clone() },
+            link_visits::Routes { links: api.links.clone() },
+            feeds::Routes { feeds: api.feeds.clone() },
+            dev_stats::Routes { dev_stats: api.dev_stats.clone(), popularity: api.popularity.clone() },
+            personal_data::Routes { personal_data: api.personal_data.clone() },
+            ops::Routes { status_reader: api.status_reader.clone(), letters: api.dead_letters.clone() },
+        )
+    });
+    OpenApiService::new(Described(routes), "pin-engagement", "1")
         .description("View counters and selections of a real-estate platform.")
 }
 
 /// Returns the OpenAPI document.
 pub fn openapi_json() -> String {
-    openapi_service().spec()
+    openapi_service(None).spec()
 }
 
 fn docs_page() -> String {
     // The server is relative to the page, so that requests work under a path prefix.
-    let page = openapi_service().server(".").swagger_ui_html();
+    let page = openapi_service(None).server(".").swagger_ui_html();
     let head = r#"<meta name="viewport" content="width=device-width"><title>pin-engagement API<"#;
     page.replacen("<title>Swagger UI<", head, 1)
 }
 
 impl Api {
     pub fn endpoint(self) -> impl Endpoint + 'static {
-        let service = openapi_service();
+        let service = openapi_service(Some(&self));
         let docs_page = docs_page();
-        let routes = static_files::routes(self.serves_demo_page)
+        let pages = static_files::routes(self.serves_demo_page)
             .at("/openapi.json", service.spec_endpoint())
-            .at("/docs", get(make_sync(move |_| Html(docs_page.clone()))))
-            .nest("/", service);
+            .at("/docs", get(make_sync(move |_| Html(docs_page.clone()))));
+        let routes = Arc::new((service.into_endpoint(), pages.boxed()));
 
-        let auth_context = AuthContext {
+        let auth_context = Arc::new(AuthContext {
             verifier: self.verifier,
             write_limit: self.write_limit,
             opening_limit: RateLimiter::for_openings(),
             admits_anonymous: self.admits_anonymous,
             proxies: self.proxies,
             disabled_roles: self.disabled_roles,
-        };
-        let mut dependencies = Extensions::new();
-        dependencies.insert(Arc::new(auth_context));
-        dependencies.insert(self.counters);
-        dependencies.insert(Arc::new(self.popularity));
-        dependencies.insert(Arc::new(self.tracker));
-        dependencies.insert(self.user_views);
-        dependencies.insert(Arc::new(self.selections));
-        dependencies.insert(Arc::new(self.links));
-        dependencies.insert(Arc::new(self.leads));
-        dependencies.insert(self.feeds);
-        dependencies.insert(self.dev_stats.map(Arc::new));
-        dependencies.insert(Arc::new(self.personal_data));
-        dependencies.insert(self.status_reader);
-        dependencies.insert(self.dead_letters);
+        });
+        let endpoint = make(move |mut request| {
+            request.set_data(auth_context.clone());
+            let routes = routes.clone();
+            async move {
+                let (operations, pages) = &*routes;
+                let request = body_limit::enforce(request, self.max_body_bytes, self.idle_timeout).await?;
+                // Nesting one router in the other would parse and match each path twice.
+                let router = if request.uri().path().starts_with("/api/") { operations } else { pages };
+                router.call(request).await
+            }
+        });
 
         // Each middleware wraps the ones before it, so a request meets the last one first.
-        let with_middleware = routes
-            .around(move |routes, mut request| {
-                // poem's `data` would add a layer for each of them, and every layer copies the request.
-                request.extensions_mut().clone_from(&dependencies);
-                body_limit::enforce(routes, request, self.max_body_bytes, self.idle_timeout)
-            })
+        let with_middleware = endpoint
             .with(CatchPanic::new().with_handler(|_panic| Problem::internal()))
             .around(middleware::instrument);
         cors::allow(self.cors_origins, with_middleware)

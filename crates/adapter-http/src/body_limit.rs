@@ -2,12 +2,11 @@
 //!
 //! poem has a middleware for this, but it responds with 411 to the chunked bodies that .NET sends.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use poem::http::StatusCode;
 use poem::http::header::CONTENT_LENGTH;
-use poem::{Body, Endpoint, IntoResponse, Request, Response};
+use poem::{Body, Request};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::time::timeout;
 
@@ -18,22 +17,19 @@ const MAX_READ_TIME: Duration = Duration::from_secs(30);
 /// How long we go on reading a body that we have refused.
 const DISCARD_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// Reads the body into memory and calls `routes`. A body of more than `max_bytes` gets 413.
+/// Reads the body into memory. A body of more than `max_bytes` gets 413.
 pub(crate) async fn enforce(
-    routes: Arc<impl Endpoint>,
     mut request: Request,
     max_bytes: u64,
     idle_timeout: Duration,
-) -> poem::Result<Response> {
+) -> ApiResult<Request> {
     let body = request.take_body();
     if !body.is_empty() {
         let content_length = request.header(CONTENT_LENGTH).and_then(|length| length.parse().ok());
         let bytes = read_body(body, content_length, max_bytes, MAX_READ_TIME.min(idle_timeout)).await?;
         request.set_body(bytes);
     }
-
-    let response = routes.call(request).await?;
-    Ok(response.into_response())
+    Ok(request)
 }
 
 async fn read_body(

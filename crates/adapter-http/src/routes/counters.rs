@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use domain_views::{Counter, CounterExport, CounterOrder, CounterReader, ExportedCounter};
-use poem::web::Data;
 use poem_openapi::param::Query;
 use poem_openapi::payload::Json;
 use poem_openapi::{Enum, Object, OpenApi};
@@ -89,7 +88,9 @@ impl RankingOrder {
     }
 }
 
-pub(crate) struct Routes;
+pub(crate) struct Routes {
+    pub(crate) counters: Arc<dyn CounterReader>,
+}
 
 #[OpenApi(prefix_path = "/api/internal/user-activity/property-objects", tag = "Tag::Counters")]
 impl Routes {
@@ -100,12 +101,11 @@ impl Routes {
     async fn view_stats(
         &self,
         _auth: Auth<(CanReadStats, ViewsEnabled)>,
-        Data(counters): Data<&Arc<dyn CounterReader>>,
         /// 1 to 500 ids. Repeat the parameter, or separate the ids with commas.
         Query(ids): Query<Vec<String>>,
     ) -> ApiResult<SerdeJson<Items<ViewStats>>> {
         let objects = parse_ids(&ids)?;
-        let found = counters.find(&objects).await?;
+        let found = self.counters.find(&objects).await?;
 
         let items = in_requested_order(&objects, found).into_iter().map(ViewStats::from).collect();
         Ok(SerdeJson(Items { items }))
@@ -116,10 +116,9 @@ impl Routes {
     async fn query_view_stats(
         &self,
         auth: Auth<(CanReadStats, ViewsEnabled)>,
-        counters: Data<&Arc<dyn CounterReader>>,
         Body(body): Body<IdList>,
     ) -> ApiResult<SerdeJson<Items<ViewStats>>> {
-        self.view_stats(auth, counters, Query(body.ids)).await
+        self.view_stats(auth, Query(body.ids)).await
     }
 
     /// All counters, sorted
@@ -131,7 +130,6 @@ impl Routes {
     async fn ranking(
         &self,
         _auth: Auth<(CanReadStats, ViewsEnabled)>,
-        Data(counters): Data<&Arc<dyn CounterReader>>,
         Query(by): Query<RankingOrder>,
         /// Allowed only with `by=id`. Pass the `nextUpdatedSince` of your previous pass.
         #[oai(name = "updatedSince")]
@@ -146,7 +144,7 @@ impl Routes {
         let order = match by {
             RankingOrder::Id => {
                 let CounterExport { page, next_updated_since } =
-                    counters.export(updated_since, page_request).await?;
+                    self.counters.export(updated_since, page_request).await?;
                 let Json(Paged { items, next_cursor }) = listing.response(page);
                 return Ok(Json(CounterPage {
                     items,
@@ -160,7 +158,8 @@ impl Routes {
             RankingOrder::Recent => CounterOrder::Recent,
             RankingOrder::Views => CounterOrder::Views,
         };
-        let Json(Paged { items, next_cursor }) = listing.response(counters.rank(order, page_request).await?);
+        let Json(Paged { items, next_cursor }) =
+            listing.response(self.counters.rank(order, page_request).await?);
         Ok(Json(CounterPage { items, next_cursor, next_updated_since: None }))
     }
 }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use domain_dev_stats::{Figures, FunnelError, FunnelQuery, Grouping, Key};
 use poem::http::StatusCode;
-use poem::web::Data;
 use poem_openapi::param::{Path, Query};
 use poem_openapi::payload::Json;
 use poem_openapi::{Object, OpenApi};
@@ -93,7 +92,10 @@ fn key_text(key: Key, grouping: Grouping) -> Option<String> {
     }
 }
 
-pub(crate) struct Routes;
+pub(crate) struct Routes {
+    pub(crate) dev_stats: Option<Arc<DevStats>>,
+    pub(crate) popularity: Arc<Popularity>,
+}
 
 #[OpenApi(prefix_path = "/api/internal/dev-stats", tag = "Tag::DevStats")]
 impl Routes {
@@ -102,8 +104,6 @@ impl Routes {
     async fn funnel(
         &self,
         _auth: Auth<(CanReadFunnel, DevStatsEnabled)>,
-        Data(dev_stats): Data<&Option<Arc<DevStats>>>,
-        Data(popularity): Data<&Arc<Popularity>>,
         #[oai(name = "projectId")] Path(project): Path<Uuid>,
         /// The first day, in the time zone of popularity. By default the range has 30 days.
         Query(from): Query<Option<String>>,
@@ -112,13 +112,13 @@ impl Routes {
         /// `day`, `month`, `building`, `layout` or `object`. The default is `day`.
         Query(by): Query<Option<String>>,
     ) -> ApiResult<Json<ProjectFunnel>> {
-        let Some(dev_stats) = dev_stats else {
+        let Some(dev_stats) = &self.dev_stats else {
             return Err(Problem::new(StatusCode::NOT_IMPLEMENTED, "ROLE_DISABLED", NOT_CONFIGURED));
         };
         let grouping = parse_grouping(by)?;
         let from = parse_date("from", from)?;
         let to = parse_date("to", to)?;
-        let zone = popularity.calendar().await?.zone;
+        let zone = self.popularity.calendar().await?.zone;
         let query = FunnelQuery::new(project, from, to, grouping, &zone, dev_stats.clock.now())
             .map_err(Problem::invalid)?;
 

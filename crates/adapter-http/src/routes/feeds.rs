@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use domain_feeds::{ActionEntry, Feeds};
-use poem::web::Data;
 use poem_openapi::param::{Path, Query};
 use poem_openapi::payload::Json;
 use poem_openapi::{Object, OpenApi};
@@ -59,7 +58,9 @@ struct FunnelStage {
     selections_count: i64,
 }
 
-pub(crate) struct Routes;
+pub(crate) struct Routes {
+    pub(crate) feeds: Arc<dyn Feeds>,
+}
 
 #[OpenApi(prefix_path = "/api/internal", tag = "Tag::Feeds")]
 impl Routes {
@@ -70,13 +71,12 @@ impl Routes {
     async fn actions(
         &self,
         _auth: Auth<(CanReadUsers, ActionsEnabled)>,
-        Data(feeds): Data<&Arc<dyn Feeds>>,
         #[oai(name = "userId")] Path(user): Path<Uuid>,
         Query(cursor): Query<Option<String>>,
         Query(limit): Query<Option<i64>>,
     ) -> ApiResult<Json<Paged<UserAction>>> {
         let page_request = ACTIONS.page_request(cursor.as_deref(), limit)?;
-        let page = feeds.actions(user, page_request).await?;
+        let page = self.feeds.actions(user, page_request).await?;
         Ok(ACTIONS.response(page))
     }
 
@@ -91,12 +91,11 @@ impl Routes {
     async fn funnel(
         &self,
         _auth: Auth<(CanReadFunnel, FunnelEnabled)>,
-        Data(feeds): Data<&Arc<dyn Feeds>>,
         /// 1 to 500 ids. Repeat the parameter, or separate the ids with commas.
         Query(ids): Query<Vec<String>>,
     ) -> ApiResult<Json<Items<FunnelStage>>> {
         let objects = parse_ids(&ids)?;
-        let counts = feeds.count_selection_items(&objects).await?;
+        let counts = self.feeds.count_selection_items(&objects).await?;
 
         let mut items = Vec::new();
         for object in objects {
@@ -115,9 +114,8 @@ impl Routes {
     async fn query_funnel(
         &self,
         auth: Auth<(CanReadFunnel, FunnelEnabled)>,
-        feeds: Data<&Arc<dyn Feeds>>,
         Body(body): Body<IdList>,
     ) -> ApiResult<Json<Items<FunnelStage>>> {
-        self.funnel(auth, feeds, Query(body.ids)).await
+        self.funnel(auth, Query(body.ids)).await
     }
 }

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use domain_feeds::ActionKind;
-use poem::web::Data;
 use poem_openapi::param::Path;
 use poem_openapi::payload::Json;
 use poem_openapi::types::Example;
@@ -65,7 +64,9 @@ struct LinkStats {
     last_visited_at: Option<OffsetDateTime>,
 }
 
-pub(crate) struct Routes;
+pub(crate) struct Routes {
+    pub(crate) links: Arc<Links>,
+}
 
 #[OpenApi(prefix_path = "/api/user-activity", tag = "Tag::Links")]
 impl Routes {
@@ -76,14 +77,13 @@ impl Routes {
     async fn visit(
         &self,
         Auth(link_visitor): Auth<LinkVisitor>,
-        Data(links): Data<&Arc<Links>>,
         #[oai(name = "publicCode")] Path(code): Path<String>,
         Body(body): Body<LinkUse>,
     ) -> ApiResult<Created<RecordedLinkUse>> {
         let LinkVisitor(visitor) = link_visitor;
         let code = parse_code(&code)?;
         visitor.limit_openings_of(code.as_str())?;
-        let saved = links.record(&code, body.by(visitor.user_id, ActionKind::VisitLink)).await?;
+        let saved = self.links.record(&code, body.by(visitor.user_id, ActionKind::VisitLink)).await?;
         Ok(Created::from_saved(saved, |id| RecordedLinkUse { id }))
     }
 
@@ -92,24 +92,18 @@ impl Routes {
     async fn share_click(
         &self,
         Auth(writer): Auth<Writer>,
-        Data(links): Data<&Arc<Links>>,
         #[oai(name = "publicCode")] Path(code): Path<String>,
         Body(body): Body<LinkUse>,
     ) -> ApiResult<Created<RecordedLinkUse>> {
         let code = parse_code(&code)?;
-        let saved = links.record(&code, body.by(Some(writer.user_id), ActionKind::CopyLink)).await?;
+        let saved = self.links.record(&code, body.by(Some(writer.user_id), ActionKind::CopyLink)).await?;
         Ok(Created::from_saved(saved, |id| RecordedLinkUse { id }))
     }
 
     /// The visits and clicks of one of the caller's selections
     #[oai(path = "/selections/:id/link-stats", method = "get", operation_id = "getLinkStats")]
-    async fn stats(
-        &self,
-        Auth(user): Auth<User>,
-        Data(links): Data<&Arc<Links>>,
-        Path(id): Path<Uuid>,
-    ) -> ApiResult<Json<LinkStats>> {
-        let stats = links.stats(id.into(), user.user_id.into()).await?;
+    async fn stats(&self, Auth(user): Auth<User>, Path(id): Path<Uuid>) -> ApiResult<Json<LinkStats>> {
+        let stats = self.links.stats(id.into(), user.user_id.into()).await?;
         Ok(Json(LinkStats {
             visits: stats.visits.count.cast_signed(),
             visitors: stats.visitors.cast_signed(),

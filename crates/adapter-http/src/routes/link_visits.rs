@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use domain_feeds::InvestorVisit;
-use poem::web::Data;
 use poem_openapi::param::Query;
 use poem_openapi::payload::Json;
 use poem_openapi::{Object, OpenApi};
@@ -46,7 +45,9 @@ struct LinkVisitPage {
     next_since: OffsetDateTime,
 }
 
-pub(crate) struct Routes;
+pub(crate) struct Routes {
+    pub(crate) links: Arc<Links>,
+}
 
 #[OpenApi(prefix_path = "/api/internal/crm", tag = "Tag::Leads")]
 impl Routes {
@@ -57,7 +58,6 @@ impl Routes {
     async fn list(
         &self,
         _auth: Auth<CanReadLeads>,
-        Data(links): Data<&Arc<Links>>,
         /// The `nextSince` of your previous pass. Without it, all visits are listed.
         Query(since): Query<Option<OffsetDateTime>>,
         Query(cursor): Query<Option<String>>,
@@ -65,7 +65,7 @@ impl Routes {
     ) -> ApiResult<Json<LinkVisitPage>> {
         let since = time_in_utc("since", since)?;
         let page_request = VISITS.page_request(cursor.as_deref(), limit)?;
-        let page = links.uses.investor_visits(since, page_request).await?;
+        let page = self.links.uses.investor_visits(since, page_request).await?;
         let next_since = page.as_of.expect("the port gives every page its time");
         let Json(Paged { items, next_cursor }) = VISITS.response(page);
         Ok(Json(LinkVisitPage { items, next_cursor, next_since }))

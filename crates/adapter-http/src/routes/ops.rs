@@ -5,7 +5,6 @@ use std::sync::Arc;
 use kernel::Cursor;
 use messaging::dead_letters::{DeadLetters, Letter, LetterDetails, LetterFilter};
 use poem::http::StatusCode;
-use poem::web::Data;
 use poem_openapi::OpenApi;
 use poem_openapi::param::{Path, Query};
 use poem_openapi::payload::Json;
@@ -35,7 +34,10 @@ fn letter_cursor(letter: &Letter) -> Cursor {
     Cursor { at: OffsetDateTime::UNIX_EPOCH, number: letter.id, id: Uuid::nil() }
 }
 
-pub(crate) struct Routes;
+pub(crate) struct Routes {
+    pub(crate) status_reader: Arc<StatusReader>,
+    pub(crate) letters: Arc<dyn DeadLetters>,
+}
 
 #[OpenApi(prefix_path = "/api/internal/ops", tag = "Tag::Operations")]
 impl Routes {
@@ -43,12 +45,8 @@ impl Routes {
     ///
     /// The status is 200 even while Kafka or PostgreSQL is unreachable. The body then says which one is.
     #[oai(path = "/status", method = "get", operation_id = "getStatus")]
-    async fn status(
-        &self,
-        _auth: Auth<CanReadOps>,
-        Data(status_reader): Data<&Arc<StatusReader>>,
-    ) -> ApiResult<Json<Report<Status>>> {
-        Ok(Json(Report(status_reader.read().await)))
+    async fn status(&self, _auth: Auth<CanReadOps>) -> ApiResult<Json<Report<Status>>> {
+        Ok(Json(Report(self.status_reader.read().await)))
     }
 
     /// The open dead letters, oldest first
@@ -56,21 +54,19 @@ impl Routes {
     async fn letters(
         &self,
         _auth: Auth<CanReadOps>,
-        Data(letters): Data<&Arc<dyn DeadLetters>>,
-        Data(status_reader): Data<&Arc<StatusReader>>,
         /// The name of a consumer role.
         Query(consumer): Query<Option<String>>,
         #[oai(validator(pattern = "^[A-Z0-9_]{1,100}$"))] Query(code): Query<Option<String>>,
         Query(cursor): Query<Option<String>>,
         Query(limit): Query<Option<i64>>,
     ) -> ApiResult<Json<Paged<Report<Letter>>>> {
-        let consumer = consumer.map(|name| parse_consumer_name(status_reader, &name)).transpose()?;
+        let consumer = consumer.map(|name| parse_consumer_name(&self.status_reader, &name)).transpose()?;
         let filter = LetterFilter { consumer, code, ..LetterFilter::default() };
         let page_request = LETTERS.page_request(cursor.as_deref(), limit)?;
 
         let after_id = page_request.after.map_or(0, |cursor| cursor.number);
         let max_rows = page_request.rows().unsigned_abs();
-        let found = letters.list(&filter, after_id, max_rows).await?;
+        let found = self.letters.list(&filter, after_id, max_rows).await?;
 
         let page = page_request.cut(found, letter_cursor);
         Ok(LETTERS.response(page))
@@ -81,10 +77,9 @@ impl Routes {
     async fn letter(
         &self,
         _auth: Auth<CanReadOps>,
-        Data(letters): Data<&Arc<dyn DeadLetters>>,
         Path(id): Path<i64>,
     ) -> ApiResult<Json<Report<LetterDetails>>> {
-        let Some(letter) = letters.find(id).await? else {
+        let Some(letter) = self.letters.find(id).await? else {
             let detail = "there is no such dead letter";
             return Err(Problem::new(StatusCode::NOT_FOUND, "DEAD_LETTER_NOT_FOUND", detail));
         };

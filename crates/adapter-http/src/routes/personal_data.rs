@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use kernel::Fault;
 use poem::Body;
-use poem::web::Data;
 use poem_openapi::param::Path;
 use poem_openapi::payload::{Binary, Json};
 use poem_openapi::{ApiResponse, Object, OpenApi};
@@ -43,7 +42,9 @@ struct Erasure {
     clickhouse_pending: bool,
 }
 
-pub(crate) struct Routes;
+pub(crate) struct Routes {
+    pub(crate) personal_data: Arc<PersonalData>,
+}
 
 #[OpenApi(prefix_path = "/api/internal/users", tag = "Tag::PersonalData")]
 impl Routes {
@@ -52,10 +53,9 @@ impl Routes {
     async fn export(
         &self,
         _auth: Auth<CanHandlePersonalData>,
-        Data(personal_data): Data<&Arc<PersonalData>>,
         #[oai(name = "userId")] Path(user): Path<Uuid>,
     ) -> ApiResult<ExportResponse> {
-        let file = tokio::fs::File::from_std(personal_data.export(person(user)?).await?);
+        let file = tokio::fs::File::from_std(self.personal_data.export(person(user)?).await?);
         Ok(ExportResponse::Document(Binary(Body::from_async_read(file)), "no-store".into()))
     }
 
@@ -67,11 +67,10 @@ impl Routes {
     async fn erase(
         &self,
         _auth: Auth<CanHandlePersonalData>,
-        Data(personal_data): Data<&Arc<PersonalData>>,
         #[oai(name = "userId")] Path(user): Path<Uuid>,
     ) -> ApiResult<Json<Erasure>> {
         let deadline = Instant::now() + ERASURE_DEADLINE;
-        let erasure = personal_data.erase(person(user)?, Some(deadline));
+        let erasure = self.personal_data.erase(person(user)?, Some(deadline));
         let unfinished =
             |elapsed| Fault::failed("the erasure", "it is not finished yet; repeat the request", elapsed);
         let erased = tokio::time::timeout_at(deadline.into(), erasure).await.map_err(unfinished)??;

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use domain_popularity::{Audience, Day, DayFigures, DayRange, RankedBy, RankedObject, Window};
 use poem::http::StatusCode;
-use poem::web::Data;
 use poem_openapi::param::{Path, Query};
 use poem_openapi::payload::Json;
 use poem_openapi::{Enum, Object, OpenApi};
@@ -107,7 +106,9 @@ enum PopularityOrder {
     Views,
 }
 
-pub(crate) struct Routes;
+pub(crate) struct Routes {
+    pub(crate) popularity: Arc<Popularity>,
+}
 
 #[OpenApi(prefix_path = "/api/internal/popularity", tag = "Tag::Popularity")]
 impl Routes {
@@ -118,11 +119,10 @@ impl Routes {
     async fn of_objects(
         &self,
         _auth: Auth<(CanReadStats, PopularityEnabled)>,
-        Data(popularity): Data<&Arc<Popularity>>,
         /// 1 to 500 ids. Repeat the parameter, or separate the ids with commas.
         Query(ids): Query<Vec<String>>,
     ) -> ApiResult<SerdeJson<Items<PopularityStats>>> {
-        let found = popularity.of_objects(&parse_ids(&ids)?).await?;
+        let found = self.popularity.of_objects(&parse_ids(&ids)?).await?;
         Ok(SerdeJson(Items { items: found.into_iter().map(PopularityStats::from).collect() }))
     }
 
@@ -131,10 +131,9 @@ impl Routes {
     async fn query_objects(
         &self,
         auth: Auth<(CanReadStats, PopularityEnabled)>,
-        popularity: Data<&Arc<Popularity>>,
         Body(body): Body<IdList>,
     ) -> ApiResult<SerdeJson<Items<PopularityStats>>> {
-        self.of_objects(auth, popularity, Query(body.ids)).await
+        self.of_objects(auth, Query(body.ids)).await
     }
 
     /// One object's figures by day, oldest first
@@ -144,7 +143,6 @@ impl Routes {
     async fn days(
         &self,
         _auth: Auth<(CanReadStats, PopularityEnabled)>,
-        Data(popularity): Data<&Arc<Popularity>>,
         Path(id): Path<Uuid>,
         /// The first day, such as 2026-03-01. By default the range has 30 days.
         Query(from): Query<Option<String>>,
@@ -153,8 +151,8 @@ impl Routes {
     ) -> ApiResult<Json<Items<DayStats>>> {
         let from = parse_date("from", from)?.map(Day::from);
         let to = parse_date("to", to)?.map(Day::from);
-        let range = DayRange::new(from, to, popularity.today().await?).map_err(Problem::invalid)?;
-        let days = popularity.days(id, range).await?;
+        let range = DayRange::new(from, to, self.popularity.today().await?).map_err(Problem::invalid)?;
+        let days = self.popularity.days(id, range).await?;
         Ok(Json(Items { items: days.into_iter().map(DayStats::from).collect() }))
     }
 
@@ -166,7 +164,6 @@ impl Routes {
     async fn ranking(
         &self,
         _auth: Auth<(CanReadStats, PopularityEnabled)>,
-        Data(popularity): Data<&Arc<Popularity>>,
         Query(window): Query<PopularityWindow>,
         /// The default is `viewers`.
         Query(by): Query<Option<PopularityOrder>>,
@@ -184,7 +181,7 @@ impl Routes {
             Some(PopularityOrder::Views) => (RankedBy::Views, Listing(by_views)),
         };
         let page_request = listing.page_request(cursor.as_deref(), limit)?;
-        match popularity.reader.ranking(window, order, page_request).await? {
+        match self.popularity.reader.ranking(window, order, page_request).await? {
             Some(ranking) => {
                 let Json(Paged { items, next_cursor }) = listing.response(ranking.page);
                 Ok(Json(PopularityRanking { items, next_cursor, computed_at: Some(ranking.computed_at) }))

@@ -6,7 +6,6 @@ use domain_views::{Heartbeat, TrackingError, TrackingRefusal, UserId};
 use futures_util::TryFutureExt;
 use kernel::Saved;
 use poem::http::StatusCode;
-use poem::web::Data;
 use poem_openapi::param::{Path, Query};
 use poem_openapi::{Object, OpenApi};
 use serde::Deserialize;
@@ -87,7 +86,9 @@ fn heartbeat_from(
     Ok(Heartbeat { caller: visitor.user_id.map(UserId::from), session: session.map(Id::into_typed), engaged })
 }
 
-pub(crate) struct Routes;
+pub(crate) struct Routes {
+    pub(crate) tracker: Arc<Tracker>,
+}
 
 #[OpenApi(prefix_path = "/api/user-activity", tag = "Tag::Tracking")]
 impl Routes {
@@ -98,7 +99,6 @@ impl Routes {
     async fn open(
         &self,
         Auth(new_visitor): Auth<NewVisitor>,
-        Data(tracker): Data<&Arc<Tracker>>,
         Body(body): Body<NewView>,
     ) -> ApiResult<Created<OpenedView>> {
         let NewVisitor(visitor) = new_visitor;
@@ -109,11 +109,11 @@ impl Routes {
             is_closed: body.is_closed.unwrap_or_default(),
         };
         visitor.limit_openings_of(request.object.uuid())?;
-        let saved = tracker.open(request).await?;
+        let saved = self.tracker.open(request).await?;
         let (Saved::New(id) | Saved::Existing(id)) = saved;
         visitor.remember_view(id.uuid());
 
-        let heartbeat_interval_seconds = tracker.limits.get().heartbeat_interval().as_seconds_f64();
+        let heartbeat_interval_seconds = self.tracker.limits.get().heartbeat_interval().as_seconds_f64();
         Ok(Created::from_saved(saved, |id| OpenedView { id: id.uuid(), heartbeat_interval_seconds }))
     }
 
@@ -124,7 +124,6 @@ impl Routes {
     async fn heartbeat(
         &self,
         Auth(visitor): Auth<Visitor>,
-        Data(tracker): Data<&Arc<Tracker>>,
         Path(id): Path<Uuid>,
         /// The same as in the body. A browser sends a preflight for each new URL, so a page should use the body.
         #[oai(name = "engagedSeconds")]
@@ -133,7 +132,7 @@ impl Routes {
     ) -> ApiResult<EmptyResponse> {
         let heartbeat =
             heartbeat_from(&visitor, report.session_id, report.engaged_seconds.or(engaged_seconds))?;
-        visitor.limit_by_view(id, tracker.heartbeat(id.into(), heartbeat).err_into()).await?;
+        visitor.limit_by_view(id, self.tracker.heartbeat(id.into(), heartbeat).err_into()).await?;
         Ok(EmptyResponse::NoContent)
     }
 
@@ -144,7 +143,6 @@ impl Routes {
     async fn close(
         &self,
         Auth(visitor): Auth<Visitor>,
-        Data(tracker): Data<&Arc<Tracker>>,
         Path(id): Path<Uuid>,
         /// The same as in the body. A browser sends a preflight for each new URL, so a page should use the body.
         #[oai(name = "engagedSeconds")]
@@ -153,7 +151,7 @@ impl Routes {
     ) -> ApiResult<EmptyResponse> {
         let heartbeat =
             heartbeat_from(&visitor, report.session_id, report.engaged_seconds.or(engaged_seconds))?;
-        visitor.limit_by_view(id, tracker.close(id.into(), heartbeat).err_into()).await?;
+        visitor.limit_by_view(id, self.tracker.close(id.into(), heartbeat).err_into()).await?;
         Ok(EmptyResponse::NoContent)
     }
 
@@ -164,11 +162,10 @@ impl Routes {
     async fn close_session(
         &self,
         Auth(visitor): Auth<Visitor>,
-        Data(tracker): Data<&Arc<Tracker>>,
         Path(id): Path<Uuid>,
     ) -> ApiResult<EmptyResponse> {
         visitor.limit_writes()?;
-        tracker.close_session(id.into(), visitor.user_id.map(UserId::from)).await?;
+        self.tracker.close_session(id.into(), visitor.user_id.map(UserId::from)).await?;
         Ok(EmptyResponse::NoContent)
     }
 }

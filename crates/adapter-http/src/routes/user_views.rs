@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use domain_views::{Session, UserViews};
-use poem::web::Data;
 use poem_openapi::param::{Path, Query};
 use poem_openapi::payload::Json;
 use poem_openapi::{Object, OpenApi};
@@ -48,7 +47,9 @@ impl From<Session> for UserSession {
     }
 }
 
-pub(crate) struct Routes;
+pub(crate) struct Routes {
+    pub(crate) views: Arc<dyn UserViews>,
+}
 
 #[OpenApi(prefix_path = "/api/internal/user-activity/users", tag = "Tag::Users")]
 impl Routes {
@@ -57,13 +58,12 @@ impl Routes {
     async fn view_stats(
         &self,
         _auth: Auth<CanReadUsers>,
-        Data(views): Data<&Arc<dyn UserViews>>,
         #[oai(name = "userId")] Path(user): Path<Uuid>,
         /// 1 to 500 ids. Repeat the parameter, or separate the ids with commas.
         Query(ids): Query<Vec<String>>,
     ) -> ApiResult<Json<Items<ViewStats>>> {
         let objects = parse_ids(&ids)?;
-        let found = views.of_objects(user, &objects).await?;
+        let found = self.views.of_objects(user, &objects).await?;
 
         let items = in_requested_order(&objects, found).into_iter().map(ViewStats::from).collect();
         Ok(Json(Items { items }))
@@ -78,11 +78,10 @@ impl Routes {
     async fn query_view_stats(
         &self,
         auth: Auth<CanReadUsers>,
-        views: Data<&Arc<dyn UserViews>>,
         #[oai(name = "userId")] user: Path<Uuid>,
         Body(body): Body<IdList>,
     ) -> ApiResult<Json<Items<ViewStats>>> {
-        self.view_stats(auth, views, user, Query(body.ids)).await
+        self.view_stats(auth, user, Query(body.ids)).await
     }
 
     /// The objects that a user has viewed, latest first
@@ -90,13 +89,12 @@ impl Routes {
     async fn activity(
         &self,
         _auth: Auth<CanReadUsers>,
-        Data(views): Data<&Arc<dyn UserViews>>,
         #[oai(name = "userId")] Path(user): Path<Uuid>,
         Query(cursor): Query<Option<String>>,
         Query(limit): Query<Option<i64>>,
     ) -> ApiResult<Json<Paged<ViewStats>>> {
         let page_request = ACTIVITY.page_request(cursor.as_deref(), limit)?;
-        let page = views.latest(user, page_request).await?;
+        let page = self.views.latest(user, page_request).await?;
         Ok(ACTIVITY.response(page))
     }
 
@@ -105,12 +103,11 @@ impl Routes {
     async fn sessions(
         &self,
         _auth: Auth<CanReadUsers>,
-        Data(views): Data<&Arc<dyn UserViews>>,
         #[oai(name = "userId")] Path(user): Path<Uuid>,
         Query(cursor): Query<Option<String>>,
         Query(limit): Query<Option<i64>>,
     ) -> ApiResult<Json<Paged<UserSession>>> {
         let page_request = SESSIONS.page_request(cursor.as_deref(), limit)?;
-        Ok(SESSIONS.response(views.sessions(user, page_request).await?))
+        Ok(SESSIONS.response(self.views.sessions(user, page_request).await?))
     }
 }

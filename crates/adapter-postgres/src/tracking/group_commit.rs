@@ -89,7 +89,8 @@ fn start_group(database: &Database) {
 async fn commit_group(group: Group, database: &Database) {
     let calls = Vec::from_iter(group.iter().map(|(call, _)| &**call));
     // A panic must end only its own group. Otherwise that would count as running for ever.
-    let committed = AssertUnwindSafe(calls::commit(database, &calls, GROUP_LOCK_TIMEOUT)).catch_unwind().await;
+    let committed =
+        AssertUnwindSafe(calls::commit(database, &calls, GROUP_LOCK_TIMEOUT)).catch_unwind().await;
     let panicked = |_| Err(Fault::failed(SERVICE, "a row could not be handled", "the log has the panic"));
     let outcomes = committed.unwrap_or_else(panicked);
     for (index, (_, reply)) in group.into_iter().enumerate() {

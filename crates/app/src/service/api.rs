@@ -40,28 +40,28 @@ impl Service {
             cors_origins: http.cors_origins.clone(),
             serves_demo_page: self.serves_demo_page,
             counters: database.clone(),
-            popularity: Popularity {
+            popularity: Arc::new(Popularity {
                 reader: database.clone(),
                 clock: clock.clone(),
                 default_calendar: self.settings.popularity.calendar().unwrap_or_default(),
                 limits: self.limits.clone(),
-            },
-            tracker: Tracker { store: database.clone(), clock, limits: self.limits.clone() },
+            }),
+            tracker: Arc::new(Tracker { store: database.clone(), clock, limits: self.limits.clone() }),
             user_views: database.clone(),
             feeds: database.clone(),
-            dev_stats: self.installation.dev_stats().ok(),
-            personal_data,
+            dev_stats: self.installation.dev_stats().ok().map(Arc::new),
+            personal_data: Arc::new(personal_data),
             status_reader,
             dead_letters: database.clone(),
-            links: Links { selections: selections.clone(), uses: database.clone() },
-            leads: Leads {
+            links: Arc::new(Links { selections: selections.clone(), uses: database.clone() }),
+            leads: Arc::new(Leads {
                 crm: database.clone(),
                 selections: database.clone(),
                 activity: database,
                 expiry: self.settings.lead_expiry(),
                 admits_anonymous: self.settings.tracking.anonymous_views,
-            },
-            selections,
+            }),
+            selections: Arc::new(selections),
         })
     }
 }

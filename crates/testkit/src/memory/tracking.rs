@@ -62,7 +62,8 @@ impl RawViews for MemoryDatabase {
     async fn inactive(&self, since: OffsetDateTime) -> Result<Vec<ViewId>, Fault> {
         let is_inactive =
             |view: &&TrackedView| view.closed_at.is_none() && view.engagement.last_activity_at <= since;
-        self.transaction(|state| state.raw_views.values().filter(is_inactive).map(|view| view.id).collect()).await
+        self.transaction(|state| state.raw_views.values().filter(is_inactive).map(|view| view.id).collect())
+            .await
     }
 
     async fn end_all(

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use domain_feeds::LeadStatus;
 use poem::http::StatusCode;
-use poem::web::Data;
 use poem_openapi::OpenApi;
 use poem_openapi::param::{Path, Query};
 use poem_openapi::payload::Json;
@@ -24,7 +23,9 @@ const LEADS: Listing = Listing("leads");
 const CARD: Listing = Listing("card");
 const FEED: Listing = Listing("feed");
 
-pub(crate) struct Routes;
+pub(crate) struct Routes {
+    pub(crate) leads: Arc<Leads>,
+}
 
 #[OpenApi(prefix_path = "/api/internal/crm/agents", tag = "Tag::Leads")]
 impl Routes {
@@ -35,7 +36,6 @@ impl Routes {
     async fn list(
         &self,
         _auth: Auth<(CanReadLeads, CrmEnabled)>,
-        Data(leads): Data<&Arc<Leads>>,
         #[oai(name = "agentId")] Path(agent): Path<Uuid>,
         /// `active` or `expired`. Without it, both are listed.
         Query(status): Query<Option<String>>,
@@ -49,7 +49,7 @@ impl Routes {
             _ => return Err(Problem::invalid("status: give active or expired")),
         };
         let page_request = LEADS.page_request(cursor.as_deref(), limit)?;
-        Ok(LEADS.response(leads.list(agent, status, page_request).await?))
+        Ok(LEADS.response(self.leads.list(agent, status, page_request).await?))
     }
 
     /// A lead's card: the selections that were sent, and what the investor did with them
@@ -57,7 +57,6 @@ impl Routes {
     async fn card(
         &self,
         _auth: Auth<(CanReadLeads, CrmEnabled)>,
-        Data(leads): Data<&Arc<Leads>>,
         #[oai(name = "agentId")] Path(agent): Path<Uuid>,
         #[oai(name = "investorId")] Path(investor): Path<Uuid>,
         Query(cursor): Query<Option<String>>,
@@ -65,7 +64,7 @@ impl Routes {
         Query(limit): Query<Option<i64>>,
     ) -> ApiResult<SerdeJson<LeadCard>> {
         let page_request = CARD.page_request(cursor.as_deref(), limit.or(Some(MAX_LIMIT.into())))?;
-        let Some(card) = leads.card(agent, investor, page_request).await? else {
+        let Some(card) = self.leads.card(agent, investor, page_request).await? else {
             let detail = "the agent has sent this investor nothing";
             return Err(Problem::new(StatusCode::NOT_FOUND, "LEAD_NOT_FOUND", detail));
         };
@@ -78,13 +77,12 @@ impl Routes {
     async fn feed(
         &self,
         _auth: Auth<(CanReadLeads, CrmEnabled)>,
-        Data(leads): Data<&Arc<Leads>>,
         #[oai(name = "agentId")] Path(agent): Path<Uuid>,
         #[oai(name = "investorId")] Path(investor): Path<Uuid>,
         Query(cursor): Query<Option<String>>,
         Query(limit): Query<Option<i64>>,
     ) -> ApiResult<Json<Paged<LeadEntry>>> {
         let page_request = FEED.page_request(cursor.as_deref(), limit)?;
-        Ok(FEED.response(leads.feed(agent, investor, page_request).await?))
+        Ok(FEED.response(self.leads.feed(agent, investor, page_request).await?))
     }
 }

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use poem::http::StatusCode;
-use poem::web::Data;
 use poem_openapi::OpenApi;
 use poem_openapi::param::{Path, Query};
 use poem_openapi::payload::Json;
@@ -18,7 +17,9 @@ use crate::problem::{ApiResult, Problem};
 use crate::routes::Tag;
 use crate::wire::{Body, Created, Id, Paged};
 
-pub(crate) struct Routes;
+pub(crate) struct Routes {
+    pub(crate) selections: Arc<Selections>,
+}
 
 #[OpenApi(prefix_path = "/api/internal", tag = "Tag::InternalSelections")]
 impl Routes {
@@ -27,13 +28,12 @@ impl Routes {
     async fn list(
         &self,
         _auth: Auth<CanReadAnySelection>,
-        Data(selections): Data<&Arc<Selections>>,
         #[oai(name = "ownerId")] Query(owner): Query<Uuid>,
         Query(cursor): Query<Option<String>>,
         Query(limit): Query<Option<i64>>,
     ) -> ApiResult<Json<Paged<Selection>>> {
         let page_request = SELECTIONS.page_request(cursor.as_deref(), limit)?;
-        let page = selections.store.list(owner.into(), page_request).await?;
+        let page = self.selections.store.list(owner.into(), page_request).await?;
         Ok(SELECTIONS.response(page))
     }
 
@@ -42,10 +42,9 @@ impl Routes {
     async fn get(
         &self,
         _auth: Auth<CanReadAnySelection>,
-        Data(selections): Data<&Arc<Selections>>,
         Path(id): Path<Uuid>,
     ) -> ApiResult<SelectionResponse> {
-        let selection = selections.find(id.into()).await?;
+        let selection = self.selections.find(id.into()).await?;
         Ok(selection.into())
     }
 
@@ -56,14 +55,13 @@ impl Routes {
     async fn take_snapshot(
         &self,
         auth: Auth<(CanReadAnySelection, Authenticated)>,
-        Data(selections): Data<&Arc<Selections>>,
         Path(id): Path<Uuid>,
         Body(body): Body<NewSnapshot>,
     ) -> ApiResult<Created<Snapshot>> {
         let Auth((_permission, caller)) = auth;
         let snapshot_id = body.id.map(Id::into_typed);
 
-        let saved = selections.take_snapshot(id.into(), snapshot_id, &caller.subject).await?;
+        let saved = self.selections.take_snapshot(id.into(), snapshot_id, &caller.subject).await?;
         Ok(Created::from_saved(saved, Snapshot::from))
     }
 
@@ -72,10 +70,9 @@ impl Routes {
     async fn snapshot(
         &self,
         _auth: Auth<CanReadAnySelection>,
-        Data(selections): Data<&Arc<Selections>>,
         #[oai(name = "snapshotId")] Path(id): Path<Uuid>,
     ) -> ApiResult<Json<Snapshot>> {
-        match selections.store.find_snapshot(id.into()).await? {
+        match self.selections.store.find_snapshot(id.into()).await? {
             Some(snapshot) => Ok(Json(snapshot.into())),
             None => {
                 Err(Problem::new(StatusCode::NOT_FOUND, "SNAPSHOT_NOT_FOUND", "there is no such snapshot"))

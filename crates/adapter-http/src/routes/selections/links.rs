@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use poem::web::Data;
 use poem_openapi::OpenApi;
 use poem_openapi::param::{Header, Path, Query};
 use poem_openapi::payload::Json;
@@ -20,7 +19,9 @@ use crate::wire::{Body, EmptyResponse, Id, Listing, Paged};
 
 const SHARES: Listing = Listing("shares");
 
-pub(crate) struct Routes;
+pub(crate) struct Routes {
+    pub(crate) selections: Arc<Selections>,
+}
 
 #[OpenApi(prefix_path = "/api", tag = "Tag::Selections")]
 impl Routes {
@@ -32,7 +33,6 @@ impl Routes {
     async fn share(
         &self,
         auth: Auth<(CanShare, Writer)>,
-        Data(selections): Data<&Arc<Selections>>,
         Path(id): Path<Uuid>,
         #[oai(name = "If-Match")] Header(if_match): Header<Option<String>>,
         Body(body): Body<NewShare>,
@@ -42,7 +42,7 @@ impl Routes {
         let share_id = body.id.map(Id::into_typed);
         let investor = body.investor_id.into_typed();
 
-        Ok(selections.share(&target, share_id, investor).await?.into())
+        Ok(self.selections.share(&target, share_id, investor).await?.into())
     }
 
     /// The shares of a selection, newest first
@@ -50,13 +50,12 @@ impl Routes {
     async fn list_shares(
         &self,
         Auth(user): Auth<User>,
-        Data(selections): Data<&Arc<Selections>>,
         Path(id): Path<Uuid>,
         Query(cursor): Query<Option<String>>,
         Query(limit): Query<Option<i64>>,
     ) -> ApiResult<Json<Paged<Share>>> {
         let page_request = SHARES.page_request(cursor.as_deref(), limit)?;
-        Ok(SHARES.response(selections.list_shares(id.into(), user.user_id.into(), page_request).await?))
+        Ok(SHARES.response(self.selections.list_shares(id.into(), user.user_id.into(), page_request).await?))
     }
 
     /// Withdraw the link of a share
@@ -66,12 +65,11 @@ impl Routes {
     async fn withdraw_link(
         &self,
         Auth(writer): Auth<Writer>,
-        Data(selections): Data<&Arc<Selections>>,
         Path(id): Path<Uuid>,
         #[oai(name = "shareId")] Path(share): Path<Uuid>,
         #[oai(name = "If-Match")] Header(if_match): Header<Option<String>>,
     ) -> ApiResult<EmptyResponse> {
-        selections.withdraw_link(&write_target(writer, id, if_match.as_deref()), share.into()).await?;
+        self.selections.withdraw_link(&write_target(writer, id, if_match.as_deref()), share.into()).await?;
         Ok(EmptyResponse::NoContent)
     }
 
@@ -82,12 +80,11 @@ impl Routes {
     async fn replace_public_code(
         &self,
         Auth(writer): Auth<Writer>,
-        Data(selections): Data<&Arc<Selections>>,
         Path(id): Path<Uuid>,
         #[oai(name = "If-Match")] Header(if_match): Header<Option<String>>,
     ) -> ApiResult<SelectionResponse> {
         let target = write_target(writer, id, if_match.as_deref());
-        Ok(selections.replace_public_code(&target).await?.into())
+        Ok(self.selections.replace_public_code(&target).await?.into())
     }
 
     /// A selection by one of its public links
@@ -96,10 +93,9 @@ impl Routes {
     #[oai(path = "/selections/public/:publicCode", method = "get", operation_id = "getPublicSelection")]
     async fn get_public(
         &self,
-        Data(selections): Data<&Arc<Selections>>,
         #[oai(name = "publicCode")] Path(code): Path<String>,
     ) -> ApiResult<Json<PublicSelection>> {
-        let linked = selections.find_public(&parse_code(&code)?).await?;
+        let linked = self.selections.find_public(&parse_code(&code)?).await?;
         Ok(Json(linked.selection.into()))
     }
 }

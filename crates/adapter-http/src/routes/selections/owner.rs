@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use domain_selections::{Details, Objects};
-use poem::web::Data;
 use poem_openapi::OpenApi;
 use poem_openapi::param::{Header, Path, Query};
 use poem_openapi::payload::Json;
@@ -40,7 +39,9 @@ fn parse_etag(etag: &str) -> Option<i64> {
     version.parse().ok()
 }
 
-pub(crate) struct Routes;
+pub(crate) struct Routes {
+    pub(crate) selections: Arc<Selections>,
+}
 
 #[OpenApi(prefix_path = "/api", tag = "Tag::Selections")]
 impl Routes {
@@ -49,13 +50,12 @@ impl Routes {
     async fn create(
         &self,
         Auth(writer): Auth<Writer>,
-        Data(selections): Data<&Arc<Selections>>,
         Body(body): Body<NewSelection>,
     ) -> ApiResult<CreatedWithEtag<Selection>> {
         let details = Details::new(&body.name, body.description.as_deref())?;
         let id = body.id.map(Id::into_typed);
 
-        let saved = selections.create(writer.user_id.into(), id, details).await?;
+        let saved = self.selections.create(writer.user_id.into(), id, details).await?;
         Ok(saved.into())
     }
 
@@ -68,13 +68,12 @@ impl Routes {
     async fn create_from_favorites(
         &self,
         Auth(writer): Auth<Writer>,
-        Data(selections): Data<&Arc<Selections>>,
         Body(body): Body<NewSelection>,
     ) -> ApiResult<CreatedWithEtag<Selection>> {
         let details = Details::new(&body.name, body.description.as_deref())?;
         let id = body.id.map(Id::into_typed);
 
-        let saved = selections.create_from_favorites(writer.user_id.into(), id, details).await?;
+        let saved = self.selections.create_from_favorites(writer.user_id.into(), id, details).await?;
         Ok(saved.into())
     }
 
@@ -83,24 +82,18 @@ impl Routes {
     async fn list(
         &self,
         Auth(user): Auth<User>,
-        Data(selections): Data<&Arc<Selections>>,
         Query(cursor): Query<Option<String>>,
         Query(limit): Query<Option<i64>>,
     ) -> ApiResult<Json<Paged<Selection>>> {
         let page_request = SELECTIONS.page_request(cursor.as_deref(), limit)?;
-        let page = selections.store.list(user.user_id.into(), page_request).await?;
+        let page = self.selections.store.list(user.user_id.into(), page_request).await?;
         Ok(SELECTIONS.response(page))
     }
 
     /// One of the caller's selections
     #[oai(path = "/selections/:id", method = "get", operation_id = "getSelection")]
-    async fn get(
-        &self,
-        Auth(user): Auth<User>,
-        Data(selections): Data<&Arc<Selections>>,
-        Path(id): Path<Uuid>,
-    ) -> ApiResult<SelectionResponse> {
-        let selection = selections.find_own(id.into(), user.user_id.into()).await?;
+    async fn get(&self, Auth(user): Auth<User>, Path(id): Path<Uuid>) -> ApiResult<SelectionResponse> {
+        let selection = self.selections.find_own(id.into(), user.user_id.into()).await?;
         Ok(selection.into())
     }
 
@@ -109,7 +102,6 @@ impl Routes {
     async fn set_details(
         &self,
         Auth(writer): Auth<Writer>,
-        Data(selections): Data<&Arc<Selections>>,
         Path(id): Path<Uuid>,
         #[oai(name = "If-Match")] Header(if_match): Header<Option<String>>,
         Body(body): Body<SelectionDetails>,
@@ -117,7 +109,7 @@ impl Routes {
         let details = Details::new(&body.name, body.description.as_deref())?;
         let target = write_target(writer, id, if_match.as_deref());
 
-        let selection = selections.set_details(&target, details).await?;
+        let selection = self.selections.set_details(&target, details).await?;
         Ok(selection.into())
     }
 
@@ -126,7 +118,6 @@ impl Routes {
     async fn set_items(
         &self,
         Auth(writer): Auth<Writer>,
-        Data(selections): Data<&Arc<Selections>>,
         Path(id): Path<Uuid>,
         #[oai(name = "If-Match")] Header(if_match): Header<Option<String>>,
         Body(body): Body<SelectionObjects>,
@@ -135,7 +126,7 @@ impl Routes {
         let objects = Objects::new(object_ids).map_err(|_| too_many_items("propertyObjectIds"))?;
         let target = write_target(writer, id, if_match.as_deref());
 
-        let selection = selections.set_items(&target, objects).await?;
+        let selection = self.selections.set_items(&target, objects).await?;
         Ok(selection.into())
     }
 
@@ -144,12 +135,11 @@ impl Routes {
     async fn delete(
         &self,
         Auth(writer): Auth<Writer>,
-        Data(selections): Data<&Arc<Selections>>,
         Path(id): Path<Uuid>,
         #[oai(name = "If-Match")] Header(if_match): Header<Option<String>>,
     ) -> ApiResult<EmptyResponse> {
         let target = write_target(writer, id, if_match.as_deref());
-        selections.delete(&target).await?;
+        self.selections.delete(&target).await?;
         Ok(EmptyResponse::NoContent)
     }
 }
