@@ -54,7 +54,7 @@ def tracking(_scale: float) -> Results:
     opening = """'{"propertyObjectId": "' .. id(n) .. '"}'"""
     ours = {"heartbeats/s": measure("PUT", heartbeat)}
     update = f"""\\set n random(1, {HEARTBEAT_VIEWS})
-        UPDATE {views.RAW_VIEWS_TABLE} SET last_activity_at = now(), engaged_microseconds = engaged_microseconds + 1
+        UPDATE {views.OPEN_VIEWS_TABLE} SET last_activity_at = now(), engaged_microseconds = engaged_microseconds + 1
         WHERE id = lpad(:n::text, 32, '0')::uuid"""
     sql(database_url, "VACUUM ANALYZE")
     theirs = {"heartbeats/s": pgbench(database_url, update, PGBENCH_CLIENTS)}
@@ -82,10 +82,11 @@ def closer(scale: float) -> Results:
 
 def _insert_views(database_url: str, count: int, id_sql: str = VIEW_ID, closed_at_sql: str = "NULL") -> None:
     """Inserts views that were last active an hour ago. The expression `id_sql` may use the row number `n`."""
+    table = views.OPEN_VIEWS_TABLE if closed_at_sql == "NULL" else views.RAW_VIEWS_TABLE
     hour_ago = "now() - interval '1 h'"
     sql(
         database_url,
-        f"""INSERT INTO {views.RAW_VIEWS_TABLE}
+        f"""INSERT INTO {table}
             SELECT {id_sql}, gen_random_uuid(), {USER_ID}, NULL, {hour_ago}, {hour_ago}, 0, {closed_at_sql}
             FROM generate_series(1, {count}) n""",
     )
@@ -97,7 +98,7 @@ def _measure_closing(deployment: Deployment, idle_count: int) -> Row:
     database_url = deployment.database_url
 
     def all_are_closed() -> bool:
-        return query_int(database_url, f"SELECT count(*) FROM {views.RAW_VIEWS_TABLE} WHERE closed_at IS NULL") == 0
+        return query_int(database_url, f"SELECT count(*) FROM {views.OPEN_VIEWS_TABLE}") == 0
 
     sql(database_url, "TRUNCATE engagement.outbox")
     _insert_views(database_url, idle_count, "gen_random_uuid()")

@@ -15,6 +15,7 @@ TOPIC = "pin.user-activity.property-object-view-ended.v1"
 COUNTERS_TABLE = "user_activity.property_object_view_stats"
 LEDGER_TABLE = "user_activity.property_object_view_ledger"
 RAW_VIEWS_TABLE = "user_activity.property_object_views"
+OPEN_VIEWS_TABLE = "user_activity.open_views"
 API_PATH = "/api/user-activity/property-object-views"
 
 # Timestamps are in seconds since 1970. The generated views start with last year, so that dev-stats keeps them.

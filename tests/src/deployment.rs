@@ -38,6 +38,12 @@ fn has_caught_up(consumer: &Value) -> bool {
     consumer["lag"] == 0 && consumer["partitionsWithoutLeader"] == 0
 }
 
+#[derive(Debug)]
+pub struct Reads {
+    pub rows: i64,
+    pub index_blocks: i64,
+}
+
 impl Deployment {
     pub async fn new() -> Self {
         Self::on(&shared_postgres(), &shared_kafka()).await
@@ -189,6 +195,19 @@ impl Deployment {
             return row.get(0);
         }
         client.insert(self.connect().await).query_one(query, &[]).await.unwrap().get(0)
+    }
+
+    /// What the database has read since the last call. It ends the other sessions, which report their statistics then.
+    pub async fn take_reads(&self) -> Reads {
+        let client = self.connect().await;
+        let end_others = "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity
+            WHERE datname = current_database() AND pid <> pg_backend_pid()";
+        client.batch_execute(end_others).await.unwrap();
+        let totals = "SELECT ((SELECT sum(seq_tup_read) FROM pg_stat_user_tables) + sum(idx_tup_read))::bigint,
+            (SELECT sum(idx_blks_read + idx_blks_hit)::bigint FROM pg_statio_user_indexes) FROM pg_stat_user_indexes";
+        let row = client.query_one(totals, &[]).await.unwrap();
+        client.batch_execute("SELECT pg_stat_reset()").await.unwrap();
+        Reads { rows: row.get(0), index_blocks: row.get(1) }
     }
 
     /// The output of `pg_dump`, as plain SQL that any client can run: it has no COPY and no command of psql.

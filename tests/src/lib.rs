@@ -36,7 +36,7 @@ pub use browser::Browser;
 pub use certificate::create_certificate;
 pub use clickhouse::{ClickHouse, ClickHouseServer, manual_sql, shared_clickhouse};
 pub use command::{CommandOutput, binary};
-pub use deployment::Deployment;
+pub use deployment::{Deployment, Reads};
 pub use http::{EVERY_PERMISSION, JWT_SECRET, Request, Response, token};
 pub use instance::Instance;
 pub use kafka::{KafkaClient, ReceivedRecord};

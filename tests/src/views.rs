@@ -16,6 +16,7 @@ pub const TOPIC: &str = "pin.user-activity.property-object-view-ended.v1";
 pub const COUNTERS: &str = "user_activity.property_object_view_stats";
 pub const LEDGER: &str = "user_activity.property_object_view_ledger";
 pub const RAW_VIEWS: &str = "user_activity.property_object_views";
+pub const OPEN_VIEWS: &str = "user_activity.open_views";
 pub const VIEWS_PATH: &str = "/api/user-activity/property-object-views";
 pub const STATS_PATH: &str = "/api/internal/user-activity/property-objects/view-stats";
 

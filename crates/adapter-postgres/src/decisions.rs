@@ -12,7 +12,7 @@ use usecases::decisions::DecisionStore;
 
 use crate::columns::column;
 use crate::connection::errors::SERVICE;
-use crate::connection::{Connection, Parameters, Workload};
+use crate::connection::{Connection, Parameters, WALK_INDEXES, Workload};
 use crate::inbox::Apply;
 use crate::locks::Lock;
 use crate::recount::copies;
@@ -123,7 +123,13 @@ impl DecisionStore for Database {
     }
 
     async fn lost_decisions(&self, limit: usize) -> Result<Vec<DecisionCopy>, Fault> {
-        read_copies(&self.reader(Workload::Step).await?.query(LOST, &[&(limit as i64)]).await?)
+        read_copies(
+            &self
+                .transaction_with(Workload::Step, WALK_INDEXES)
+                .await?
+                .query(LOST, &[&(limit as i64)])
+                .await?,
+        )
     }
 
     async fn restore(

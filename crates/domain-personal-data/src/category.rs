@@ -37,7 +37,7 @@ pub enum Treatment {
     AnonymizeSnapshot,
     /// The view ends with an event that names nobody, so that it still counts. Then the row goes.
     EndView,
-    /// The row goes, and the anonymous views of its session count for that session again.
+    /// The row goes. Its session's anonymous views are then taken from the person with the person's own.
     Untie,
     /// The view leaves the popularity figures. Its row stays, so that it cannot come back.
     Uncount,

@@ -14,8 +14,6 @@ kernel::id! {
 pub struct ErasedRows {
     pub category: DataCategory,
     pub count: u64,
-    /// Whether that category may have more.
-    pub has_more: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +45,7 @@ pub trait PersonalDataStore: Send + Sync {
     /// Stores that the person must be erased, so that anybody can finish it. A repeat joins the unfinished erasure.
     async fn begin(&self, person: Uuid, now: OffsetDateTime) -> Result<Erasure, Fault>;
 
-    /// Erases some rows of the first of these categories that has any, in one transaction. It raises the person's
+    /// Erases some rows of the first of these categories that has any, in short transactions. It raises the person's
     /// tombstone to the time of every event of ours that names them and belongs to those rows.
     async fn erase_some(
         &self,

@@ -26,7 +26,7 @@ pub use forgetting::Forgetting;
 pub use ports::*;
 pub use ranking::{RANKING_LIFETIME, RankingRun};
 pub use sign_in::{SessionUsers, SignIn};
-pub use tally::{DayFigures, NearbyDays, ViewChange, ViewerLookup, tally, viewer_lookups};
+pub use tally::{DayFigures, NearbyDays, SignedView, ViewChange, ViewerLookup, tally, viewer_lookups};
 pub use view::{CountedDay, DatedView};
 pub use viewer::{StatedId, Viewer};
 pub use windows::{Audience, Window, WindowFigures};

@@ -1,6 +1,6 @@
 //! A session's anonymous views and its user are one viewer.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use time::OffsetDateTime;
 use uuid::Uuid;
@@ -33,19 +33,13 @@ impl SessionUsers {
         Self(earliest)
     }
 
-    /// The users of the sessions that have several. Only with one of them can a session's view be with the wrong user.
-    pub fn rivals(sign_ins: &[SignIn]) -> Vec<Uuid> {
-        let mut users_by_session = BTreeMap::<_, Vec<_>>::new();
-        for sign_in in sign_ins {
-            users_by_session.entry(sign_in.session).or_default().push(sign_in.user);
-        }
-        users_by_session.into_values().filter(|users| users.len() > 1).flatten().collect()
+    /// An anonymous view counts for the user of its session, or else for the session.
+    pub fn viewer_of(&self, session: Uuid) -> Uuid {
+        self.0.get(&session).map_or(session, |sign_in| sign_in.user)
     }
 
-    /// An anonymous view counts for the user of its session, or else for the session.
     pub fn apply(&self, view: DatedView) -> DatedView {
         let Some(session) = view.session else { return view };
-        let viewer = self.0.get(&session).map_or(session, |sign_in| sign_in.user);
-        DatedView { viewer: Viewer::Known(viewer), ..view }
+        DatedView { viewer: Viewer::Known(self.viewer_of(session)), ..view }
     }
 }

@@ -14,9 +14,11 @@ pub struct ViewChange {
     pub after: DatedView,
 }
 
+/// A view that is taken out of the figures, with -1, or put in, with 1.
+pub type SignedView = (DatedView, i32);
+
 impl ViewChange {
-    /// What the change takes out of the figures, with -1, and what it puts in, with 1.
-    pub fn signed_views(&self) -> impl Iterator<Item = (DatedView, i32)> + use<> {
+    pub fn signed_views(&self) -> impl Iterator<Item = SignedView> + use<> {
         let sides = self.before.map(|view| (view, -1)).into_iter().chain([(self.after, 1)]);
         sides.filter(|(view, _)| view.is_counted)
     }
@@ -40,9 +42,9 @@ pub struct ViewerLookup {
 pub type NearbyDays = Vec<Day>;
 
 /// What [`tally`] must know about the stored views.
-pub fn viewer_lookups(changes: &[ViewChange]) -> Vec<ViewerLookup> {
+pub fn viewer_lookups(changes: &[SignedView]) -> Vec<ViewerLookup> {
     let mut gains = BTreeMap::<_, i64>::new();
-    for (view, sign) in changes.iter().flat_map(ViewChange::signed_views) {
+    for &(view, sign) in changes {
         if let Viewer::Known(viewer) = view.viewer {
             *gains.entry((viewer, view.counted_day.object, view.counted_day.day)).or_default() +=
                 i64::from(sign);
@@ -82,7 +84,7 @@ struct Presence {
 ///
 /// `windows` must have every object of the changes, and `answers` each of the [`viewer_lookups`].
 pub fn tally(
-    changes: &[ViewChange],
+    changes: &[SignedView],
     answers: &[(ViewerLookup, NearbyDays)],
     windows: &mut BTreeMap<Uuid, WindowFigures>,
 ) -> BTreeMap<(Uuid, Day), DayFigures> {
@@ -92,7 +94,7 @@ pub fn tally(
         windows.get_mut(&object).expect("the caller passes every object").add(days, change);
     };
 
-    for (view, sign) in changes.iter().flat_map(ViewChange::signed_views) {
+    for &(view, sign) in changes {
         let CountedDay { object, day, duration } = view.counted_day;
         let viewers = if view.viewer.is_the_view_itself() { sign } else { 0 };
         add_to_windows(object, &[day], Audience { views: sign, viewers });

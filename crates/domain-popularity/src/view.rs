@@ -4,7 +4,7 @@ use kernel::AdjustedView;
 use time::Duration;
 use uuid::Uuid;
 
-use crate::{Calendar, Day, Viewer};
+use crate::{Calendar, Day, SessionUsers, Viewer};
 
 /// For which object and day a view counts, and with what duration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,23 +44,26 @@ impl DatedView {
         }
     }
 
-    /// The stored view after its event has been read, perhaps not for the first time. `from_event` is what would be
-    /// stored if the view were new.
+    /// Whether the stored view takes its viewer from an event. For any other view, that event is a repeat.
     ///
     /// An erasure that is repeated after a restore also takes the views that the person has made since. Those come
     /// back here, with `is_after_erasure`.
+    pub fn takes_viewer(self, is_after_erasure: bool) -> bool {
+        self.viewer == Viewer::Awaited || (self.viewer == Viewer::Erased && is_after_erasure)
+    }
+
+    /// The stored view after its event has been read, perhaps not for the first time. `from_event` is what would be
+    /// stored if the view were new.
     #[must_use]
     pub fn after_event(self, from_event: Self, is_after_erasure: bool) -> Self {
-        if self.viewer == Viewer::Erased && is_after_erasure {
-            return from_event;
-        }
         // The ledger can lose a view, and count it again when its event is sent again.
         let has_returned = !self.is_counted && from_event.is_counted;
         let current = if has_returned { self.after_ledger_change(Some(from_event)) } else { self };
-        if self.viewer != Viewer::Awaited {
-            return current;
+        match self.viewer {
+            _ if !self.takes_viewer(is_after_erasure) => current,
+            Viewer::Erased => from_event,
+            _ => Self { session: from_event.session, ..current.with_viewer(from_event.viewer) },
         }
-        Self { session: from_event.session, ..current.with_viewer(from_event.viewer) }
     }
 
     /// The view after the adjusted ledger has changed. `from_ledger` is what would be stored if the view were new,
@@ -80,6 +83,18 @@ impl DatedView {
             viewer,
             latest_day: self.latest_day.max(counted_day.day),
             ..self
+        }
+    }
+
+    /// The view after a person has been erased. An anonymous one that a session had tied to them stays with that session.
+    #[must_use]
+    pub fn without(self, person: Uuid, session_users: &SessionUsers, today: Day) -> Self {
+        match self.session {
+            _ if self.viewer != Viewer::Known(person) => self,
+            Some(session) if session != person && session_users.viewer_of(session) != person => {
+                session_users.apply(self)
+            }
+            _ => self.erased(today),
         }
     }
 

@@ -52,7 +52,7 @@ pub fn declarations() -> Vec<Declaration> {
         Declaration { freshness: Duration::MINUTE, ..actions },
         declare(CRM, "crm", vec![Shared::TOPIC]),
         declare(FUNNEL, "dev-stats", vec![ItemAdded::TOPIC]),
-        Declaration { follows: Some(VIEWS), max_batch: 5000, ..popularity },
+        Declaration { follows: Some(VIEWS), max_batch: 20_000, ..popularity },
         Declaration { follows: Some(VIEWS), max_batch: 40_000, ..dev_stats },
         Declaration {
             role: DEV_STATS,

@@ -3,7 +3,7 @@
 use futures_util::future::join_all;
 use serde_json::json;
 use system_tests::selections::OwnedSelection;
-use system_tests::views::{LEDGER, RAW_VIEWS, STATS_PATH, TOPIC, VIEWS_PATH, ViewGenerator};
+use system_tests::views::{LEDGER, OPEN_VIEWS, RAW_VIEWS, STATS_PATH, TOPIC, VIEWS_PATH, ViewGenerator};
 use system_tests::{Deployment, shared_kafka, start_postgres_18, wait_until};
 use uuid::Uuid;
 
@@ -24,7 +24,7 @@ async fn batches_shrink_below_the_statement_timeout_and_commands_lift_it() {
     let mut generator = ViewGenerator::default();
     deployment.kafka.send_in_order(&topic, &generator.events(1000)).await;
     deployment.sql(&slow_down(LEDGER, "INSERT")).await;
-    deployment.sql(&slow_down(RAW_VIEWS, "UPDATE")).await;
+    deployment.sql(&slow_down(RAW_VIEWS, "INSERT")).await;
     deployment.set_in_database("SET statement_timeout = '300ms'").await;
 
     let mut consumer = deployment.serve("views").await;
@@ -36,7 +36,7 @@ async fn batches_shrink_below_the_statement_timeout_and_commands_lift_it() {
     assert_eq!(deployment.report("views rebuild").await["verdict"], "corrected");
 
     let silent_views = format!(
-        "INSERT INTO {RAW_VIEWS} (id, property_object_id, started_at, last_activity_at, engaged_microseconds)
+        "INSERT INTO {OPEN_VIEWS} (id, property_object_id, started_at, last_activity_at, engaged_microseconds)
          SELECT gen_random_uuid(), gen_random_uuid(), now() - interval '1h', now() - interval '1h', 0
          FROM generate_series(1, 1000)"
     );

@@ -18,6 +18,7 @@ mod demo;
 mod dev_stats;
 mod failover;
 mod feeds;
+mod growth;
 mod idle_connections;
 mod invariants;
 mod keys;

@@ -164,10 +164,8 @@ async fn a_batch_reads_as_many_rows_after_a_long_history_as_at_first() {
     let mut send = async |events: Vec<Value>| {
         deployment.send_views(&events).await;
         sent += events.len() as i64;
-        wait_until("they are stored", async || {
-            deployment.number("SELECT count(*) FROM popularity.views").await == sent
-        })
-        .await;
+        let stored = "SELECT coalesce(sum(next_offset), 0)::bigint FROM engagement.consumer_offsets WHERE consumer = 'popularity'";
+        wait_until("they are stored", async || deployment.number(stored).await == sent).await;
     };
 
     // The plans are made here, while the tables are empty.
@@ -179,13 +177,7 @@ async fn a_batch_reads_as_many_rows_after_a_long_history_as_at_first() {
         send(vec![view_by(viewer, FLAT, Duration::ZERO)]).await;
     }
 
-    // A session reports its statistics when it ends.
     instance.stop(Signal::SIGTERM).await;
-    let sessions =
-        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name <> ''";
-    wait_until("the sessions have ended", async || deployment.number(sessions).await == 0).await;
-    let rows_read =
-        "SELECT sum(idx_tup_read)::bigint FROM pg_stat_user_indexes WHERE schemaname = 'popularity'";
-    let rows_read = deployment.number(rows_read).await;
-    assert!((2000..15_000).contains(&rows_read), "{rows_read} index entries were read for 2,019 views");
+    let reads = deployment.take_reads().await;
+    assert!((2000..15_000).contains(&reads.rows), "{reads:?} for 2,019 views");
 }

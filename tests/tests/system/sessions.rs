@@ -69,6 +69,20 @@ async fn a_sessions_views_count_for_its_first_user_in_any_order_until_that_user_
     }
 }
 
+#[tokio::test]
+async fn a_repeat_that_names_a_user_ties_no_session_to_them() {
+    let (deployment, api) = start("api,views,popularity").await;
+    let object = Uuid::new_v4();
+    let anonymous = Vec::from_iter((0..5).map(|_| event(None, Uuid::new_v4(), object, 1)));
+    let repeats = Vec::from_iter(anonymous.iter().map(|event| with(event.clone(), "UserId", ANNA)));
+    for events in [anonymous, repeats] {
+        deployment.send_views(&events).await;
+        deployment.wait_until_consumed_by("popularity").await;
+        assert_eq!(api.audience(object, "last7Days").await, (5, 5));
+    }
+    assert_eq!(deployment.number("SELECT count(*) FROM popularity.sign_ins").await, 0);
+}
+
 /// `read_windows.sql` repeats these rules. Each object has two open views, and every pair of visitors is tried.
 #[tokio::test]
 async fn viewing_now_counts_the_viewers_that_the_domain_would() {

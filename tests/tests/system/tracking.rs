@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use futures_util::future::join_all;
 use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
-use system_tests::views::{RAW_VIEWS, STATS_PATH, TOPIC, VIEWS_PATH};
+use system_tests::views::{OPEN_VIEWS, RAW_VIEWS, STATS_PATH, TOPIC, VIEWS_PATH};
 use system_tests::{Deployment, Instance, ReceivedRecord, Response, wait_until};
 use uuid::Uuid;
 
@@ -249,7 +249,7 @@ async fn a_locked_view_and_an_uncommitted_opening_hold_up_no_other_view() {
     let lock_holder = deployment.connect().await;
     let statements = format!(
         "BEGIN; UPDATE {RAW_VIEWS} SET engaged_microseconds = 1;
-         INSERT INTO {RAW_VIEWS} VALUES ('{uncommitted}', '{}', '{USER}', NULL, now(), now(), 0)",
+         INSERT INTO {OPEN_VIEWS} VALUES ('{uncommitted}', '{}', '{USER}', NULL, now(), now(), 0)",
         Uuid::max()
     );
     lock_holder.batch_execute(&statements).await.unwrap();

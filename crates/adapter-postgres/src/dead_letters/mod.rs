@@ -5,4 +5,4 @@ mod record;
 mod store;
 
 pub(crate) use record::record;
-pub(crate) use store::page_with_records;
+pub(crate) use store::{DELETE_COPIES, page_with_records};

@@ -8,7 +8,7 @@ use tokio_postgres::Row;
 
 use crate::Database;
 use crate::columns::column;
-use crate::connection::{Connection, Parameters, Workload};
+use crate::connection::{Connection, Parameters, USE_INDEXES, Workload};
 
 macro_rules! select_letter {
     () => {
@@ -35,7 +35,7 @@ macro_rules! from_page {
     () => {
         " FROM engagement.dead_letters
           WHERE {condition} AND id > $1 AND ($3::bigint[] = '{}' OR id = ANY($3))
-            AND consumer = coalesce($4, consumer) AND code = coalesce($5, code)
+            AND ($4::text IS NULL OR consumer = $4) AND ($5::text IS NULL OR code = $5)
           ORDER BY id LIMIT $2"
     };
 }
@@ -55,6 +55,7 @@ const LIST_WITH_RECORDS: &str = concat!(
     ) counted
     WHERE bytes_before < 8000000 ORDER BY id"
 );
+pub(crate) const DELETE_COPIES: &str = include_str!("delete_copies.sql");
 const FIND: &str = concat!(select_letter_and_record!(), " FROM engagement.dead_letters WHERE id = $1");
 const SET_STATE: &str = concat!(
     "UPDATE engagement.dead_letters SET state = $3 WHERE id = ANY($1) AND state = $2 AND ",
@@ -106,9 +107,9 @@ impl DeadLetters for Database {
     }
 
     async fn set_state(&self, ids: &[i64], from: LetterState, to: LetterState) -> Result<u64, Fault> {
-        let mut transaction = self.transaction(Workload::Step).await?;
+        let mut transaction = self.transaction_with(Workload::Step, USE_INDEXES).await?;
         let changed = transaction.execute(SET_STATE, &[&ids, &from.name(), &to.name()]).await?;
-        transaction.execute(include_str!("delete_copies.sql"), &[&ids]).await?;
+        transaction.execute(DELETE_COPIES, &[&ids]).await?;
         transaction.commit().await?;
         Ok(changed)
     }

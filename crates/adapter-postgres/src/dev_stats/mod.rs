@@ -134,7 +134,7 @@ impl FactSource for Database {
     }
 
     async fn mend(&self, differences: &[FactDifference]) -> Result<(), Fault> {
-        let mut transaction = self.transaction(Workload::Step).await?;
+        let mut transaction = self.transaction_with(Workload::Step, USE_INDEXES).await?;
         shipment::queue_differences(&transaction, differences).await?;
         transaction.commit().await
     }

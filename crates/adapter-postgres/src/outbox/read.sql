@@ -13,9 +13,9 @@ FROM (
             SELECT id, key, value, headers, handling, created_at, attempts, refusal, retry_at,
                 coalesce(length(key), 0) + coalesce(length(value), 0) + pg_column_size(headers) AS size
             FROM outbox
-            -- Two keys can have the same hash.
-            WHERE queue = wanted.queue AND topic = $1 AND short_key = wanted.short_key
-            ORDER BY id LIMIT $4
+            -- Two keys can have the same hash. With `queue =`, the primary key would give this order too, and be chosen.
+            WHERE queue BETWEEN wanted.queue AND wanted.queue AND topic = $1 AND short_key = wanted.short_key
+            ORDER BY queue, id LIMIT $4
         ) found
         LIMIT $4
     ) page

@@ -1,4 +1,4 @@
-//! One step of an erasure.
+//! Erases rows in short steps. Their keys are read first, because a search for each step would read the same rows again.
 
 use std::sync::LazyLock;
 
@@ -15,88 +15,107 @@ use uuid::Uuid;
 use super::letters;
 use super::rows::{self, ANONYMIZE_SNAPSHOT, Rows};
 use crate::columns::column;
-use crate::connection::{Connection, Parameters};
-use crate::tombstones;
-use crate::{dev_stats, popularity, selections, tracking};
+use crate::connection::{Connection, LIFT_TIMEOUT, Parameters, USE_INDEXES};
+use crate::{Database, dev_stats, popularity, selections, tombstones, tracking};
 
 const ROWS_PER_STEP: usize = 500;
+const KEYS_PER_SEARCH: usize = 200_000;
 
 /// A share may have been made since the person's shares were deleted.
 const DELETE_SELECTIONS: &str = "
     WITH shares AS (DELETE FROM selections.shares WHERE selection_id = ANY($1))
     DELETE FROM selections.selections WHERE id = ANY($1)";
-const DELETE_VIEWS: &str = "DELETE FROM user_activity.property_object_views WHERE id = ANY($1)";
 
-/// Asks about all categories in one round trip. `$4` has the names of those that are wanted.
+/// Asks about all categories in one round trip. `$2` and `$3` are the fields of an [`ErasureTime`], and `$4` has the names
+/// of the categories that are wanted.
 static FIRST_CATEGORY: LazyLock<String> = LazyLock::new(|| {
-    let case = |&category: &DataCategory| {
-        let source = rows::of(category).map_or(letters::UNSEARCHED.into(), |rows| rows_to_erase(&rows));
-        format!("WHEN '{0}' = ANY($4) AND EXISTS (SELECT FROM {source}) THEN '{0}'", category.name())
+    let search = |&category: &DataCategory| {
+        let name = category.name();
+        let keys = rows::of(category).map_or(letters::UNSEARCHED.into(), |Rows { key, table, condition, made_at, .. }| {
+            format!("SELECT {key} FROM {table} WHERE ({condition}) AND (NOT $2 OR {made_at} <= $3) LIMIT {KEYS_PER_SEARCH}")
+        });
+        format!(
+            "SELECT '{name}' AS name, array_agg(key ORDER BY key) AS keys FROM ({keys}) found (key) WHERE '{name}' = ANY($4) HAVING count(*) > 0"
+        )
     };
-    format!("SELECT CASE {} END AS name", DataCategory::ALL.iter().map(case).join(" "))
+    DataCategory::ALL.iter().map(search).join(" UNION ALL ") + " LIMIT 1"
 });
 
-/// `$1` is the person, and `$2` and `$3` are the fields of an [`ErasureTime`].
-fn rows_to_erase(Rows { table, condition, made_at, .. }: &Rows) -> String {
-    format!("{table} WHERE ({condition}) AND (NOT $2 OR {made_at} <= $3)")
-}
-
-/// Begins the transaction, and returns the first of the categories in which the person has rows.
-pub(super) async fn begin_and_find_category(
-    connection: &mut Connection,
-    settings: &str,
+pub(super) async fn some_rows(
+    database: &Database,
     person: Uuid,
     categories: &[DataCategory],
     time: ErasureTime,
-) -> Result<Option<DataCategory>, Fault> {
+) -> Result<Option<ErasedRows>, Fault> {
+    let mut transaction = database.connection(database.erasure_workload()).await?;
     let names = column(categories, |category| category.name());
     let values: Parameters = &[&person, &time.is_repeat, &time.at, &names, &person_hash(person)];
-    let rows = connection.begin_with_query(settings, &FIRST_CATEGORY, values).await?;
-    let found: Option<&str> = rows[0].get("name");
-    Ok(categories.iter().copied().find(|category| Some(category.name()) == found))
-}
+    let rows =
+        transaction.begin_with_query(&[LIFT_TIMEOUT, USE_INDEXES].concat(), &FIRST_CATEGORY, values).await?;
+    let Some(found) = rows.first() else { return Ok(None) };
+    let category = categories[names.iter().take_while(|&&name| name != found.get::<_, &str>("name")).count()];
 
-pub(super) async fn some_rows(
-    transaction: &Connection,
-    person: Uuid,
-    category: DataCategory,
-    time: ErasureTime,
-) -> Result<ErasedRows, Fault> {
-    let Some(rows) = rows::of(category) else { return letters::erase_some(transaction, person).await };
-    let step = Step { transaction, person, rows, time };
-    let count = match category.treatment() {
-        Treatment::Delete => step.change_rows(&format!("DELETE FROM {}", step.rows.table)).await?,
-        Treatment::AnonymizeSnapshot => step.change_rows(ANONYMIZE_SNAPSHOT).await?,
-        Treatment::DeleteSelection => step.delete_selections().await?,
-        Treatment::EndView => step.end_open_views().await?,
-        Treatment::Untie => {
-            popularity::erase_sign_ins(step.transaction, person, ROWS_PER_STEP, time.at).await?
+    let mut count = 0;
+    for (number, keys) in found.get::<_, Vec<Uuid>>("keys").chunks(ROWS_PER_STEP).enumerate() {
+        if number > 0 {
+            drop(transaction);
+            transaction = database.begin_erasure_step(USE_INDEXES).await?;
         }
-        Treatment::Uncount => {
-            popularity::erase_viewer(step.transaction, person, ROWS_PER_STEP, time.at).await?
-        }
-        Treatment::ForgetViewer => step.change_rows(dev_stats::FORGET_VIEWER).await?,
-        Treatment::EmptyLetter => unreachable!("no condition finds dead letters"),
-    };
-    // Each step selects its rows `FOR UPDATE`, which passes over those that another transaction has just deleted.
-    // So a step that changes nothing proves that nothing is left.
-    Ok(ErasedRows { category, count, has_more: count > 0 })
+        count += match rows::of(category) {
+            Some(rows) => {
+                Step { transaction: &transaction, person, rows, keys, time }.run(category.treatment()).await?
+            }
+            None => letters::erase_some(&transaction, person).await?,
+        };
+        transaction.commit().await?;
+    }
+    Ok(Some(ErasedRows { category, count }))
 }
 
 struct Step<'a> {
     transaction: &'a Connection,
     person: Uuid,
     rows: Rows,
+    keys: &'a [Uuid],
     time: ErasureTime,
 }
 
 impl Step<'_> {
-    fn select(&self, columns: &str) -> String {
-        format!("SELECT {columns} FROM {} LIMIT {ROWS_PER_STEP} FOR UPDATE", rows_to_erase(&self.rows))
+    async fn run(&self, treatment: Treatment) -> Result<u64, Fault> {
+        let delete = format!("DELETE FROM {}", self.rows.table);
+        match treatment {
+            Treatment::Delete => self.change_rows(&delete).await,
+            Treatment::AnonymizeSnapshot => self.change_rows(ANONYMIZE_SNAPSHOT).await,
+            Treatment::ForgetViewer => self.change_rows(dev_stats::FORGET_VIEWER).await,
+            Treatment::DeleteSelection => self.delete_selections().await,
+            Treatment::EndView => {
+                let rows = self.query(&delete, "RETURNING *").await?;
+                let views = rows.iter().map(|row| tracking::read_view(row).end_anonymously(self.time.at));
+                let events = views.filter_map(|view| ended_message(self.transaction.prefix(), &view));
+                self.transaction.append(&Vec::from_iter(events)).await?;
+                Ok(rows.len() as u64)
+            }
+            // The lock also waits for the batches that have read a sign-in.
+            Treatment::Untie | Treatment::Uncount => {
+                match popularity::exclusive_writer(self.transaction, self.time.at).await? {
+                    Some(writer) if treatment == Treatment::Uncount => {
+                        Ok(writer.erase_viewer(self.person, self.keys).await? as u64)
+                    }
+                    _ => self.change_rows(&delete).await,
+                }
+            }
+            Treatment::EmptyLetter => unreachable!("no condition finds dead letters"),
+        }
     }
 
-    async fn query(&self, sql: &str) -> Result<Vec<Row>, Fault> {
-        self.transaction.query(sql, &[&self.person, &self.time.is_repeat, &self.time.at]).await
+    /// A key may be shared with somebody else's row. `IS TRUE` keeps the planner away from the index of the person.
+    async fn query(&self, statement: &str, ending: &str) -> Result<Vec<Row>, Fault> {
+        let Rows { key, people, .. } = self.rows;
+        let sql = format!(
+            "{statement} WHERE {key} = ANY($2) AND ($1::uuid IN ({})) IS TRUE {ending}",
+            people.join(", ")
+        );
+        self.transaction.query(&sql, &[&self.person, &self.keys]).await
     }
 
     /// The tombstone must cover our events about the erased rows, even those from a clock that is ahead of ours.
@@ -110,17 +129,14 @@ impl Step<'_> {
     }
 
     async fn change_rows(&self, statement: &str) -> Result<u64, Fault> {
-        let Rows { key, event_time, .. } = self.rows;
-        let keys = self.select(key);
-        let changed = self
-            .query(&format!("{statement} WHERE {key} = ANY (ARRAY ({keys})) RETURNING {event_time}"))
-            .await?;
+        let changed = self.query(statement, &format!("RETURNING {}", self.rows.event_time)).await?;
         self.cover(changed.iter().filter_map(|row| row.get::<_, Option<OffsetDateTime>>(0))).await?;
         Ok(changed.len() as u64)
     }
 
     async fn delete_selections(&self) -> Result<u64, Fault> {
-        let mut selections = column(&self.query(&self.select("*")).await?, selections::read_selection);
+        let rows = self.query("SELECT * FROM selections.selections", "FOR UPDATE").await?;
+        let mut selections = column(&rows, selections::read_selection);
         let live = selections.iter_mut().filter_map(|selection| selection.edit_as(self.person.into()).ok());
         let events: Vec<_> = live.flat_map(|editor| editor.delete(self.time.at)).collect();
         let messages = column(&events, |event| event_message(self.transaction.prefix(), event));
@@ -128,14 +144,5 @@ impl Step<'_> {
         self.cover(selections.iter().map(|selection| selection.state().updated_at)).await?;
         let ids = column(&selections, |selection| selection.state().id.uuid());
         self.transaction.execute(DELETE_SELECTIONS, &[&ids]).await
-    }
-
-    async fn end_open_views(&self) -> Result<u64, Fault> {
-        let rows = self.query(&self.select("*")).await?;
-        let views = column(&rows, |row| tracking::read_view(row).end_anonymously(self.time.at));
-        let events =
-            Vec::from_iter(views.iter().filter_map(|view| ended_message(self.transaction.prefix(), view)));
-        self.transaction.append(&events).await?;
-        self.transaction.execute(DELETE_VIEWS, &[&column(&views, |view| view.id.uuid())]).await
     }
 }

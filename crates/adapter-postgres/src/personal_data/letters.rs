@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use async_stream::try_stream;
 use contracts::{Fields, scalar};
-use domain_personal_data::{DataCategory, ErasedRows, ExportRow};
+use domain_personal_data::ExportRow;
 use kernel::{Fault, RowStream};
 use messaging::consuming::Record;
 use messaging::dead_letters::{Letter, mentioned_ids, mentions};
@@ -12,14 +12,21 @@ use serde_json::json;
 use uuid::Uuid;
 
 use crate::connection::Connection;
-use crate::dead_letters::page_with_records;
+use crate::dead_letters::{DELETE_COPIES, page_with_records};
 use usecases::erased::person_hash;
 
-/// `$5` is the person's hash.
+/// It has a row, which holds no key, if a letter is still to be searched. `$5` is the person's hash.
 pub(super) const UNSEARCHED: &str = "
-    engagement.dead_letters WHERE id > (SELECT letters_checked_until FROM engagement.erasures WHERE person_hash = $5)";
+    SELECT $5::uuid FROM engagement.dead_letters
+    WHERE id > (SELECT letters_checked_until FROM engagement.erasures WHERE person_hash = $5) AND detail <> '' LIMIT 1";
 const POSITION: &str = "SELECT letters_checked_until FROM engagement.erasures WHERE person_hash = $1";
 const SET_POSITION: &str = "UPDATE engagement.erasures SET letters_checked_until = $2 WHERE person_hash = $1";
+/// An empty detail marks a letter as erased. One that was retried keeps that state, because its record was applied, so a
+/// rebuild must still count it.
+const ERASE: &str = "
+    UPDATE engagement.dead_letters SET key = NULL, value = NULL, header_names = '{}', header_values = '{}', detail = '',
+        state = CASE state WHEN 'retried' THEN state ELSE 'discarded' END
+    WHERE id = ANY($1)";
 
 /// The ids in any letter that have one of these hashes.
 pub(super) async fn find_people(
@@ -39,21 +46,18 @@ pub(super) async fn find_people(
 }
 
 /// Searches one page. The position is kept, so that a repeat or a later erasure searches only the newer letters.
-pub(super) async fn erase_some(transaction: &Connection, person: Uuid) -> Result<ErasedRows, Fault> {
+pub(super) async fn erase_some(transaction: &Connection, person: Uuid) -> Result<u64, Fault> {
     let after = transaction.one(POSITION, &[&person_hash(person)]).await?.get("letters_checked_until");
     let page = page_with_records(transaction, after).await?;
     let ids: Vec<_> =
         page.iter().filter(|(_, record)| mentions(record, person)).map(|(letter, _)| letter.id).collect();
     if !ids.is_empty() {
-        transaction.execute(include_str!("erase_letters.sql"), &[&ids]).await?;
+        transaction.execute(ERASE, &[&ids]).await?;
+        transaction.execute(DELETE_COPIES, &[&ids]).await?;
     }
     let position = page.last().map_or(after, |(letter, _)| letter.id);
     transaction.execute(SET_POSITION, &[&person_hash(person), &position]).await?;
-    Ok(ErasedRows {
-        category: DataCategory::DeadLetters,
-        count: ids.len() as u64,
-        has_more: !page.is_empty(),
-    })
+    Ok(ids.len() as u64)
 }
 
 pub(super) fn export(connection: &mut Connection, person: Uuid) -> RowStream<'_, ExportRow> {

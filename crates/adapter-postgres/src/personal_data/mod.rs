@@ -20,7 +20,7 @@ use uuid::Uuid;
 
 pub(crate) use self::restore::restore_tombstone;
 use crate::changes::ERASURES;
-use crate::connection::{Connection, Durability, LIFT_TIMEOUT, Parameters, USE_INDEXES, Workload};
+use crate::connection::{Connection, Durability, LIFT_TIMEOUT, Parameters, Workload};
 use crate::locks::Lock;
 use crate::{Database, tombstones};
 
@@ -72,14 +72,7 @@ impl PersonalDataStore for Database {
         categories: &[DataCategory],
         time: ErasureTime,
     ) -> Result<Option<ErasedRows>, Fault> {
-        let mut transaction = self.connection(self.erasure_workload()).await?;
-        let settings = [LIFT_TIMEOUT, USE_INDEXES].concat();
-        let first =
-            erase::begin_and_find_category(&mut transaction, &settings, person, categories, time).await?;
-        let Some(category) = first else { return Ok(None) };
-        let erased = erase::some_rows(&transaction, person, category, time).await?;
-        transaction.commit().await?;
-        Ok(Some(erased))
+        erase::some_rows(self, person, categories, time).await
     }
 
     async fn mark(&self, person: Uuid, now: OffsetDateTime) -> Result<(), Fault> {

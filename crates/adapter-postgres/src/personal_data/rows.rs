@@ -68,7 +68,7 @@ pub(super) const ANONYMIZE_SNAPSHOT: &str = concat!(
 );
 
 const RAW_VIEWS: Rows = Rows {
-    table: "user_activity.property_object_views",
+    table: "ONLY user_activity.property_object_views",
     people: &["user_id"],
     made_at: "started_at",
     json: "'id', id, 'propertyObjectId', property_object_id, 'sessionId', session_id, 'startedAt', started_at,
@@ -81,7 +81,7 @@ pub(super) fn of(category: DataCategory) -> Option<Rows> {
     Some(match category {
         DataCategory::Shares => Rows {
             table: "selections.shares",
-            people: &["investor_id"],
+            people: &["investor_id", "(SELECT owner_id FROM selections.selections WHERE id = shares.selection_id)"],
             condition: concat!(
                 "investor_id = $1 OR selection_id = ANY (ARRAY (SELECT id FROM selections.selections WHERE ", is_own_selection!(), "))"
             ),
@@ -126,7 +126,7 @@ pub(super) fn of(category: DataCategory) -> Option<Rows> {
             ),
             ..PLAIN
         },
-        DataCategory::OpenViews => Rows { people: &[], condition: "user_id = $1 AND closed_at IS NULL", ..RAW_VIEWS },
+        DataCategory::OpenViews => Rows { table: "user_activity.open_views", condition: "user_id = $1", ..RAW_VIEWS },
         DataCategory::ClosedViews => {
             Rows { condition: "user_id = $1 AND closed_at IS NOT NULL", event_time: "closed_at", ..RAW_VIEWS }
         }
@@ -168,7 +168,6 @@ pub(super) fn of(category: DataCategory) -> Option<Rows> {
         },
         DataCategory::DevStatsViews => Rows {
             table: "dev_stats.queued_facts",
-            key: "row_id",
             people: &["viewer_id"],
             condition: "viewer_id = $1",
             json: "'id', id, 'propertyObjectId', property_object_id, 'sessionId', session_id, 'lastActivityAt', occurred_at,

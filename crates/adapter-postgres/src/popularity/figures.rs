@@ -12,25 +12,39 @@ use uuid::Uuid;
 use crate::columns::column;
 use crate::connection::{Connection, Parameters};
 
-/// The objects arrive sorted, so two writers cannot deadlock.
+macro_rules! days_of_viewer {
+    ($clauses:literal) => {
+        concat!(
+            "ARRAY (SELECT day FROM popularity.views WHERE viewer_id = viewer AND property_object_id = object AND is_counted ",
+            $clauses,
+            ")"
+        )
+    };
+}
+
+/// The objects arrive sorted, so two writers cannot deadlock. An existing row is locked and not written.
 const LOCK_WINDOWS: &str = "
     INSERT INTO popularity.windows (property_object_id, first_day, audiences) SELECT unnest($1::uuid[]), $2, ''
-    ON CONFLICT (property_object_id) DO UPDATE SET is_ranked = false
-    RETURNING property_object_id, first_day, audiences";
-/// Each subquery is one short walk along the index, whatever the planner knows about the table.
-const NEARBY_DAYS: &str = "
-    SELECT ARRAY (SELECT day FROM popularity.views
-                  WHERE viewer_id = lookup.viewer AND property_object_id = lookup.object AND is_counted AND day <= lookup.day
-                  ORDER BY day DESC LIMIT lookup.max_views)
-        || ARRAY (SELECT day FROM popularity.views
-                  WHERE viewer_id = lookup.viewer AND property_object_id = lookup.object AND is_counted AND day > lookup.day
-                  ORDER BY day LIMIT 1)
-    FROM unnest($1::uuid[], $2::uuid[], $3::date[], $4::bigint[]) WITH ORDINALITY AS lookup (viewer, object, day, max_views, position)
-    ORDER BY position";
+    ON CONFLICT (property_object_id) DO UPDATE SET is_ranked = false WHERE false";
+const READ_WINDOWS: &str = "SELECT property_object_id, first_day, audiences FROM popularity.windows WHERE property_object_id = ANY($1)";
+/// Each subquery is one short walk along the index, whatever the planner knows about the table. The first one is enough
+/// unless the viewer has a view on a later day.
+const NEARBY_DAYS: &str = concat!(
+    "SELECT CASE WHEN latest[1] > lookup.day THEN ",
+    days_of_viewer!("AND day <= lookup.day ORDER BY day DESC LIMIT max_views"),
+    " || ",
+    days_of_viewer!("AND day > lookup.day ORDER BY day LIMIT 1"),
+    " ELSE latest END FROM (SELECT *, ",
+    days_of_viewer!("ORDER BY day DESC LIMIT max_views"),
+    " AS latest FROM unnest($1::uuid[], $2::uuid[], $3::date[], $4::bigint[])
+         WITH ORDINALITY AS lookup (viewer, object, day, max_views, position) ORDER BY position OFFSET 0) lookup
+     ORDER BY position"
+);
 
 const WRITE_WINDOWS: &str = "
-    INSERT INTO popularity.windows SELECT * FROM unnest($1::uuid[], $2::date[], $3::bytea[])
-    ON CONFLICT (property_object_id) DO UPDATE SET first_day = excluded.first_day, audiences = excluded.audiences";
+    UPDATE popularity.windows SET first_day = new.first_day, audiences = new.audiences, is_ranked = false
+    FROM (SELECT unnest($1::uuid[]), unnest($2::date[]), unnest($3::bytea[])) new (object, first_day, audiences)
+    WHERE property_object_id = object";
 const ADD_TO_DAYS: &str = "
     INSERT INTO popularity.days AS stored (property_object_id, day, views, viewers, duration_microseconds)
     SELECT unnest($1::uuid[]), unnest($2::date[]), unnest($3::bigint[]), unnest($4::bigint[]), unnest($5::bigint[])
@@ -47,8 +61,8 @@ impl FigureTables for Connection {
         objects: &[Uuid],
         today: Day,
     ) -> Result<BTreeMap<Uuid, WindowFigures>, Fault> {
-        let rows =
-            self.query(LOCK_WINDOWS, &[&objects, &WindowFigures::empty(today).first_day.date()]).await?;
+        self.execute(LOCK_WINDOWS, &[&objects, &WindowFigures::empty(today).first_day.date()]).await?;
+        let rows = self.query(READ_WINDOWS, &[&objects]).await?;
         Ok(rows.iter().map(|row| (row.get(0), read_figures(row))).collect())
     }
 

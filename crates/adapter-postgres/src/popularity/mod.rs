@@ -9,4 +9,4 @@ mod transactions;
 mod views;
 
 pub(crate) use self::calendar::{parse_calendar, set_calendar};
-pub(crate) use self::transactions::{erase_sign_ins, erase_viewer};
+pub(crate) use self::transactions::exclusive_writer;

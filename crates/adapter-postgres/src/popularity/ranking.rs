@@ -10,18 +10,19 @@ use super::calendar;
 use super::figures::read_figures;
 use crate::Database;
 use crate::columns::column;
-use crate::connection::{Connection, Parameters, USE_INDEXES, Workload};
+use crate::connection::{Connection, Parameters, WALK_INDEXES, Workload};
 use crate::locks::Lock;
 
 const LATEST_RUN: &str = "SELECT * FROM popularity.rankings ORDER BY computed_at DESC LIMIT 1";
 const SAVE_RUN: &str = "
     INSERT INTO popularity.rankings VALUES ($1, $2, $3, $4, $5)
     ON CONFLICT (computed_at) DO UPDATE SET last_object_id = $4, is_published = $5";
-/// Deletes the rankings from before $1, and up to $2 of the entries that only they have needed.
+/// Deletes the rankings that are $1 seconds older than the latest, and up to $2 of the entries that only they have needed.
 const DELETE_EXPIRED: &str = "
-    WITH rankings AS (DELETE FROM popularity.rankings WHERE computed_at < $1)
+    WITH expired AS (SELECT max(computed_at) - make_interval(secs => $1) FROM popularity.rankings WHERE is_published),
+        rankings AS (DELETE FROM popularity.rankings WHERE computed_at < (TABLE expired))
     DELETE FROM popularity.ranking_entries WHERE ctid = ANY (ARRAY (
-        SELECT ctid FROM popularity.ranking_entries WHERE valid_until <= $1 ORDER BY valid_until LIMIT $2))";
+        SELECT ctid FROM popularity.ranking_entries WHERE valid_until <= (TABLE expired) ORDER BY valid_until LIMIT $2))";
 
 macro_rules! lock_objects {
     ($condition:literal) => {
@@ -39,21 +40,22 @@ const MARK_RANKED: &str = "
     UPDATE popularity.windows SET is_ranked = true WHERE property_object_id = ANY($2) AND NOT is_ranked";
 
 pub(super) async fn step(database: &Database, now: OffsetDateTime, limit: usize) -> Result<bool, Fault> {
-    let mut transaction = database.transaction_with(Workload::Step, USE_INDEXES).await?;
+    let mut transaction = database.transaction_with(Workload::Step, WALK_INDEXES).await?;
     if !Lock::Ranking.try_take(&transaction).await? {
         return Ok(false);
     }
     let Some(calendar) = calendar::stored(&transaction).await? else { return Ok(false) };
     let latest = transaction.query(LATEST_RUN, &[]).await?.first().map(read_run);
-    let has_more = match RankingRun::due(latest, now, calendar.day_of(now)) {
-        Some(run) => advance(&transaction, run, limit).await.map(|()| true)?,
-        None => {
-            let expired_until = latest.map(|run| run.computed_at - RANKING_LIFETIME);
-            transaction.execute(DELETE_EXPIRED, &[&expired_until, &(limit as i64)]).await? == limit as u64
-        }
-    };
+    let due = RankingRun::due(latest, now, calendar.day_of(now));
+    if let Some(run) = due {
+        advance(&transaction, run, limit).await?;
+    }
+    // One run may follow another without a pause, so each step deletes as many entries as it can replace.
+    let max_entries = (limit * Window::ALL.len()) as i64;
+    let deleted =
+        transaction.execute(DELETE_EXPIRED, &[&RANKING_LIFETIME.as_seconds_f64(), &max_entries]).await?;
     transaction.commit().await?;
-    Ok(has_more)
+    Ok(due.is_some() || deleted == max_entries as u64)
 }
 
 async fn advance(transaction: &Connection, run: RankingRun, limit: usize) -> Result<(), Fault> {

@@ -63,13 +63,12 @@ impl PopularityReader for Database {
             &page.after.map_or(Uuid::nil(), |cursor| cursor.id),
             &page.rows(),
         ];
-        // Only the order by viewers has an index. The other one sorts the window's entries.
         let (key, after_key) = match by {
             RankedBy::Viewers => ("-viewers, -views", "-$3::int, -$4::int"),
             RankedBy::Views => ("-views, -viewers", "-$4::int, -$3::int"),
         };
         let sql = include_str!("read_ranking.sql").replace("{key}", key).replace("{after_key}", after_key);
-        let rows = self.read(&sql, values).await?;
+        let rows = self.read_page(&sql, values).await?;
         let Some(computed_at) = rows.first().map(|row| row.get("computed_at")) else { return Ok(None) };
         let cursor =
             |entry: &RankedObject| Cursor { at: computed_at, number: pack(entry.audience), id: entry.object };

@@ -21,12 +21,10 @@ const STORE: &str = "
         WHERE excluded.first_view_at < stored.first_view_at OR excluded.latest_day > stored.latest_day
         RETURNING session_id
     )";
-const FIND: &str =
-    "SELECT session_id, user_id, first_view_at FROM popularity.sign_ins WHERE session_id = ANY($1)";
-pub(super) const DELETE_OWN: &str = "
-    DELETE FROM popularity.sign_ins WHERE user_id = $1
-    AND session_id = ANY (ARRAY (SELECT session_id FROM popularity.sign_ins WHERE user_id = $1 LIMIT $2))
-    RETURNING session_id";
+/// Any number of users may share a session's id, so this reads only the first.
+const FIND: &str = "
+    SELECT first.* FROM unnest($1::uuid[]) session, LATERAL (
+        SELECT * FROM popularity.sign_ins WHERE session_id = session ORDER BY first_view_at, user_id LIMIT 1) first";
 pub(super) const DELETE_EXPIRED: &str = "
     DELETE FROM popularity.sign_ins WHERE ctid = ANY (ARRAY (
         SELECT ctid FROM popularity.sign_ins WHERE latest_day <= $1 LIMIT $2 FOR UPDATE SKIP LOCKED))";

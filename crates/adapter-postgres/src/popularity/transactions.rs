@@ -6,12 +6,10 @@ use domain_popularity::{Calendar, Forgetting, PopularityStore};
 use kernel::Fault;
 use time::OffsetDateTime;
 use usecases::popularity::{PopularityWriter, ViewerOfView};
-use uuid::Uuid;
 
 use super::{calendar, ranking, sign_ins};
 use crate::Database;
 use crate::changes::{ChangeQueue, POPULARITY_SESSIONS, POPULARITY_VIEWS};
-use crate::columns::column;
 use crate::connection::{Connection, USE_INDEXES, Workload};
 use crate::inbox::Apply;
 use crate::locks::Lock;
@@ -32,7 +30,7 @@ async fn writer(
 }
 
 /// It first waits for the consumer's batches, and holds up the next ones.
-async fn exclusive_writer(
+pub(crate) async fn exclusive_writer(
     tables: &Connection,
     now: OffsetDateTime,
 ) -> Result<Option<PopularityWriter<'_, Connection>>, Fault> {
@@ -83,10 +81,13 @@ impl PopularityStore for Database {
         let Some(writer) = exclusive_writer(&transaction, now).await? else { return Ok(false) };
         let ids = POPULARITY_VIEWS.take(&transaction, limit).await?;
         let sessions = POPULARITY_SESSIONS.take(&transaction, limit).await?;
-        writer.follow(&ids, &sessions).await?;
+        let is_cut_short = writer.follow(&ids, &sessions, limit).await?;
+        if is_cut_short {
+            POPULARITY_SESSIONS.add_ids(&transaction, &sessions).await?;
+        }
         transaction.commit().await?;
         // A few sessions keep arriving. They can wait for the next step, so that the consumer has the lock meanwhile.
-        Ok(!ids.is_empty() || sessions.len() >= limit.min(MANY_SESSIONS))
+        Ok(!ids.is_empty() || is_cut_short || sessions.len() >= limit.min(MANY_SESSIONS))
     }
 
     async fn rank(&self, now: OffsetDateTime, limit: usize) -> Result<bool, Fault> {
@@ -113,28 +114,4 @@ impl PopularityStore for Database {
         transaction.commit().await?;
         Ok(has_more)
     }
-}
-
-/// Erases up to `limit` of a person's sign-ins, and returns their number.
-pub(crate) async fn erase_sign_ins(
-    transaction: &Connection,
-    person: Uuid,
-    limit: usize,
-    now: OffsetDateTime,
-) -> Result<u64, Fault> {
-    let Some(writer) = exclusive_writer(transaction, now).await? else { return Ok(0) };
-    let deleted = transaction.query(sign_ins::DELETE_OWN, &[&person, &(limit as i64)]).await?;
-    writer.untie(&column(&deleted, |row| row.get("session_id")), person).await?;
-    Ok(deleted.len() as u64)
-}
-
-/// Erases the viewer of up to `limit` views, and returns their number.
-pub(crate) async fn erase_viewer(
-    transaction: &Connection,
-    person: Uuid,
-    limit: usize,
-    now: OffsetDateTime,
-) -> Result<u64, Fault> {
-    let Some(writer) = exclusive_writer(transaction, now).await? else { return Ok(0) };
-    Ok(writer.erase_viewer(person, limit).await? as u64)
 }

@@ -40,6 +40,14 @@ const UPSERT: &str = insert_views!(
         excluded.property_object_id, excluded.duration_microseconds, excluded.day, excluded.is_counted,
         excluded.viewer_state, excluded.viewer_id, excluded.latest_day, excluded.session_id)"
 );
+/// A session may have any number of views that are with its user already. The index is read on both sides of those.
+const MISPLACED: &str = "
+    id = ANY (ARRAY (SELECT id FROM unnest($1::uuid[], $2::uuid[]) AS wanted (session, viewer), LATERAL (
+        SELECT id FROM popularity.views WHERE session_id = session AND viewer_id = session AND viewer <> session
+        UNION ALL SELECT id FROM popularity.views WHERE session_id = session AND session_id <> viewer_id AND viewer_id < viewer
+        UNION ALL SELECT id FROM popularity.views WHERE session_id = session AND session_id <> viewer_id AND viewer_id > viewer
+        OFFSET 0) misplaced LIMIT $3))
+    ORDER BY id FOR UPDATE";
 
 #[async_trait]
 impl ViewTable for Connection {
@@ -55,12 +63,8 @@ impl ViewTable for Connection {
                     "id = ANY($1) AND (viewer_state = 'awaited' OR NOT is_counted) ORDER BY id FOR UPDATE";
                 select(self, clauses, &[&ids]).await
             }
-            DatedViewFilter::InSessions { sessions, viewers } => {
-                let clauses = "viewer_id = ANY($1) AND session_id IN (SELECT unnest($2::uuid[])) ORDER BY id FOR UPDATE";
-                select(self, clauses, &[&viewers, &sessions]).await
-            }
-            DatedViewFilter::OfViewer { viewer, limit } => {
-                select(self, "viewer_id = $1 LIMIT $2 FOR UPDATE", &[&viewer, &(limit as i64)]).await
+            DatedViewFilter::Misplaced { sessions, viewers, limit } => {
+                select(self, MISPLACED, &[&sessions, &viewers, &(limit as i64)]).await
             }
             DatedViewFilter::Expired { last_day, limit } => {
                 let clauses = "viewer_id IS NOT NULL AND latest_day <= $1 ORDER BY latest_day LIMIT $2 FOR UPDATE SKIP LOCKED";
@@ -93,37 +97,37 @@ async fn write(transaction: &Connection, sql: &str, views: &DatedViews) -> Resul
         return Ok(Vec::new());
     }
     let rows = Vec::from_iter(views.values());
-    let viewers = column(&rows, |view| viewer_columns(view.viewer));
     let columns: Parameters = &[
         &Vec::from_iter(views.keys()),
         &column(&rows, |view| view.counted_day.object),
         &column(&rows, |view| view.counted_day.duration.whole_microseconds() as i64),
         &column(&rows, |view| view.counted_day.day.date()),
         &column(&rows, |view| view.is_counted),
-        &column(&viewers, |(state, _)| *state),
-        &column(&viewers, |(_, id)| *id),
-        &column(&rows, |view| view.latest_day.date()),
+        &column(&rows, |view| viewer_state(view.viewer)),
+        &column(&rows, |view| view.viewer.id()),
+        &column(&rows, |view| viewer_state(view.viewer).and(Some(view.latest_day.date()))),
         &column(&rows, |view| view.session),
     ];
     Ok(transaction.one(sql, columns).await?.get(0))
 }
 
-fn viewer_columns(viewer: Viewer) -> (&'static str, Option<Uuid>) {
+/// In the end nearly every viewer is forgotten, so such a row stores neither its state nor its latest day.
+fn viewer_state(viewer: Viewer) -> Option<&'static str> {
     match viewer {
-        Viewer::Known(id) => ("known", Some(id)),
-        Viewer::Anonymous => ("anonymous", None),
-        Viewer::Awaited => ("awaited", None),
-        Viewer::Forgotten => ("forgotten", None),
-        Viewer::Erased => ("erased", None),
+        Viewer::Known(_) => Some("known"),
+        Viewer::Anonymous => Some("anonymous"),
+        Viewer::Awaited => Some("awaited"),
+        Viewer::Erased => Some("erased"),
+        Viewer::Forgotten => None,
     }
 }
 
 pub(super) fn read_viewer(row: &Row) -> Viewer {
     match (row.get("viewer_id"), row.get("viewer_state")) {
         (Some(id), _) => Viewer::Known(id),
-        (None, "awaited") => Viewer::Awaited,
-        (None, "forgotten") => Viewer::Forgotten,
-        (None, "erased") => Viewer::Erased,
+        (None, Some("awaited")) => Viewer::Awaited,
+        (None, None | Some("forgotten")) => Viewer::Forgotten,
+        (None, Some("erased")) => Viewer::Erased,
         (None, _) => Viewer::Anonymous,
     }
 }
@@ -135,7 +139,7 @@ fn read_view(row: &Row) -> (Uuid, DatedView) {
         day: row.get::<_, Date>("day").into(),
         duration: Duration::microseconds(row.get("duration_microseconds")),
     };
-    let latest_day = row.get::<_, Date>("latest_day").into();
+    let latest_day = row.get::<_, Option<Date>>("latest_day").map_or(counted_day.day, Into::into);
     let session = viewer.id().and(row.get("session_id"));
     (row.get("id"), DatedView { counted_day, is_counted: row.get("is_counted"), viewer, session, latest_day })
 }

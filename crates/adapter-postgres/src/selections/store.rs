@@ -138,7 +138,8 @@ impl SelectionStore for Database {
     async fn list_shares(&self, selection: SelectionId, page: PageRequest) -> Result<Page<Share>, Fault> {
         let after_time = page.after.map(|cursor| cursor.at);
         let after_id = page.after.map_or(Uuid::nil(), |cursor| cursor.id);
-        let rows = self.read(LIST_SHARES, &[&selection.uuid(), &after_time, &after_id, &page.rows()]).await?;
+        let rows =
+            self.read_page(LIST_SHARES, &[&selection.uuid(), &after_time, &after_id, &page.rows()]).await?;
         let cursor = |share: &Share| Cursor { at: share.shared_at, number: 0, id: share.id.uuid() };
         Ok(page.cut(column(&rows, read_share), cursor))
     }

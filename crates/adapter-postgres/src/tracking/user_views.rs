@@ -21,26 +21,40 @@ pub(super) use counter_columns;
 const OF_OBJECTS: &str = concat!(
     "SELECT ",
     counter_columns!(),
-    " FROM user_activity.property_object_views
+    " FROM ONLY user_activity.property_object_views
      WHERE user_id = $1 AND closed_at IS NOT NULL AND property_object_id = ANY($2) GROUP BY property_object_id"
 );
-const LATEST: &str = concat!(
-    "SELECT ",
-    counter_columns!(),
-    " FROM user_activity.property_object_views WHERE user_id = $1 AND closed_at < $5 GROUP BY property_object_id
-     HAVING $3::timestamptz IS NULL OR max(last_activity_at) < $3 OR (max(last_activity_at) = $3 AND property_object_id > $4)
-     ORDER BY latest DESC, property_object_id LIMIT $2"
-);
 
-/// The open and the closed views have an index each.
+// These two go back through the user's views until the page is full. They keep the view that gives an item its place,
+// and sum only the items of the page. Each check is written so that only one index can serve it, in one look-up.
+const LATEST: &str = concat!(
+    "SELECT counter.* FROM (
+        SELECT last_activity_at AS at, property_object_id AS object FROM ONLY user_activity.property_object_views view
+        WHERE user_id = $1 AND closed_at < $5 AND last_activity_at <= coalesce($3::timestamptz, 'infinity')
+          AND ($3 IS NULL OR last_activity_at < $3 OR property_object_id > $4)
+          AND id = (SELECT id FROM ONLY user_activity.property_object_views
+                    WHERE user_id = $1 AND property_object_id <= view.property_object_id AND closed_at < $5
+                    ORDER BY property_object_id DESC, last_activity_at DESC LIMIT 1)
+        ORDER BY at DESC, object LIMIT $2
+    ) page, LATERAL (SELECT ",
+    counter_columns!(),
+    " FROM ONLY user_activity.property_object_views
+      WHERE user_id = $1 AND property_object_id = object AND closed_at < $5 GROUP BY property_object_id) counter
+    ORDER BY at DESC, object"
+);
 const SESSIONS: &str = "
-    SELECT session_id, min(started_at) AS started_at, max(last_activity_at) AS last_activity_at, count(*) AS views,
-           sum(engaged_microseconds / 1000000)::bigint AS seconds, max(session_closed_at) AS closed_at
-    FROM user_activity.property_object_views
-    WHERE ((user_id = $1 AND closed_at IS NULL) OR (user_id = $1 AND closed_at IS NOT NULL)) AND session_id IS NOT NULL
-    GROUP BY session_id
-    HAVING $3::timestamptz IS NULL OR (min(started_at), session_id) < ($3, $4)
-    ORDER BY started_at DESC, session_id DESC LIMIT $2";
+    SELECT * FROM (
+        SELECT DISTINCT started_at, session_id FROM user_activity.property_object_views view
+        WHERE user_id = $1 AND session_id IS NOT NULL AND engaged_microseconds >= 0
+          AND (started_at, session_id) < (coalesce($3::timestamptz, 'infinity'), $4)
+          AND NOT EXISTS (SELECT FROM user_activity.property_object_views
+                          WHERE session_id = view.session_id AND user_id = $1 AND started_at < view.started_at OFFSET 0)
+        ORDER BY started_at DESC, session_id DESC LIMIT $2
+    ) page, LATERAL (
+        SELECT max(last_activity_at) AS last_activity_at, count(*) AS views, max(session_closed_at) AS closed_at,
+            sum(engaged_microseconds / 1000000)::bigint AS seconds
+        FROM user_activity.property_object_views WHERE session_id = page.session_id AND user_id = $1) session
+    ORDER BY started_at DESC, session_id DESC";
 
 #[async_trait]
 impl UserViews for Database {
@@ -53,7 +67,7 @@ impl UserViews for Database {
         let as_of = page.fix_time(self.list_time(&[RAW_VIEWS])).await?;
         let after_time = page.after.map(|cursor| cursor.at);
         let after_id = page.after.map(|cursor| cursor.id);
-        let rows = self.read(LATEST, &[&user, &page.rows(), &after_time, &after_id, &as_of]).await?;
+        let rows = self.read_page(LATEST, &[&user, &page.rows(), &after_time, &after_id, &as_of]).await?;
         let counters = rows.iter().map(read_counter).collect();
         Ok(page.cut(counters, cursor))
     }
@@ -61,7 +75,7 @@ impl UserViews for Database {
     async fn sessions(&self, user: Uuid, page: PageRequest) -> Result<Page<Session>, Fault> {
         let after_time = page.after.map(|cursor| cursor.at);
         let after_id = page.after.map(|cursor| cursor.id);
-        let rows = self.read(SESSIONS, &[&user, &page.rows(), &after_time, &after_id]).await?;
+        let rows = self.read_page(SESSIONS, &[&user, &page.rows(), &after_time, &after_id]).await?;
         let sessions = column(&rows, |row| Session {
             id: row.get::<_, Uuid>("session_id").into(),
             started_at: row.get("started_at"),

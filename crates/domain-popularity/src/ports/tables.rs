@@ -18,13 +18,10 @@ pub enum DatedViewFilter<'a> {
     Ids(&'a [Uuid]),
     /// Those of these ids that do not count, or whose viewer is awaited. For any other view, an event is a repeat.
     Unsettled(&'a [Uuid]),
-    /// The anonymous views of these sessions that count for one of these viewers.
-    InSessions {
+    /// The anonymous views of each session that do not count for the viewer at the same position.
+    Misplaced {
         sessions: &'a [Uuid],
         viewers: &'a [Uuid],
-    },
-    OfViewer {
-        viewer: Uuid,
         limit: usize,
     },
     /// Those with a known viewer whose latest day is not after this one. It skips the locked ones.
@@ -49,9 +46,10 @@ pub trait ViewTable: Sync {
 
 #[async_trait]
 pub trait SignInTable: Sync {
-    /// It also queues each session that gets a user, because a batch cannot see the views of one that runs beside it.
+    /// It also queues each session that gets a user, so that its anonymous views follow.
     async fn add_sign_ins(&self, sign_ins: &[SignIn], calendar: &Calendar) -> Result<(), Fault>;
 
+    /// It may leave out all but the one that [`SessionUsers`](crate::SessionUsers) would choose.
     async fn sign_ins_of(&self, sessions: &[Uuid]) -> Result<Vec<SignIn>, Fault>;
 }
 

@@ -46,7 +46,8 @@ impl Store {
             .into_iter()
             .map(|(id, after)| ViewChange { before: self.views.insert(id, after), after })
             .collect();
-        for (view, _) in changes.iter().flat_map(ViewChange::signed_views) {
+        let changes = Vec::from_iter(changes.iter().flat_map(ViewChange::signed_views));
+        for (view, _) in &changes {
             let figures = self.windows.entry(view.counted_day.object).or_insert(WindowFigures::empty(today));
             *figures = figures.advanced_to(today);
         }

@@ -1,9 +1,7 @@
 //! Who has made a view.
 
-use std::collections::BTreeSet;
-
-use domain_popularity::{DatedView, SessionUsers, SignIn, StatedId, Viewer};
-use proptest::collection::{btree_set, vec};
+use domain_popularity::{Calendar, DatedView, SessionUsers, SignIn, StatedId, Viewer};
+use proptest::collection::vec;
 use proptest::prelude::*;
 use time::Duration;
 use uuid::Uuid;
@@ -24,13 +22,23 @@ proptest! {
         prop_assert_eq!(after.forgotten().session, None);
     }
 
-    #[test]
-    fn the_rivals_are_those_who_share_a_session_with_somebody(pairs in btree_set((0..3_u128, 10..14_u128), 0..6)) {
-        let sign_in = |&(session, user): &_| SignIn { viewed_at: NOW, user: Uuid::from_u128(user), session: Uuid::from_u128(session) };
-        let sign_ins = Vec::from_iter(pairs.iter().map(sign_in));
-        let shares = |own: &&SignIn| sign_ins.iter().any(|other| other.session == own.session && other.user != own.user);
-        let expected = BTreeSet::from_iter(sign_ins.iter().filter(shares).map(|sign_in| sign_in.user));
-        prop_assert_eq!(BTreeSet::from_iter(SessionUsers::rivals(&sign_ins)), expected);
+}
+
+#[test]
+fn an_erasure_takes_a_persons_own_views_and_leaves_those_of_their_sessions() {
+    let [person, other, session] = [1, 2, 3].map(Uuid::from_u128);
+    let today = Calendar::default().day_of(NOW);
+    let user_of = |session, user| SessionUsers::of([SignIn { viewed_at: NOW, user, session }]);
+    for (viewer, session, users, expected) in [
+        (person, None, SessionUsers::default(), Viewer::Erased),
+        (other, None, SessionUsers::default(), Viewer::Known(other)),
+        (person, Some(session), SessionUsers::default(), Viewer::Known(session)),
+        (person, Some(session), user_of(session, other), Viewer::Known(other)),
+        (person, Some(session), user_of(session, person), Viewer::Erased),
+        (person, Some(person), user_of(person, other), Viewer::Erased),
+    ] {
+        let view = DatedView { session, ..in_ledger(0, Some(0), Viewer::Known(viewer)) };
+        assert_eq!(view.without(person, &users, today).viewer, expected, "{view:?}, {users:?}");
     }
 }
 

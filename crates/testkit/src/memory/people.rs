@@ -17,7 +17,10 @@ impl State {
                 self.actions.extract_if(.., |_, action| action.user == person).take(1).count()
             }
             DataCategory::PopularityViews => {
-                self.write_popularity(time.at, async |writer| writer.erase_viewer(person, 1).await)
+                let own = self.popularity.views.iter().filter(|(_, view)| view.viewer.id() == Some(person));
+                let ids = Vec::from_iter(own.map(|(&id, _)| id).take(1));
+                self.write_popularity(time.at, async |writer| writer.erase_viewer(person, &ids).await);
+                ids.len()
             }
             _ => 0,
         }
@@ -44,7 +47,7 @@ impl PersonalDataStore for MemoryDatabase {
         self.transaction(|state| {
             categories.iter().find_map(|&category| {
                 let count = state.erase_one_row(person, category, time) as u64;
-                (count > 0).then_some(ErasedRows { category, count, has_more: true })
+                (count > 0).then_some(ErasedRows { category, count })
             })
         })
         .await

@@ -19,7 +19,7 @@ use super::database::Apply;
 
 #[derive(Clone, Debug, Default)]
 pub struct PopularityState {
-    views: DatedViews,
+    pub(super) views: DatedViews,
     sign_ins: Vec<SignIn>,
     windows: BTreeMap<Uuid, WindowFigures>,
     pub days: BTreeMap<(Uuid, Day), DayFigures>,
@@ -67,16 +67,17 @@ impl ViewTable for Tables<'_> {
             DatedViewFilter::Unsettled(ids) => {
                 ids.contains(id) && (view.viewer == Viewer::Awaited || !view.is_counted)
             }
-            DatedViewFilter::InSessions { sessions, .. } => {
-                view.session.is_some_and(|session| sessions.contains(&session))
+            DatedViewFilter::Misplaced { sessions, viewers, .. } => {
+                std::iter::zip(sessions, viewers).any(|(&session, &viewer)| {
+                    view.session == Some(session) && view.viewer != Viewer::Known(viewer)
+                })
             }
-            DatedViewFilter::OfViewer { viewer, .. } => view.viewer == Viewer::Known(viewer),
             DatedViewFilter::Expired { last_day, .. } => {
                 view.viewer.id().is_some() && view.latest_day <= last_day
             }
         };
         let limit = match filter {
-            DatedViewFilter::OfViewer { limit, .. } | DatedViewFilter::Expired { limit, .. } => limit,
+            DatedViewFilter::Misplaced { limit, .. } | DatedViewFilter::Expired { limit, .. } => limit,
             _ => usize::MAX,
         };
         Ok(self.state().popularity.views.clone().into_iter().filter(matches).take(limit).collect())

@@ -64,9 +64,7 @@ impl PersonalData {
             };
             while let Some(erased) = self.store.erase_some(person, &categories, time).await? {
                 *removed.entry(erased.category).or_default() += erased.count;
-                categories.retain(|&later| {
-                    later > erased.category || (later == erased.category && erased.has_more)
-                });
+                categories.retain(|&later| later >= erased.category);
             }
         }
         Ok(removed)

@@ -15,7 +15,8 @@ pub(super) struct DatedEvents {
     pub(super) views: DatedViews,
     /// Those of them that a person has made after being erased.
     pub(super) after_erasure: HashSet<Uuid>,
-    pub(super) sign_ins: Vec<SignIn>,
+    /// By the id of the view.
+    pub(super) sign_ins: HashMap<Uuid, SignIn>,
 }
 
 /// `ledger` is sorted by id.
@@ -45,7 +46,7 @@ pub(super) fn date_views(
         match viewer.id().zip(event.session) {
             Some((viewer, session)) if viewer == session => view.session = Some(session),
             Some((user, session)) => {
-                dated.sign_ins.push(SignIn { viewed_at: event.view.last_activity_at(), user, session })
+                dated.sign_ins.insert(id, SignIn { viewed_at: event.view.last_activity_at(), user, session });
             }
             None => {}
         }

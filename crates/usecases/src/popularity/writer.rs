@@ -1,18 +1,22 @@
 //! Every way in which the figures change. Each first changes some views, and then tallies those changes.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use domain_personal_data::Tombstone;
 use domain_popularity::{
     Calendar, DatedView, DatedViewFilter, DatedViews, Day, FigureTables, Forgetting, SessionUsers,
-    SignInTable, ViewChange, ViewTable, Viewer, tally, viewer_lookups,
+    SignInTable, SignedView, ViewChange, ViewTable, Viewer, tally, viewer_lookups,
 };
+use itertools::Itertools;
 use kernel::Fault;
 use time::OffsetDateTime;
 use uuid::Uuid;
 
 use super::ViewerOfView;
 use super::dating::{DatedEvents, date_views};
+
+/// The figures of an object take far more memory than a view, so a batch is tallied in parts of about this size.
+const VIEWS_PER_TALLY: usize = 2000;
 
 /// The store makes one for a transaction, in which it calls one of the methods.
 pub struct PopularityWriter<'a, Tables> {
@@ -30,12 +34,10 @@ impl<Tables: ViewTable + SignInTable + FigureTables> PopularityWriter<'_, Tables
     ) -> Result<usize, Fault> {
         let ids = Vec::from_iter(events.iter().map(|event| event.view.id().uuid()));
         let ledger = self.tables.ledger(&ids).await?;
-        let DatedEvents { mut views, after_erasure, sign_ins } =
+        let DatedEvents { mut views, after_erasure, mut sign_ins } =
             date_views(events, &ledger, tombstones, &self.calendar);
 
-        self.tables.add_sign_ins(&sign_ins, &self.calendar).await?;
-        let sessions = Vec::from_iter(views.values().filter_map(|view| view.session));
-        let session_users = SessionUsers::of(self.tables.sign_ins_of(&sessions).await?);
+        let session_users = self.session_users(&views).await?;
         views.values_mut().for_each(|view| *view = session_users.apply(*view));
         let mut changes = self.insert(&mut views).await?;
 
@@ -45,13 +47,19 @@ impl<Tables: ViewTable + SignInTable + FigureTables> PopularityWriter<'_, Tables
             let stored = self.tables.lock_views(DatedViewFilter::Unsettled(&ids)).await?;
             let after_event = |id, view: DatedView| view.after_event(views[&id], after_erasure.contains(&id));
             changes.extend(self.update(&stored, after_event).await?);
+            // A repeat does not name the viewer, so it ties no session to a user.
+            let takes_viewer =
+                |id| stored.get(id).is_some_and(|view| view.takes_viewer(after_erasure.contains(id)));
+            ids.iter().filter(|id| !takes_viewer(id)).for_each(|id| _ = sign_ins.remove(id));
         }
+        self.tables.add_sign_ins(&Vec::from_iter(sign_ins.into_values()), &self.calendar).await?;
         self.tally(&changes).await?;
         Ok(changes.len())
     }
 
-    /// Makes these views agree with the adjusted ledger, and the anonymous views of these sessions with their users.
-    pub async fn follow(&self, ids: &[Uuid], sessions: &[Uuid]) -> Result<(), Fault> {
+    /// Makes these views agree with the adjusted ledger, and up to `limit` anonymous views of these sessions with their
+    /// users. Returns whether the sessions may have more.
+    pub async fn follow(&self, ids: &[Uuid], sessions: &[Uuid], limit: usize) -> Result<bool, Fault> {
         let stored = self.tables.lock_views(DatedViewFilter::Ids(ids)).await?;
         let mut from_ledger = DatedViews::new();
         for view in self.tables.ledger(ids).await? {
@@ -62,24 +70,27 @@ impl<Tables: ViewTable + SignInTable + FigureTables> PopularityWriter<'_, Tables
 
         from_ledger.retain(|id, _| !stored.contains_key(id));
         changes.extend(self.insert(&mut from_ledger).await?);
-        changes.extend(self.give_views_to_users(sessions, None).await?);
-        self.tally(&changes).await
-    }
 
-    /// Takes the anonymous views of these sessions away from a person, whose sign-ins in them have been deleted.
-    pub async fn untie(&self, sessions: &[Uuid], person: Uuid) -> Result<(), Fault> {
-        self.tally(&self.give_views_to_users(sessions, Some(person)).await?).await
-    }
-
-    /// Erases the viewer of up to `limit` views, and returns their number.
-    pub async fn erase_viewer(&self, viewer: Uuid, limit: usize) -> Result<usize, Fault> {
-        let own = self.tables.lock_views(DatedViewFilter::OfViewer { viewer, limit }).await?;
-        let today = self.calendar.day_of(self.now);
-        let mut changes = self.update(&own, |_, view| view.erased(today)).await?;
-        // A viewer who is only forgotten stays in the figures.
-        changes.retain(|change| change.after.viewer == Viewer::Erased);
+        let session_users = SessionUsers::of(self.tables.sign_ins_of(sessions).await?);
+        let viewers = Vec::from_iter(sessions.iter().map(|&session| session_users.viewer_of(session)));
+        let misplaced =
+            self.tables.lock_views(DatedViewFilter::Misplaced { sessions, viewers: &viewers, limit }).await?;
+        changes.extend(self.update(&misplaced, |_, view| session_users.apply(view)).await?);
         self.tally(&changes).await?;
-        Ok(own.len())
+        Ok(misplaced.len() == limit)
+    }
+
+    /// Takes these views away from a person, whose sign-ins have been deleted. Returns how many were the person's own.
+    pub async fn erase_viewer(&self, person: Uuid, ids: &[Uuid]) -> Result<usize, Fault> {
+        let stored = self.tables.lock_views(DatedViewFilter::Ids(ids)).await?;
+        let session_users = self.session_users(&stored).await?;
+        let today = self.calendar.day_of(self.now);
+        let mut changes = self.update(&stored, |_, view| view.without(person, &session_users, today)).await?;
+        let own = changes.iter().filter(|change| change.after.viewer.id().is_none()).count();
+        // A viewer who is only forgotten stays in the figures.
+        changes.retain(|change| change.after.viewer != Viewer::Forgotten);
+        self.tally(&changes).await?;
+        Ok(own)
     }
 
     /// Forgets the viewer of up to `limit` old views, and returns their number. No figure changes.
@@ -89,18 +100,9 @@ impl<Tables: ViewTable + SignInTable + FigureTables> PopularityWriter<'_, Tables
         Ok(expired.len())
     }
 
-    /// Some of the anonymous views of these sessions may still count for `former_user`.
-    async fn give_views_to_users(
-        &self,
-        sessions: &[Uuid],
-        former_user: Option<Uuid>,
-    ) -> Result<Vec<ViewChange>, Fault> {
-        let sign_ins = self.tables.sign_ins_of(sessions).await?;
-        let viewers = [sessions, &SessionUsers::rivals(&sign_ins), former_user.as_slice()].concat();
-        let stored =
-            self.tables.lock_views(DatedViewFilter::InSessions { sessions, viewers: &viewers }).await?;
-        let session_users = SessionUsers::of(sign_ins);
-        self.update(&stored, |_, view| session_users.apply(view)).await
+    async fn session_users(&self, views: &DatedViews) -> Result<SessionUsers, Fault> {
+        let sessions = Vec::from_iter(views.values().filter_map(|view| view.session).unique());
+        Ok(SessionUsers::of(self.tables.sign_ins_of(&sessions).await?))
     }
 
     /// Stores those of the views that are new, and takes them out of `views`.
@@ -126,23 +128,31 @@ impl<Tables: ViewTable + SignInTable + FigureTables> PopularityWriter<'_, Tables
     }
 
     async fn tally(&self, changes: &[ViewChange]) -> Result<(), Fault> {
-        let counting = changes.iter().flat_map(ViewChange::signed_views);
-        let objects = Vec::from_iter(BTreeSet::from_iter(counting.map(|(view, _)| view.counted_day.object)));
-        if objects.is_empty() {
-            return Ok(());
-        }
         let today = self.calendar.day_of(self.now);
-        let mut windows = self.tables.lock_windows(&objects, today).await?;
-        windows.values_mut().for_each(|figures| *figures = figures.advanced_to(today));
-
-        // This must come after the lock. Only then does it see the views of every writer that had the lock before.
-        let lookups = viewer_lookups(changes);
-        let nearby_days = self.tables.nearby_days(&lookups).await?;
-        let days = tally(changes, &Vec::from_iter(lookups.into_iter().zip(nearby_days)), &mut windows);
-        self.tables.write_figures(&windows, &days).await?;
+        let mut views = Vec::from_iter(changes.iter().flat_map(ViewChange::signed_views));
+        views.sort_unstable_by_key(|(view, _)| view.counted_day.object);
+        let mut rest = &views[..];
+        while let Some((last, _)) = rest.get(VIEWS_PER_TALLY).or(rest.last()) {
+            let size = rest.partition_point(|(view, _)| view.counted_day.object <= last.counted_day.object);
+            self.tally_objects(&rest[..size], today).await?;
+            rest = &rest[size..];
+        }
         if Forgetting::adds_old_viewer(changes, today) {
             self.tables.note_old_viewer(self.now).await?;
         }
         Ok(())
+    }
+
+    /// `views` has all changes of its objects, and is sorted by object.
+    async fn tally_objects(&self, views: &[SignedView], today: Day) -> Result<(), Fault> {
+        let objects = Vec::from_iter(views.iter().map(|(view, _)| view.counted_day.object).dedup());
+        let mut windows = self.tables.lock_windows(&objects, today).await?;
+        windows.values_mut().for_each(|figures| *figures = figures.advanced_to(today));
+
+        // This must come after the lock. Only then does it see the views of every writer that had the lock before.
+        let lookups = viewer_lookups(views);
+        let nearby_days = self.tables.nearby_days(&lookups).await?;
+        let days = tally(views, &Vec::from_iter(lookups.into_iter().zip(nearby_days)), &mut windows);
+        self.tables.write_figures(&windows, &days).await
     }
 }

@@ -10,7 +10,7 @@ use super::{BEGIN, Connection, Parameters, Phase};
 use crate::Database;
 use crate::connection::errors::{classify_connect, timed_out};
 use crate::connection::release::Borrowed;
-use crate::connection::{Usage, Workload};
+use crate::connection::{Usage, WALK_INDEXES, Workload};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Durability {
@@ -53,6 +53,12 @@ impl Database {
     /// Runs one query for an HTTP request.
     pub(crate) async fn read(&self, sql: &str, parameters: Parameters<'_>) -> Result<Vec<Row>, Fault> {
         self.reader(Workload::ReadRequest).await?.query(sql, parameters).await
+    }
+
+    /// Runs one query for an HTTP request, which must stop as soon as its page is full.
+    pub(crate) async fn read_page(&self, sql: &str, parameters: Parameters<'_>) -> Result<Vec<Row>, Fault> {
+        self.query_and_commit(Workload::ReadRequest, Durability::MayBeUndone, WALK_INDEXES, sql, parameters)
+            .await
     }
 
     /// Runs one statement in a transaction, and returns the number of rows that it changed.
