@@ -1,5 +1,5 @@
 -- A view lives here while it is open, and then moves to `property_object_views`. A query of that table still shows both
--- kinds, unless it says `ONLY`. No index has a column that a heartbeat changes, so a heartbeat writes no index entry.
+-- kinds, unless it says `ONLY`. A heartbeat writes no index entry, unless it gives the view its user.
 CREATE TABLE user_activity.open_views (
     PRIMARY KEY (id),
     CONSTRAINT chk_open_views_open CHECK (closed_at IS NULL)

@@ -45,13 +45,14 @@ pub trait PersonalDataStore: Send + Sync {
     /// Stores that the person must be erased, so that anybody can finish it. A repeat joins the unfinished erasure.
     async fn begin(&self, person: Uuid, now: OffsetDateTime) -> Result<Erasure, Fault>;
 
-    /// Erases some rows of the first of these categories that has any, in short transactions. It raises the person's
+    /// Erases up to `limit` rows of the first of these categories that has any, in short transactions. It raises the person's
     /// tombstone to the time of every event of ours that names them and belongs to those rows.
     async fn erase_some(
         &self,
         person: Uuid,
         categories: &[DataCategory],
         time: ErasureTime,
+        limit: u64,
     ) -> Result<Option<ErasedRows>, Fault>;
 
     /// Raises the person's tombstone to `now`, and makes its topic ends unknown. When it returns, every batch of a

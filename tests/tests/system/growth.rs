@@ -1,7 +1,7 @@
 //! What the database reads for a job grows no faster than the job. The tables are filled in bulk, and the reads counted.
 
 use adapter_postgres::Database;
-use domain_personal_data::{DataCategory, ErasureTime, Origin, PersonalDataStore};
+use domain_personal_data::Origin;
 use domain_popularity::{Calendar, PopularityReader, PopularityStore, RankedBy, Viewer, Window};
 use domain_selections::SelectionStore;
 use domain_views::{PageRequest, UserViews, View, ViewValues};
@@ -35,13 +35,13 @@ async fn reads_of(deployment: &Deployment, job: impl AsyncFnOnce(Database)) -> R
     deployment.take_reads().await
 }
 
-async fn erase(database: &Database, categories: &[DataCategory]) -> i64 {
-    let time = ErasureTime { at: OffsetDateTime::now_utc(), is_repeat: false };
-    let mut count = 0;
-    while let Some(erased) = database.erase_some(PERSON, categories, time).await.unwrap() {
-        count += erased.count as i64;
-    }
-    count
+/// Returns the reads of an erasure, which must remove `count` rows in each of the categories.
+async fn erase(deployment: &mut Deployment, categories: [&str; 2], count: i64) -> Reads {
+    deployment.unset("PIN_KAFKA_BROKERS");
+    deployment.take_reads().await;
+    let report = deployment.report(&format!("users erase {PERSON}")).await;
+    assert_eq!(categories.map(|category| report["removed"][category].as_i64()), [Some(count); 2]);
+    deployment.take_reads().await
 }
 
 async fn commit<Event>(database: &impl Inbox<Event>, events: &[Event]) {
@@ -74,30 +74,25 @@ async fn add_views(database: &Database, visitors: &[(Option<Uuid>, Uuid)], lates
 
 #[tokio::test]
 async fn erasing_an_agent_reads_each_row_a_few_times() {
-    let deployment = filled(
+    let mut deployment = filled(
         "INSERT INTO user_activity.link_uses SELECT id, 'VisitSelectionLink', now(), id, {person}, id FROM {rows};
          INSERT INTO crm.selection_attachments SELECT id, now(), 1, {person}, id, id, 'Flats' FROM {rows}",
     )
     .await;
-    let categories = [DataCategory::LinkUses, DataCategory::CrmEntries];
-    let reads =
-        reads_of(&deployment, async |database| assert_eq!(erase(&database, &categories).await, 2 * SIZE))
-            .await;
-    assert!((2 * SIZE..10 * SIZE).contains(&reads.rows), "{reads:?}");
+    let reads = erase(&mut deployment, ["linkUses", "crmEntries"], SIZE).await;
+    assert!((2 * SIZE..16 * SIZE).contains(&reads.rows), "{reads:?}");
 }
 
 #[tokio::test]
 async fn erasing_a_user_reads_each_of_their_sessions_a_few_times() {
-    let deployment = filled("").await;
+    let mut deployment = filled("").await;
     let sessions = (0..SIZE / 2).map(|_| Uuid::new_v4());
     let visitors = Vec::from_iter(sessions.flat_map(|session| [(None, session), (Some(PERSON), session)]));
     add_views(&deployment.database().await, &visitors, OffsetDateTime::now_utc()).await;
     deployment.sql("VACUUM ANALYZE").await;
 
-    let categories = [DataCategory::SignIns, DataCategory::PopularityViews];
-    let reads =
-        reads_of(&deployment, async |database| assert_eq!(erase(&database, &categories).await, SIZE)).await;
-    assert!((SIZE..10 * SIZE).contains(&reads.rows), "{reads:?}");
+    let reads = erase(&mut deployment, ["signIns", "popularityViews"], SIZE / 2).await;
+    assert!((SIZE..16 * SIZE).contains(&reads.rows), "{reads:?}");
     let with_their_session =
         "SELECT count(*) FROM popularity.views WHERE viewer_id = session_id AND is_counted";
     assert_eq!(deployment.number(with_their_session).await, SIZE / 2);

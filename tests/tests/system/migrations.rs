@@ -41,7 +41,7 @@ async fn indexes_are_built_while_a_relay_keeps_its_lock() {
     let database = deployment.database().await;
     deployment
         .sql(
-            "DROP INDEX engagement.ix_outbox_queue; DELETE FROM engagement.schema_history WHERE version = 24",
+            "DROP INDEX engagement.ix_outbox_copies; DELETE FROM engagement.schema_history WHERE version = 27",
         )
         .await;
     let outbox = Outbox::try_lock(&database).await.unwrap().unwrap();

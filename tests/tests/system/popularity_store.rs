@@ -231,6 +231,17 @@ async fn a_view_that_was_amended_to_an_old_day_before_it_was_read_keeps_its_view
 }
 
 #[tokio::test]
+async fn a_new_time_zone_restores_windows_that_the_ranking_had_deleted() {
+    let store = Store::new().await;
+    store.add_view(1, 7, MIDNIGHT, MIDNIGHT).await;
+    store.rank(MIDNIGHT + Duration::days(40)).await;
+    assert_eq!(store.deployment.number("SELECT count(*) FROM popularity.windows").await, 0);
+
+    store.database.change_calendar(&calendar("Pacific/Auckland"), MIDNIGHT).await.unwrap();
+    assert_eq!(store.windows(MIDNIGHT).await, [(1, 1); 3]);
+}
+
+#[tokio::test]
 async fn an_undo_does_not_bring_back_the_view_of_an_erased_person() {
     let store = Store::new().await;
     let view = store.count_view(1, MIDNIGHT).await;
@@ -243,6 +254,7 @@ async fn an_undo_does_not_bring_back_the_view_of_an_erased_person() {
             Uuid::from_u128(7),
             &[DataCategory::PopularityViews],
             domain_personal_data::ErasureTime { at: MIDNIGHT, is_repeat: false },
+            1,
         )
         .await
         .unwrap();

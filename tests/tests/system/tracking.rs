@@ -127,6 +127,39 @@ async fn one_id_makes_one_view_which_only_its_viewer_can_change() {
 }
 
 #[tokio::test]
+async fn an_opening_that_meets_the_closing_of_its_view_is_a_repeat() {
+    let mut deployment = Deployment::new().await;
+    deployment.set("PIN_WRITES_BURST", "100000");
+    let apis = [deployment.serve("api").await, deployment.serve("api").await];
+    let repeat_and_close = async |_| {
+        let id = open_view(&apis[0], OBJECT).await;
+        let repeat = async || {
+            let body = json!({"id": id, "propertyObjectId": OBJECT});
+            apis[1].request("POST", VIEWS_PATH).as_user(USER).json(body).await.expect_status(200);
+        };
+        tokio::join!(repeat(), close_view(&apis[0], &id), repeat()).1.expect_status(204);
+        repeat().await;
+    };
+    stream::iter(0..200).map(repeat_and_close).buffer_unordered(8).count().await;
+    assert_eq!(count_open_views(&deployment).await, 0);
+    assert_eq!(deployment.outbox_depth().await, 200);
+}
+
+/// That release keeps both kinds of view in one table.
+#[tokio::test]
+async fn an_instance_of_8fcaf50_can_neither_open_nor_close_a_view() {
+    let deployment = Deployment::new().await;
+    open_view(&deployment.serve("api").await, OBJECT).await;
+    for statement in [
+        format!("INSERT INTO {RAW_VIEWS} VALUES ('{USER}', '{OBJECT}', NULL, NULL, now(), now(), 0)"),
+        format!("UPDATE {RAW_VIEWS} SET closed_at = now()"),
+    ] {
+        let error = deployment.connect().await.batch_execute(&statement).await.unwrap_err();
+        assert_eq!(error.code(), Some(&tokio_postgres::error::SqlState::CHECK_VIOLATION));
+    }
+}
+
+#[tokio::test]
 async fn each_view_ends_once_when_jobs_and_requests_close_it_concurrently() {
     let mut deployment = Deployment::new().await;
     deployment.set("PIN_VIEW_IDLE_SECONDS", "1");
@@ -235,8 +268,9 @@ async fn a_reported_time_is_kept_within_what_is_possible_and_a_bad_one_is_named(
     assert_eq!(stored().await, 7_250_000);
     report("POST", "close", "1e300").await.expect_status(204);
     let lifetime =
-        format!("SELECT (round(extract(epoch FROM closed_at - started_at)) * 1e6)::bigint FROM {RAW_VIEWS}");
-    assert_eq!(stored().await, deployment.number(&lifetime).await);
+        format!("SELECT (extract(epoch FROM closed_at - started_at) * 1e6)::bigint FROM {RAW_VIEWS}");
+    // The time is rounded to a second, and the row is closed a moment later.
+    assert!((100_000_000..=deployment.number(&lifetime).await + 500_000).contains(&stored().await));
 }
 
 #[tokio::test]

@@ -19,7 +19,6 @@ use crate::connection::{Connection, LIFT_TIMEOUT, Parameters, USE_INDEXES};
 use crate::{Database, dev_stats, popularity, selections, tombstones, tracking};
 
 const ROWS_PER_STEP: usize = 500;
-const KEYS_PER_SEARCH: usize = 200_000;
 
 /// A share may have been made since the person's shares were deleted.
 const DELETE_SELECTIONS: &str = "
@@ -31,9 +30,14 @@ const DELETE_SELECTIONS: &str = "
 static FIRST_CATEGORY: LazyLock<String> = LazyLock::new(|| {
     let search = |&category: &DataCategory| {
         let name = category.name();
-        let keys = rows::of(category).map_or(letters::UNSEARCHED.into(), |Rows { key, table, condition, made_at, .. }| {
-            format!("SELECT {key} FROM {table} WHERE ({condition}) AND (NOT $2 OR {made_at} <= $3) LIMIT {KEYS_PER_SEARCH}")
-        });
+        let keys = rows::of(category).map_or(
+            letters::UNSEARCHED.into(),
+            |Rows { key, table, condition, made_at, .. }| {
+                format!(
+                    "SELECT {key} FROM {table} WHERE ({condition}) AND (NOT $2 OR {made_at} <= $3) LIMIT $6"
+                )
+            },
+        );
         format!(
             "SELECT '{name}' AS name, array_agg(key ORDER BY key) AS keys FROM ({keys}) found (key) WHERE '{name}' = ANY($4) HAVING count(*) > 0"
         )
@@ -46,15 +50,18 @@ pub(super) async fn some_rows(
     person: Uuid,
     categories: &[DataCategory],
     time: ErasureTime,
+    limit: u64,
 ) -> Result<Option<ErasedRows>, Fault> {
     let mut transaction = database.connection(database.erasure_workload()).await?;
     let names = column(categories, |category| category.name());
-    let values: Parameters = &[&person, &time.is_repeat, &time.at, &names, &person_hash(person)];
+    let values: Parameters =
+        &[&person, &time.is_repeat, &time.at, &names, &person_hash(person), &(limit as i64)];
     let rows =
         transaction.begin_with_query(&[LIFT_TIMEOUT, USE_INDEXES].concat(), &FIRST_CATEGORY, values).await?;
     let Some(found) = rows.first() else { return Ok(None) };
     let category = categories[names.iter().take_while(|&&name| name != found.get::<_, &str>("name")).count()];
 
+    transaction.restart_deadline();
     let mut count = 0;
     for (number, keys) in found.get::<_, Vec<Uuid>>("keys").chunks(ROWS_PER_STEP).enumerate() {
         if number > 0 {

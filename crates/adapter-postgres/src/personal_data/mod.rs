@@ -71,8 +71,9 @@ impl PersonalDataStore for Database {
         person: Uuid,
         categories: &[DataCategory],
         time: ErasureTime,
+        limit: u64,
     ) -> Result<Option<ErasedRows>, Fault> {
-        erase::some_rows(self, person, categories, time).await
+        erase::some_rows(self, person, categories, time, limit).await
     }
 
     async fn mark(&self, person: Uuid, now: OffsetDateTime) -> Result<(), Fault> {

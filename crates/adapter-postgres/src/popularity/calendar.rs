@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use domain_popularity::{Calendar, WindowFigures};
+use domain_popularity::{Calendar, FigureTables, WindowFigures};
 use futures_util::TryStreamExt;
 use kernel::{Fault, TimeZone};
 use time::{Date, OffsetDateTime};
 use tokio_postgres::Row;
 
-use super::{figures, views};
+use super::views;
 use crate::changes::POPULARITY_VIEWS;
+use crate::columns::column;
 use crate::connection::Connection;
 use crate::connection::errors::SERVICE;
 use crate::row_stream::stream_by_id;
@@ -58,7 +59,9 @@ pub(crate) async fn set_calendar(
     };
     let mut objects = stream_by_id(transaction, "recent_views", recent_views, count);
     while let Some(windows) = objects.try_next().await? {
-        figures::write_windows(transaction, &BTreeMap::from_iter(windows)).await?;
+        // The ranking may have deleted an object's empty windows.
+        transaction.lock_windows(&column(&windows, |(object, _)| *object), today).await?;
+        transaction.write_figures(&BTreeMap::from_iter(windows), &BTreeMap::new()).await?;
     }
     Ok(())
 }

@@ -82,37 +82,27 @@ impl FigureTables for Connection {
         windows: &BTreeMap<Uuid, WindowFigures>,
         days: &BTreeMap<(Uuid, Day), DayFigures>,
     ) -> Result<(), Fault> {
-        tokio::try_join!(write_windows(self, windows), add_to_days(self, days)).map(drop)
+        let figures = Vec::from_iter(windows.values());
+        let window_columns: Parameters = &[
+            &Vec::from_iter(windows.keys()),
+            &column(&figures, |figures| figures.first_day.date()),
+            &column(&figures, |figures| encode_audiences(figures)),
+        ];
+        let days = Vec::from_iter(days);
+        let day_columns: Parameters = &[
+            &column(&days, |((object, _), _)| object),
+            &column(&days, |((_, day), _)| day.date()),
+            &column(&days, |(_, change)| change.views),
+            &column(&days, |(_, change)| change.viewers),
+            &column(&days, |(_, change)| change.duration.whole_microseconds() as i64),
+        ];
+        tokio::try_join!(self.execute(WRITE_WINDOWS, window_columns), self.execute(ADD_TO_DAYS, day_columns))
+            .map(drop)
     }
 
     async fn note_old_viewer(&self, now: OffsetDateTime) -> Result<(), Fault> {
         self.execute(NOTE_OLD_VIEWER, &[&now]).await.map(drop)
     }
-}
-
-pub(super) async fn write_windows(
-    transaction: &Connection,
-    windows: &BTreeMap<Uuid, WindowFigures>,
-) -> Result<u64, Fault> {
-    let figures = Vec::from_iter(windows.values());
-    let first_days = column(&figures, |figures| figures.first_day.date());
-    let audiences = column(&figures, |figures| encode_audiences(figures));
-    transaction.execute(WRITE_WINDOWS, &[&Vec::from_iter(windows.keys()), &first_days, &audiences]).await
-}
-
-async fn add_to_days(
-    transaction: &Connection,
-    days: &BTreeMap<(Uuid, Day), DayFigures>,
-) -> Result<u64, Fault> {
-    let rows = Vec::from_iter(days);
-    let columns: Parameters = &[
-        &column(&rows, |((object, _), _)| object),
-        &column(&rows, |((_, day), _)| day.date()),
-        &column(&rows, |(_, change)| change.views),
-        &column(&rows, |(_, change)| change.viewers),
-        &column(&rows, |(_, change)| change.duration.whole_microseconds() as i64),
-    ];
-    transaction.execute(ADD_TO_DAYS, columns).await
 }
 
 fn encode_audiences(figures: &WindowFigures) -> Vec<u8> {

@@ -9,6 +9,7 @@ use uuid::Uuid;
 
 use super::row::{self, read_view, select_views};
 use crate::Database;
+use crate::connection::errors::is_lock_timeout;
 use crate::connection::{Connection, Workload};
 
 /// A plan that was made while the table was small must not scan it once it has grown.
@@ -67,12 +68,18 @@ pub(super) async fn commit(
     }));
 
     let (closed, open): (Vec<_>, Vec<_>) = changed.values().partition(|view| view.closed_at.is_some());
-    let (mut new_ids, (), (), ()) = tokio::try_join!(
+    let (new_ids, updated, moved, appended) = tokio::join!(
         row::insert_new(&transaction, openings),
         row::update_open(&transaction, &open),
         row::close(&transaction, &closed),
         transaction.append(&events),
-    )?;
+    );
+    // The statements after a failed one fail too. Their errors must not hide a lock timeout, which is retried.
+    let faults = [updated, moved, appended].into_iter().filter_map(Result::err);
+    let mut new_ids = match (new_ids, faults.max_by_key(is_lock_timeout)) {
+        (Err(fault), _) if is_lock_timeout(&fault) => Err(fault),
+        (new_ids, fault) => fault.map_or(new_ids, Err),
+    }?;
     transaction.commit().await?;
     for (call, outcome) in calls.iter().zip(&mut outcomes) {
         if let Call::Open(view) = call {

@@ -43,7 +43,7 @@ const INSERT: &str = concat!(
     " WHERE NOT EXISTS (SELECT FROM user_activity.open_views stored WHERE stored.id = new.id OFFSET 0)
      ON CONFLICT (id) DO NOTHING RETURNING id"
 );
-/// No key spans both tables. A view leaves `open_views` only when its closing commits, so a statement that begins after
+/// No key spans both tables. A closing frees the id in `open_views` only when it commits, so a statement that begins after
 /// the insert sees every closed view with one of these ids.
 const TAKE_BACK_CLOSED: &str = "
     DELETE FROM user_activity.open_views

@@ -65,7 +65,7 @@ pub trait FigureTables: Sync {
     /// The answer to each lookup, in their order.
     async fn nearby_days(&self, lookups: &[ViewerLookup]) -> Result<Vec<NearbyDays>, Fault>;
 
-    /// Replaces the windows, and adds to the days.
+    /// Replaces windows that are locked, and adds to the days.
     async fn write_figures(
         &self,
         windows: &BTreeMap<Uuid, WindowFigures>,

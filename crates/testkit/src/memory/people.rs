@@ -43,6 +43,7 @@ impl PersonalDataStore for MemoryDatabase {
         person: Uuid,
         categories: &[DataCategory],
         time: ErasureTime,
+        _limit: u64,
     ) -> Result<Option<ErasedRows>, Fault> {
         self.transaction(|state| {
             categories.iter().find_map(|&category| {

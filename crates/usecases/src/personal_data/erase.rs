@@ -10,6 +10,8 @@ use super::PersonalData;
 
 /// An erasure does not depend on Kafka or ClickHouse, and waits no longer for either. A worker does what is left.
 const MAX_WAIT: Duration = Duration::from_secs(2);
+const MIN_ROWS_PER_SEARCH: u64 = 2000;
+const MAX_ROWS_PER_SEARCH: u64 = 200_000;
 
 /// The number of rows in each category. It leaves out what an earlier, interrupted erasure has removed.
 pub type ErasureReport = BTreeMap<DataCategory, u64>;
@@ -62,7 +64,11 @@ impl PersonalData {
                 at: first_time.unwrap_or_else(|| self.clock.now()),
                 is_repeat: first_time.is_some(),
             };
-            while let Some(erased) = self.store.erase_some(person, &categories, time).await? {
+            // A search may pass over all rows that are gone, so each takes more than the one before. The first is small
+            // enough to end in time on any disk.
+            let mut limit = MIN_ROWS_PER_SEARCH;
+            while let Some(erased) = self.store.erase_some(person, &categories, time, limit).await? {
+                limit = MAX_ROWS_PER_SEARCH.min(limit + erased.count);
                 *removed.entry(erased.category).or_default() += erased.count;
                 categories.retain(|&later| later >= erased.category);
             }
