@@ -25,25 +25,22 @@ const DELETE_SELECTIONS: &str = "
     WITH shares AS (DELETE FROM selections.shares WHERE selection_id = ANY($1))
     DELETE FROM selections.selections WHERE id = ANY($1)";
 
-/// Asks about all categories in one round trip. `$2` and `$3` are the fields of an [`ErasureTime`], and `$4` has the names
-/// of the categories that are wanted.
-static FIRST_CATEGORY: LazyLock<String> = LazyLock::new(|| {
-    let search = |&category: &DataCategory| {
-        let name = category.name();
-        let keys = rows::of(category).map_or(
-            letters::UNSEARCHED.into(),
-            |Rows { key, table, condition, made_at, .. }| {
-                format!(
-                    "SELECT {key} FROM {table} WHERE ({condition}) AND (NOT $2 OR {made_at} <= $3) LIMIT $6"
-                )
-            },
-        );
-        format!(
-            "SELECT '{name}' AS name, array_agg(key ORDER BY key) AS keys FROM ({keys}) found (key) WHERE '{name}' = ANY($4) HAVING count(*) > 0"
-        )
+/// Asks about all categories in one round trip.
+static FIRST_CATEGORY: LazyLock<String> =
+    LazyLock::new(|| DataCategory::ALL.iter().copied().map(search).join(" UNION ALL ") + " LIMIT 1");
+
+/// `$2` and `$3` are the fields of an [`ErasureTime`], and `$4` has the names of the categories that are wanted.
+fn search(category: DataCategory) -> String {
+    let name = category.name();
+    let keys = match rows::of(category) {
+        Some(Rows { key, table, condition, made_at, .. }) => {
+            format!("SELECT {key} FROM {table} WHERE ({condition}) AND (NOT $2 OR {made_at} <= $3) LIMIT $6")
+        }
+        None => letters::UNSEARCHED.into(),
     };
-    DataCategory::ALL.iter().map(search).join(" UNION ALL ") + " LIMIT 1"
-});
+    let columns = format!("'{name}' AS name, array_agg(key ORDER BY key) AS keys");
+    format!("SELECT {columns} FROM ({keys}) found (key) WHERE '{name}' = ANY($4) HAVING count(*) > 0")
+}
 
 pub(super) async fn some_rows(
     database: &Database,
@@ -58,12 +55,14 @@ pub(super) async fn some_rows(
         &[&person, &time.is_repeat, &time.at, &names, &person_hash(person), &(limit as i64)];
     let rows =
         transaction.begin_with_query(&[LIFT_TIMEOUT, USE_INDEXES].concat(), &FIRST_CATEGORY, values).await?;
-    let Some(found) = rows.first() else { return Ok(None) };
-    let category = categories[names.iter().take_while(|&&name| name != found.get::<_, &str>("name")).count()];
+    let found: Option<&str> = rows.first().map(|row| row.get("name"));
+    let Some(&category) = categories.iter().find(|category| Some(category.name()) == found) else {
+        return Ok(None);
+    };
 
     transaction.restart_deadline();
     let mut count = 0;
-    for (number, keys) in found.get::<_, Vec<Uuid>>("keys").chunks(ROWS_PER_STEP).enumerate() {
+    for (number, keys) in rows[0].get::<_, Vec<Uuid>>("keys").chunks(ROWS_PER_STEP).enumerate() {
         if number > 0 {
             drop(transaction);
             transaction = database.begin_erasure_step(USE_INDEXES).await?;

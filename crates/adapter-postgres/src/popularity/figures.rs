@@ -12,16 +12,6 @@ use uuid::Uuid;
 use crate::columns::column;
 use crate::connection::{Connection, Parameters};
 
-macro_rules! days_of_viewer {
-    ($clauses:literal) => {
-        concat!(
-            "ARRAY (SELECT day FROM popularity.views WHERE viewer_id = viewer AND property_object_id = object AND is_counted ",
-            $clauses,
-            ")"
-        )
-    };
-}
-
 /// The objects arrive sorted, so two writers cannot deadlock. An existing row is locked and not written.
 const LOCK_WINDOWS: &str = "
     INSERT INTO popularity.windows (property_object_id, first_day, audiences) SELECT unnest($1::uuid[]), $2, ''
@@ -29,17 +19,17 @@ const LOCK_WINDOWS: &str = "
 const READ_WINDOWS: &str = "SELECT property_object_id, first_day, audiences FROM popularity.windows WHERE property_object_id = ANY($1)";
 /// Each subquery is one short walk along the index, whatever the planner knows about the table. The first one is enough
 /// unless the viewer has a view on a later day.
-const NEARBY_DAYS: &str = concat!(
-    "SELECT CASE WHEN latest[1] > lookup.day THEN ",
-    days_of_viewer!("AND day <= lookup.day ORDER BY day DESC LIMIT max_views"),
-    " || ",
-    days_of_viewer!("AND day > lookup.day ORDER BY day LIMIT 1"),
-    " ELSE latest END FROM (SELECT *, ",
-    days_of_viewer!("ORDER BY day DESC LIMIT max_views"),
-    " AS latest FROM unnest($1::uuid[], $2::uuid[], $3::date[], $4::bigint[])
-         WITH ORDINALITY AS lookup (viewer, object, day, max_views, position) ORDER BY position OFFSET 0) lookup
-     ORDER BY position"
-);
+const NEARBY_DAYS: &str = "
+    WITH known AS NOT MATERIALIZED (SELECT viewer_id, property_object_id, day FROM popularity.views WHERE is_counted)
+    SELECT CASE WHEN latest[1] > wanted THEN
+            ARRAY (SELECT day FROM known WHERE (viewer_id, property_object_id) = (viewer, object) AND day <= wanted ORDER BY day DESC LIMIT max_views)
+            || ARRAY (SELECT day FROM known WHERE (viewer_id, property_object_id) = (viewer, object) AND day > wanted ORDER BY day LIMIT 1)
+        ELSE latest END
+    FROM (
+        SELECT *, ARRAY (SELECT day FROM known WHERE (viewer_id, property_object_id) = (viewer, object) ORDER BY day DESC LIMIT max_views) AS latest
+        FROM unnest($1::uuid[], $2::uuid[], $3::date[], $4::bigint[]) WITH ORDINALITY AS lookup (viewer, object, wanted, max_views, position)
+        ORDER BY position OFFSET 0
+    ) lookup ORDER BY position";
 
 const WRITE_WINDOWS: &str = "
     UPDATE popularity.windows SET first_day = new.first_day, audiences = new.audiences, is_ranked = false

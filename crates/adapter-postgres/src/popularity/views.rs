@@ -11,35 +11,14 @@ use crate::columns::column;
 use crate::connection::{Connection, Parameters};
 use crate::ledger::adjusted_views;
 
-macro_rules! view_columns {
-    () => {
-        "id, property_object_id, duration_microseconds, day, is_counted, viewer_state, viewer_id, latest_day, session_id"
-    };
-}
-
-macro_rules! insert_views {
-    ($on_conflict:literal) => {
-        concat!(
-            "WITH written AS (
-                INSERT INTO popularity.views (",
-            view_columns!(),
-            ")
-                SELECT unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::bigint[]), unnest($4::date[]),
-                    unnest($5::bool[]), unnest($6::text[]), unnest($7::uuid[]), unnest($8::date[]), unnest($9::uuid[])
-                ON CONFLICT (id) ",
-            $on_conflict,
-            " RETURNING id)
-            SELECT coalesce(array_agg(id), '{}') FROM written"
-        )
-    };
-}
-
-const INSERT_NEW: &str = insert_views!("DO NOTHING");
-const UPSERT: &str = insert_views!(
-    "DO UPDATE SET (property_object_id, duration_microseconds, day, is_counted, viewer_state, viewer_id, latest_day, session_id) = (
+const COLUMNS: &str = "id, property_object_id, duration_microseconds, day, is_counted, viewer_state, viewer_id, latest_day, session_id";
+const NEW_ROWS: &str = "
+    SELECT unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::bigint[]), unnest($4::date[]),
+        unnest($5::bool[]), unnest($6::text[]), unnest($7::uuid[]), unnest($8::date[]), unnest($9::uuid[])";
+const REPLACE: &str = "
+    UPDATE SET (property_object_id, duration_microseconds, day, is_counted, viewer_state, viewer_id, latest_day, session_id) = (
         excluded.property_object_id, excluded.duration_microseconds, excluded.day, excluded.is_counted,
-        excluded.viewer_state, excluded.viewer_id, excluded.latest_day, excluded.session_id)"
-);
+        excluded.viewer_state, excluded.viewer_id, excluded.latest_day, excluded.session_id)";
 /// A session may have any number of views that are with its user already. The index is read on both sides of those.
 const MISPLACED: &str = "
     id = ANY (ARRAY (SELECT id FROM unnest($1::uuid[], $2::uuid[]) AS wanted (session, viewer), LATERAL (
@@ -74,11 +53,11 @@ impl ViewTable for Connection {
     }
 
     async fn insert_views(&self, views: &DatedViews) -> Result<Vec<Uuid>, Fault> {
-        write(self, INSERT_NEW, views).await
+        write(self, "NOTHING", views).await
     }
 
     async fn update_views(&self, views: &DatedViews) -> Result<(), Fault> {
-        write(self, UPSERT, views).await.map(drop)
+        write(self, REPLACE, views).await.map(drop)
     }
 }
 
@@ -87,12 +66,12 @@ async fn select(
     clauses: &str,
     values: Parameters<'_>,
 ) -> Result<DatedViews, Fault> {
-    let sql = format!("SELECT {} FROM popularity.views WHERE {clauses}", view_columns!());
+    let sql = format!("SELECT {COLUMNS} FROM popularity.views WHERE {clauses}");
     Ok(transaction.query(&sql, values).await?.iter().map(read_view).collect())
 }
 
 /// Returns the ids of the rows that it has written.
-async fn write(transaction: &Connection, sql: &str, views: &DatedViews) -> Result<Vec<Uuid>, Fault> {
+async fn write(transaction: &Connection, on_conflict: &str, views: &DatedViews) -> Result<Vec<Uuid>, Fault> {
     if views.is_empty() {
         return Ok(Vec::new());
     }
@@ -108,7 +87,11 @@ async fn write(transaction: &Connection, sql: &str, views: &DatedViews) -> Resul
         &column(&rows, |view| viewer_state(view.viewer).and(Some(view.latest_day.date()))),
         &column(&rows, |view| view.session),
     ];
-    Ok(transaction.one(sql, columns).await?.get(0))
+    let sql = format!(
+        "WITH written AS (INSERT INTO popularity.views ({COLUMNS}) {NEW_ROWS} ON CONFLICT (id) DO {on_conflict} RETURNING id)
+         SELECT ARRAY (TABLE written)"
+    );
+    Ok(transaction.one(&sql, columns).await?.get(0))
 }
 
 /// In the end nearly every viewer is forgotten, so such a row stores neither its state nor its latest day.
