@@ -149,7 +149,7 @@ impl Deployment {
     }
 
     /// The report of `status`, also if a busy server has not answered in time. Its `consumers` are then null.
-    async fn status(&self) -> Value {
+    pub async fn status(&self) -> Value {
         serde_json::from_str(&self.run("status --json").await.stdout).unwrap()
     }
 

@@ -21,7 +21,7 @@ fn views_of_new_objects(count: usize) -> Vec<Value> {
 }
 
 async fn losses(deployment: &Deployment) -> Value {
-    deployment.report("status").await["losses"].take()
+    deployment.status().await["losses"].take()
 }
 
 #[tokio::test]
