@@ -30,15 +30,21 @@ WAITING_CHANGES = "SELECT FROM engagement.changes WHERE consumer = 'dev-stats'"
 RUNNING_MERGES = "SELECT 1 FROM system.merges"
 
 
-def dev_stats_ingest(scale: float) -> Results:
-    """Reads a backlog of 3 million views, first with the role `views` and then with `dev-stats`."""
-    view_count = int(3_000_000 * scale)
+def deployment_with_backlog(view_count: int) -> tuple[Deployment, ClickHouse]:
+    """Starts all three servers, and sends views with sessions that no role has read yet."""
     kafka = Kafka()
     clickhouse = ClickHouse()
     deployment = Deployment(kafka, Postgres().create_database(), PIN_CLICKHOUSE_URL=clickhouse.url("default"))
-    url = deployment.database_url
     deployment.migrate()
     kafka.send(kafka.create_topic(views.TOPIC), viewer_records(views.ViewGenerator(OBJECT_COUNT), view_count))
+    return deployment, clickhouse
+
+
+def dev_stats_ingest(scale: float) -> Results:
+    """Reads a backlog of 3 million views, first with the role `views` and then with `dev-stats`."""
+    view_count = int(3_000_000 * scale)
+    deployment, clickhouse = deployment_with_backlog(view_count)
+    url = deployment.database_url
 
     def stored_views() -> int:
         [[count]] = clickhouse.sql("default", "SELECT sum(total_rows) FROM system.tables WHERE name = 'view_facts'")

@@ -1,15 +1,11 @@
 """Measures the disk space of every table that grows with views."""
 
 from rig import views
-from rig.clickhouse import ClickHouse
-from rig.deployment import Deployment
-from rig.kafka import Kafka
-from rig.postgres import Postgres, query_int, sql
+from rig.postgres import query_int, sql
 from rig.processes import wait_until
 
-from .ledger import OBJECT_COUNT
+from .dev_stats import deployment_with_backlog
 from .measure import BACKLOG_TIMEOUT_SECONDS, Results
-from .popularity import viewer_records
 
 TABLES = (
     views.LEDGER_TABLE,
@@ -38,12 +34,8 @@ def sizes(scale: float) -> Results:
     Then it lets popularity forget their viewers.
     """
     view_count = int(1_000_000 * scale)
-    kafka = Kafka()
-    clickhouse = ClickHouse()
-    deployment = Deployment(kafka, Postgres().create_database(), PIN_CLICKHOUSE_URL=clickhouse.url("default"))
+    deployment, clickhouse = deployment_with_backlog(view_count)
     url = deployment.database_url
-    deployment.migrate()
-    kafka.send(kafka.create_topic(views.TOPIC), viewer_records(views.ViewGenerator(OBJECT_COUNT), view_count))
 
     def wait_for(query: str, expected: int) -> None:
         wait_until(query, lambda: query_int(url, query) == expected, BACKLOG_TIMEOUT_SECONDS, interval=1)

@@ -16,16 +16,15 @@ use super::delivery_mode;
 use super::queries::{NEW_QUEUES, READ, SWEEP};
 use crate::Database;
 use crate::columns::column;
-use crate::connection::{Connection, Durability, Parameters, Workload};
+use crate::connection::{Connection, Durability, LIFT_TIMEOUT, Parameters, WALK_INDEXES, Workload};
 use crate::locks::Lock;
 
 /// The server ends the lock's transaction if the relay stops renewing it.
 const LOCK_SETTINGS: &str = "SET LOCAL idle_in_transaction_session_timeout = '5s'";
 /// The statistics of an outbox are always stale: it is empty one moment and huge the next. So the planner
 /// is held to the indexes. Each statement covers a limited number of rows, so it needs no timeout.
-const WORK_SETTINGS: &str = "
-    SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off;
-    SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL statement_timeout = 0";
+const WORK_SETTINGS: [&str; 3] =
+    [WALK_INDEXES, LIFT_TIMEOUT, "SET LOCAL plan_cache_mode = force_generic_plan"];
 
 struct RelayLock {
     database: Database,
@@ -52,7 +51,13 @@ impl RelayLock {
     async fn run(&self, sql: &str, parameters: Parameters<'_>) -> Result<Vec<Row>, Fault> {
         // If a crash undoes a completion, its rows are only sent again.
         self.database
-            .query_and_commit(Workload::Step, Durability::MayBeUndone, WORK_SETTINGS, sql, parameters)
+            .query_and_commit(
+                Workload::Step,
+                Durability::MayBeUndone,
+                &WORK_SETTINGS.concat(),
+                sql,
+                parameters,
+            )
             .await
     }
 }

@@ -10,10 +10,10 @@ use uuid::Uuid;
 use super::row::{self, read_view, select_views};
 use crate::Database;
 use crate::connection::errors::is_lock_timeout;
-use crate::connection::{Connection, Workload};
+use crate::connection::{Connection, USE_INDEXES, Workload};
 
-/// A plan that was made while the table was small must not scan it once it has grown.
-const SETTINGS: &str = "SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off";
+/// Planning each statement again would cost more than running it.
+const SETTINGS: &str = "SET LOCAL plan_cache_mode = force_generic_plan";
 pub(super) const LOCK: &str = select_views!("open_views WHERE id = ANY($1) FOR UPDATE SKIP LOCKED");
 pub(super) const FIND: &str = select_views!("property_object_views WHERE id = ANY($1)");
 
@@ -42,7 +42,7 @@ pub(super) async fn commit(
         }
     }
     let mut transaction = database.connection(Workload::WriteRequest).await?;
-    let settings = format!("{SETTINGS}; SET LOCAL lock_timeout = '{lock_timeout}'");
+    let settings = format!("{USE_INDEXES} {SETTINGS}; SET LOCAL lock_timeout = '{lock_timeout}'");
     let rows = transaction.begin_with_query(&settings, LOCK, &[&ids]).await?;
     let mut views: HashMap<_, _> = rows.iter().map(read_view).map(|view| (view.id.uuid(), view)).collect();
     ids.retain(|id| !views.contains_key(id));

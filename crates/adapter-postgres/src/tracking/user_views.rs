@@ -42,6 +42,7 @@ const LATEST: &str = concat!(
       WHERE user_id = $1 AND property_object_id = object AND closed_at < $5 GROUP BY property_object_id) counter
     ORDER BY at DESC, object"
 );
+/// `engaged_microseconds >= 0` always holds. It is the condition of the index that only this page may use.
 const SESSIONS: &str = "
     SELECT * FROM (
         SELECT DISTINCT started_at, session_id FROM user_activity.property_object_views view

@@ -48,9 +48,10 @@ impl<Tables: ViewTable + SignInTable + FigureTables> PopularityWriter<'_, Tables
             let after_event = |id, view: DatedView| view.after_event(views[&id], after_erasure.contains(&id));
             changes.extend(self.update(&stored, after_event).await?);
             // A repeat does not name the viewer, so it ties no session to a user.
-            let takes_viewer =
-                |id| stored.get(id).is_some_and(|view| view.takes_viewer(after_erasure.contains(id)));
-            ids.iter().filter(|id| !takes_viewer(id)).for_each(|id| _ = sign_ins.remove(id));
+            sign_ins.retain(|id, _| {
+                let is_new = !views.contains_key(id);
+                is_new || stored.get(id).is_some_and(|view| view.takes_viewer(after_erasure.contains(id)))
+            });
         }
         self.tables.add_sign_ins(&Vec::from_iter(sign_ins.into_values()), &self.calendar).await?;
         self.tally(&changes).await?;
