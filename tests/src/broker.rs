@@ -43,6 +43,8 @@ pub struct Cluster {
     /// Their node ids are 1, 2 and 3.
     pub brokers: [Broker; 3],
     pub address: String,
+    /// Their listeners for SASL, if the properties enable that.
+    pub sasl_address: String,
     _controller: Broker,
 }
 
@@ -64,9 +66,13 @@ impl Cluster {
         );
         controller.launch(|| TcpStream::connect(&controller_address).is_ok());
 
-        let start_broker = |node_id: i32| {
+        let sasl_addresses = [(); 3].map(|()| new_address());
+        let start_broker = |node_id: usize| {
             let address = new_address();
-            let listener = format!("listeners=PLAINTEXT://{address}");
+            let mut listener = format!("listeners=PLAINTEXT://{address}");
+            if properties.contains("sasl.enabled.mechanisms") {
+                listener += &format!(",SASL_PLAINTEXT://{}", sasl_addresses[node_id - 1]);
+            }
             let node_id = format!("node.id={node_id}");
             let mut broker = Broker::format(address, &[&properties, &node_id, &voters, &listener], &[]);
             broker.restart();
@@ -77,7 +83,7 @@ impl Cluster {
             threads.map(|thread| thread.join().unwrap())
         });
         let address = brokers.each_ref().map(|broker| broker.address.as_str()).join(",");
-        Self { brokers, address, _controller: controller }
+        Self { brokers, address, sasl_address: sasl_addresses.join(","), _controller: controller }
     }
 }
 
@@ -93,6 +99,8 @@ pub struct BrokerOptions<'a> {
     pub properties: &'a [&'a str],
     /// Arguments for `kafka-storage format`.
     pub format_arguments: &'a [&'a str],
+    /// A Java file in the tests' folder, whose class a property names.
+    pub plugin: Option<&'a str>,
 }
 
 impl Broker {
@@ -120,6 +128,11 @@ impl Broker {
         let voters = format!("controller.quorum.voters=1@{controller}");
         let properties = [options.properties, &[&voters, &listeners]].concat();
         let mut broker = Self::format(address, &properties, options.format_arguments);
+        if let Some(plugin) = options.plugin {
+            let mut javac = Command::new("javac");
+            javac.args(["-cp", &CLASSPATH, "-d"]).arg(broker.sandbox.folder()).arg(plugin);
+            assert!(javac.current_dir(env!("CARGO_MANIFEST_DIR")).status().unwrap().success());
+        }
         broker.restart();
         broker
     }
@@ -200,7 +213,8 @@ impl Broker {
     fn java(&self, class: &str) -> Command {
         let mut java = Command::new("eatmydata");
         java.arg("java");
-        java.current_dir(self.sandbox.folder()).args(JAVA_OPTIONS).args(["-cp", &CLASSPATH, class]);
+        let classpath = format!("{}:.", *CLASSPATH);
+        java.current_dir(self.sandbox.folder()).args(JAVA_OPTIONS).args(["-cp", &classpath, class]);
         java
     }
 }

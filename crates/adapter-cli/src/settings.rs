@@ -94,6 +94,14 @@ pub struct OAuthSettings {
     /// The scopes of the tokens for Kafka, if they differ from PIN_OAUTH_SCOPE
     #[arg(long, env = "PIN_OAUTH_KAFKA_SCOPE", value_name = "TEXT")]
     pub oauth_kafka_scope: Option<String>,
+
+    /// The `audience` to ask for, which Auth0 requires
+    #[arg(long, env = "PIN_OAUTH_AUDIENCE", value_name = "TEXT")]
+    pub oauth_audience: Option<String>,
+
+    /// The audience of the tokens for Kafka, if it differs from PIN_OAUTH_AUDIENCE
+    #[arg(long, env = "PIN_OAUTH_KAFKA_AUDIENCE", value_name = "TEXT")]
+    pub oauth_kafka_audience: Option<String>,
 }
 
 fn parse_brokers(list: &str) -> Result<String, &'static str> {

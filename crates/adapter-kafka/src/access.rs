@@ -77,7 +77,7 @@ impl Access {
 
     /// It needs a new client each time, because an old one would not report the same error again.
     fn try_topics(&self) -> Result<(), Fault> {
-        let client = self.probes.create_signed_in()?;
+        let client = self.probes.create()?;
         let survey = fetch_topics(client.client(), &self.topics)?;
         if let Some(topic) = survey.forbidden.first() {
             return Err(forbidden_topic(topic));

@@ -31,14 +31,14 @@ const DAILY_SEGMENTS: (&str, &str) = ("segment.ms", "86400000");
 pub(crate) const REQUEST_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct Cluster {
-    admin: AdminClient<DefaultClientContext>,
+    admin: Arc<AdminClient<DefaultClientContext>>,
     login: Login,
 }
 
 impl Kafka {
     pub fn cluster(&self) -> Result<Cluster, Fault> {
         let admin = self.config(&[]).create().map_err(unavailable)?;
-        Ok(Cluster { admin, login: self.login.clone() })
+        Ok(Cluster { admin: self.login.keep_signed_in(admin, AdminClient::inner), login: self.login.clone() })
     }
 }
 
@@ -78,7 +78,7 @@ pub struct BrokerProbe(pub Arc<Cluster>, pub Arc<str>);
 impl Probe for BrokerProbe {
     async fn check(&self) -> Result<(), Fault> {
         let Self(cluster, topic) = self;
-        cluster.sign_in()?;
+        cluster.login.check()?;
         block_in_place(|| fetch_topics(cluster.admin.inner(), std::slice::from_ref(topic))).map(drop)
     }
 }
@@ -90,7 +90,7 @@ fn admin_options() -> AdminOptions {
 #[async_trait]
 impl TopicAdmin for Cluster {
     async fn create_missing(&self, topics: &[WantedTopic]) -> Result<(), Fault> {
-        self.sign_in()?;
+        self.login.check()?;
         // We check first, so that a Kafka user without the right to create topics gets no error if
         // they all exist.
         let names = Vec::from_iter(topics.iter().map(|topic| topic.name.clone()));
@@ -116,7 +116,7 @@ impl TopicAdmin for Cluster {
     }
 
     async fn settings(&self, topics: &[Arc<str>]) -> Result<Vec<TopicSettings>, Fault> {
-        self.sign_in()?;
+        self.login.check()?;
         // The demo's broker has no settings, and would let the request time out.
         let cluster_id = block_in_place(|| self.admin.inner().fetch_cluster_id(REQUEST_TIMEOUT));
         if cluster_id.is_some_and(|id| id.starts_with("mockCluster")) {
@@ -136,16 +136,12 @@ impl TopicAdmin for Cluster {
 }
 
 impl Cluster {
-    fn sign_in(&self) -> Result<(), Fault> {
-        self.login.renew(self.admin.inner())
-    }
-
     fn metadata(&self, topic: &str) -> Result<Metadata, Fault> {
         block_in_place(|| self.admin.inner().fetch_metadata(Some(topic), REQUEST_TIMEOUT))
             .map_err(unavailable)
     }
 
-    /// It is `None` if the cluster's defaults apply: it has one broker, or does not tell us its defaults.
+    /// It is `None` if the cluster has one broker, so that its defaults apply.
     async fn safe_replication(&self, any_topic: &str) -> Result<Option<Replication>, Fault> {
         let brokers = Vec::from_iter(self.metadata(any_topic)?.brokers().iter().map(|broker| broker.id()));
         let [first, _, ..] = brokers[..] else { return Ok(None) };
@@ -156,7 +152,8 @@ impl Cluster {
             Some(Replication { replicas, min_in_sync: number(&config, MIN_IN_SYNC)? })
         };
         let defaults = results.map_err(unavailable)?.into_iter().flatten().find_map(read_defaults);
-        Ok(defaults.map(|defaults| defaults.made_safe(brokers.len() as i32)))
+        // Reading them needs the ACL DescribeConfigs on the whole cluster, which few users have.
+        Ok(Some(defaults.unwrap_or(Replication::KAFKA_DEFAULT).made_safe(brokers.len() as i32)))
     }
 
     /// Removes the topics that exist afterwards from `topics`, and returns the error of the first other one.

@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use messaging::access_token::TokenSource;
+use messaging::access_token::{AccessToken, TokenSource};
 use rdkafka::ClientConfig;
 use rdkafka::config::RDKafkaLogLevel;
-use rdkafka::consumer::BaseConsumer;
+use rdkafka::consumer::{BaseConsumer, Consumer};
+use time::{Duration, OffsetDateTime};
 
 use crate::connection_errors::ClientFactory;
 use crate::login::Login;
-use crate::{BadProperties, Properties};
+use crate::properties::SASL_EXTENSIONS;
+use crate::{BadProperties, Properties, ffi};
 
 type Settings = &'static [(&'static str, &'static str)];
 
@@ -42,6 +44,8 @@ const READING: Settings = &[
 /// For a member of a consumer group.
 const MEMBERSHIP: Settings = &[
     ("group.protocol", "classic"),
+    // A rebalance stops only the partitions that move, and old and new instances must agree on one strategy. In
+    // return, one lane of a consumer with several topics may get all of the topic that has a backlog.
     ("partition.assignment.strategy", "cooperative-sticky"),
     // librdkafka commits in the background, but only the offsets that a lane has acknowledged.
     ("enable.auto.commit", "true"),
@@ -116,9 +120,10 @@ impl Kafka {
         mut properties: Properties,
         tokens: Option<Arc<dyn TokenSource>>,
     ) -> Result<Self, BadProperties> {
+        let extensions = properties.take_sasl_extensions()?;
         let login = match tokens {
             _ if !properties.uses_oauth() => Login::default(),
-            Some(tokens) => Login::with(tokens),
+            Some(tokens) => Login::with(tokens, extensions.clone()),
             None => return Err(BadProperties("the mechanism OAUTHBEARER needs PIN_OAUTH_TOKEN_URL".into())),
         };
         properties.default_to_system_certificates();
@@ -126,7 +131,13 @@ impl Kafka {
         let mut offline = kafka.config(&[]);
         offline.set("message.max.bytes", "1000");
         offline.remove("bootstrap.servers").set_log_level(RDKafkaLogLevel::Emerg);
-        offline.create::<BaseConsumer>().map_err(|error| BadProperties(error.to_string()))?;
+        let client: BaseConsumer = offline.create().map_err(|error| BadProperties(error.to_string()))?;
+        if !extensions.is_empty() {
+            let token =
+                AccessToken { secret: "any".into(), expires_at: OffsetDateTime::now_utc() + Duration::HOUR };
+            ffi::set_oauth_token(client.client(), &token, &extensions)
+                .map_err(|error| BadProperties(format!("{SASL_EXTENSIONS}: {error}")))?;
+        }
         Ok(kafka)
     }
 

@@ -1,11 +1,9 @@
 //! Finds out why a connection failed. The error of a failed call only says "transport failure". The real
 //! cause, such as a bad certificate, appears only in librdkafka's log.
 
-use std::error::Error;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use kernel::Fault;
-use rdkafka::client::OAuthToken;
 use rdkafka::config::RDKafkaLogLevel;
 use rdkafka::consumer::{BaseConsumer, Consumer, ConsumerContext};
 use rdkafka::error::KafkaError;
@@ -25,21 +23,15 @@ pub(crate) struct ClientFactory {
 }
 
 impl ClientFactory {
-    /// A client that is used before it is polled must be [signed in](Login::renew) first.
-    pub(crate) fn create(&self) -> Result<Client, Fault> {
-        let context = ConnectionErrors { last_error: Mutex::default(), login: self.login.clone() };
-        self.config.create_with_context(context).map_err(unavailable)
-    }
-
-    pub(crate) fn create_signed_in(&self) -> Result<Client, Fault> {
-        let client = self.create()?;
-        self.login.renew(client.client())?;
-        Ok(client)
+    pub(crate) fn create(&self) -> Result<Arc<Client>, Fault> {
+        let client: Client =
+            self.config.create_with_context(ConnectionErrors::default()).map_err(unavailable)?;
+        Ok(self.login.keep_signed_in(client, Consumer::client))
     }
 }
 
+#[derive(Default)]
 pub(crate) struct ConnectionErrors {
-    login: Login,
     last_error: Mutex<Option<String>>,
 }
 
@@ -58,11 +50,6 @@ impl ConnectionErrors {
 }
 
 impl ClientContext for ConnectionErrors {
-    const ENABLE_REFRESH_OAUTH_TOKEN: bool = true;
-
-    fn generate_oauth_token(&self, _: Option<&str>) -> Result<OAuthToken, Box<dyn Error>> {
-        self.login.generate_token()
-    }
     fn log(&self, _: RDKafkaLogLevel, facility: &str, message: &str) {
         if facility != "FAIL" {
             return;

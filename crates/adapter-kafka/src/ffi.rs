@@ -5,6 +5,7 @@ use std::ffi::{CStr, CString};
 use std::ops::Range;
 use std::ptr;
 
+use messaging::access_token::AccessToken;
 use messaging::consuming::{Header, Partition};
 use rdkafka::TopicPartitionList;
 use rdkafka::bindings::{
@@ -12,11 +13,12 @@ use rdkafka::bindings::{
     rd_kafka_msg_partitioner_consistent, rd_kafka_msg_partitioner_fnv1a, rd_kafka_msg_partitioner_murmur2,
     rd_kafka_oauthbearer_set_token, rd_kafka_pause_partitions, rd_kafka_resume_partitions,
 };
-use rdkafka::client::{Client, ClientContext, OAuthToken};
+use rdkafka::client::{Client, ClientContext};
 use rdkafka::consumer::{BaseConsumer, Consumer, ConsumerContext};
 use rdkafka::error::KafkaResult;
 use rdkafka::message::BorrowedMessage;
 use rdkafka::types::RDKafkaRespErr::RD_KAFKA_RESP_ERR_NO_ERROR as OK;
+use secrecy::ExposeSecret;
 
 /// A message's headers. rdkafka's own iterator panics on a name that is not UTF-8.
 pub(crate) fn headers(message: &BorrowedMessage<'_>) -> Vec<Header> {
@@ -82,30 +84,34 @@ pub(crate) fn resume(
     partitions.elements().iter().try_for_each(|partition| partition.error())
 }
 
-/// Sets the token for the next authentication. rdkafka only does that when it is polled.
+/// Sets the token and the SASL extensions for the next authentication.
 pub(crate) fn set_oauth_token(
     client: &Client<impl ClientContext>,
-    token: &OAuthToken,
-) -> Result<(), &'static str> {
-    const REFUSED: &str = "librdkafka refuses the token of PIN_OAUTH_TOKEN_URL as expired or malformed";
-    let value = CString::new(&*token.token).map_err(|_| REFUSED)?;
-    let principal = CString::new(&*token.principal_name).map_err(|_| REFUSED)?;
+    token: &AccessToken,
+    extensions: &[(String, String)],
+) -> Result<(), String> {
+    let c_string = |text: &str| CString::new(text).map_err(|_| "it has a NUL character");
+    let value = c_string(token.secret.expose_secret())?;
+    let words = extensions.iter().flat_map(|(name, value)| [c_string(name), c_string(value)]);
+    let words = words.collect::<Result<Vec<_>, _>>()?;
+    let mut pointers = Vec::from_iter(words.iter().map(|word| word.as_ptr()));
     let mut error = [0; 256];
 
-    // SAFETY: the client is alive, the strings are copied, and the call writes at most `error.len()` bytes.
-    let result = unsafe {
-        rd_kafka_oauthbearer_set_token(
+    // SAFETY: the client is alive, and the strings are copied. The call writes a C string into `error`, or nothing.
+    unsafe {
+        let result = rd_kafka_oauthbearer_set_token(
             client.native_ptr(),
             value.as_ptr(),
-            token.lifetime_ms,
-            principal.as_ptr(),
-            ptr::null_mut(),
-            0,
+            token.expires_at.unix_timestamp() * 1000,
+            // The broker takes the principal from the token.
+            c"pin-engagement".as_ptr(),
+            pointers.as_mut_ptr(),
+            pointers.len(),
             error.as_mut_ptr(),
             error.len(),
-        )
-    };
-    if result == OK { Ok(()) } else { Err(REFUSED) }
+        );
+        if result == OK { Ok(()) } else { Err(CStr::from_ptr(error.as_ptr()).to_string_lossy().into()) }
+    }
 }
 
 /// One of librdkafka's hash functions from a key to a partition.

@@ -1,53 +1,66 @@
 //! Gives librdkafka the tokens for the SASL mechanism `OAUTHBEARER`.
 //!
-//! librdkafka asks for a token through the client's queue. That serves the clients that are polled all the time. Any
-//! other one gets its token before each call, with [`Login::renew`].
+//! rdkafka has a callback for that. But it runs only while a client is polled, and cannot pass SASL extensions.
 
-use std::error::Error;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
+use std::time::Duration;
 
-use kernel::{Fault, explain};
+use kernel::Fault;
 use messaging::access_token::TokenSource;
-use rdkafka::client::{Client, ClientContext, OAuthToken};
-use secrecy::ExposeSecret;
+use rdkafka::client::{Client, ClientContext};
 use tokio::runtime::Handle;
+use tokio::task::block_in_place;
 
-use crate::{ffi, unavailable};
+use crate::ffi;
+
+/// How soon a client gets a token that its source has renewed.
+const RENEWAL_INTERVAL: Duration = Duration::from_secs(1);
 
 /// The default is for the other mechanisms, and does nothing.
 #[derive(Clone, Default)]
-pub(crate) struct Login(Option<(Arc<dyn TokenSource>, Handle)>);
+pub(crate) struct Login(Option<OAuth>);
+
+#[derive(Clone)]
+struct OAuth {
+    source: Arc<dyn TokenSource>,
+    extensions: Vec<(String, String)>,
+    runtime: Handle,
+}
 
 impl Login {
-    pub(crate) fn with(source: Arc<dyn TokenSource>) -> Self {
-        Self(Some((source, Handle::current())))
+    pub(crate) fn with(source: Arc<dyn TokenSource>, extensions: Vec<(String, String)>) -> Self {
+        Self(Some(OAuth { source, extensions, runtime: Handle::current() }))
     }
 
-    /// This call blocks.
-    pub(crate) fn renew(&self, client: &Client<impl ClientContext>) -> Result<(), Fault> {
-        match self.fetch()? {
-            Some(token) => ffi::set_oauth_token(client, &token).map_err(unavailable),
-            None => Ok(()),
-        }
+    /// Gives the client of `owner` the current token for as long as it lives. It does not connect without one.
+    pub(crate) fn keep_signed_in<Owner: Send + Sync + 'static, Context: ClientContext + 'static>(
+        &self,
+        owner: Owner,
+        client_of: fn(&Owner) -> &Client<Context>,
+    ) -> Arc<Owner> {
+        let owner = Arc::new(owner);
+        let Some(OAuth { source, extensions, runtime }) = self.0.clone() else { return owner };
+        let weak_owner = Arc::downgrade(&owner);
+        runtime.spawn(async move {
+            loop {
+                let token = source.token().await;
+                let Some(owner) = weak_owner.upgrade() else { return };
+                if let Ok(token) = token
+                    && let Err(error) = ffi::set_oauth_token(client_of(&owner), &token, &extensions)
+                {
+                    tracing::warn!(error, "librdkafka refuses the token of PIN_OAUTH_TOKEN_URL");
+                }
+                // Dropping the last reference to a client blocks.
+                block_in_place(|| drop(owner));
+                tokio::time::sleep(RENEWAL_INTERVAL).await;
+            }
+        });
+        owner
     }
 
-    /// For [`ClientContext::generate_oauth_token`].
-    pub(crate) fn generate_token(&self) -> Result<OAuthToken, Box<dyn Error>> {
-        Ok(self.fetch().map_err(|fault| explain(&fault))?.ok_or("there are no OAuth settings")?)
-    }
-
-    /// The caller may be a thread of rdkafka's, outside our runtime.
-    fn fetch(&self) -> Result<Option<OAuthToken>, Fault> {
-        let Some((source, runtime)) = self.0.clone() else { return Ok(None) };
-        let (sender, receiver) = mpsc::channel();
-        runtime.spawn(async move { _ = sender.send(source.token().await) });
-        let token = tokio::task::block_in_place(|| receiver.recv()).map_err(unavailable)??;
-
-        Ok(Some(OAuthToken {
-            token: token.secret.expose_secret().into(),
-            // The broker takes the principal from the token.
-            principal_name: "pin-engagement".into(),
-            lifetime_ms: token.expires_at.unix_timestamp() * 1000,
-        }))
+    /// Says why there is no token. A client without one only times out. This call blocks.
+    pub(crate) fn check(&self) -> Result<(), Fault> {
+        let Some(OAuth { source, runtime, .. }) = &self.0 else { return Ok(()) };
+        block_in_place(|| runtime.block_on(source.token())).map(drop)
     }
 }

@@ -1,7 +1,6 @@
 //! A member of a consumer group.
 
 use std::collections::VecDeque;
-use std::error::Error;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -9,7 +8,6 @@ use async_trait::async_trait;
 use kernel::Fault;
 use messaging::broker::Broker;
 use messaging::consuming::{Delivery, Offsets, Partition, Polled, Record, Subscription};
-use rdkafka::client::OAuthToken;
 use rdkafka::consumer::{BaseConsumer, Consumer, ConsumerContext, Rebalance};
 use rdkafka::{ClientConfig, ClientContext, Offset};
 use tokio::task::block_in_place;
@@ -32,7 +30,7 @@ const MIN_BACKLOG: i64 = 1000;
 const CALL_TIMEOUT: Duration = Duration::from_secs(3);
 
 struct Member {
-    consumer: BaseConsumer<Rebalances>,
+    consumer: Arc<BaseConsumer<Rebalances>>,
     /// Seeks that librdkafka has not accepted yet. It refuses a seek until the partition's fetcher
     /// has started.
     pending_seeks: Offsets,
@@ -47,9 +45,9 @@ struct Member {
 }
 
 /// Rebalances that happened inside a poll, and have not been reported to the lane yet.
+#[derive(Default)]
 struct Rebalances {
     queue: Mutex<VecDeque<Polled>>,
-    login: Login,
 }
 
 impl Rebalances {
@@ -68,13 +66,7 @@ impl Rebalances {
     }
 }
 
-impl ClientContext for Rebalances {
-    const ENABLE_REFRESH_OAUTH_TOKEN: bool = true;
-
-    fn generate_oauth_token(&self, _: Option<&str>) -> Result<OAuthToken, Box<dyn Error>> {
-        self.login.generate_token()
-    }
-}
+impl ClientContext for Rebalances {}
 
 impl ConsumerContext for Rebalances {
     fn post_rebalance(&self, _: &BaseConsumer<Self>, rebalance: &Rebalance<'_>) {
@@ -112,12 +104,11 @@ fn join(
     config: &ClientConfig,
     login: &Login,
     topics: &[Arc<str>],
-) -> Result<BaseConsumer<Rebalances>, Fault> {
-    let context = Rebalances { queue: Mutex::default(), login: login.clone() };
-    let consumer: BaseConsumer<_> = config.create_with_context(context).map_err(unavailable)?;
+) -> Result<Arc<BaseConsumer<Rebalances>>, Fault> {
+    let consumer: BaseConsumer<_> = config.create_with_context(Rebalances::default()).map_err(unavailable)?;
     let topics: Vec<&str> = topics.iter().map(Arc::as_ref).collect();
     consumer.subscribe(&topics).map_err(unavailable)?;
-    Ok(consumer)
+    Ok(login.keep_signed_in(consumer, Consumer::client))
 }
 
 #[async_trait]

@@ -67,7 +67,7 @@ impl OwnerCheck {
 
 impl Group {
     fn find_unowned(&self) -> Result<Option<Partition>, Fault> {
-        let client = self.clients.create_signed_in()?;
+        let client = self.clients.create()?;
         let survey = fetch_topics(client.client(), &self.topics)?;
 
         // librdkafka's newer call, `DescribeConsumerGroups`, can abort the process when a broker times out.

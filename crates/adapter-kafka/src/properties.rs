@@ -10,6 +10,8 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 
 const MECHANISM: &[&str] = &["sasl.mechanism", "sasl.mechanisms"];
 const OAUTH: &str = "OAUTHBEARER";
+/// librdkafka reads it only in builds that fetch the tokens themselves, so we pass it with each token.
+pub(crate) const SASL_EXTENSIONS: &str = "sasl.oauthbearer.extensions";
 
 /// A property that our guarantees depend on.
 struct Restriction {
@@ -174,6 +176,9 @@ fn without_prefix(name: &str) -> &str {
 }
 
 fn check(name: &str, value: &str) -> Result<(), String> {
+    if name == SASL_EXTENSIONS {
+        return Ok(());
+    }
     if name.contains("sasl.oauthbearer.") {
         return Err(format!("{name} is refused: the tokens come from the settings PIN_OAUTH_*"));
     }
@@ -200,6 +205,17 @@ impl Properties {
         });
         Self(harmless)
     }
+
+    /// Removes the property, and returns the name and the value of each extension.
+    pub(crate) fn take_sasl_extensions(&mut self) -> Result<Vec<(String, String)>, BadProperties> {
+        let list = self.0.remove(SASL_EXTENSIONS).unwrap_or_default();
+        let pairs = list
+            .split_terminator(',')
+            .map(|pair| split_line(pair).map(|(name, value)| (name.into(), value.into())));
+        let malformed = || BadProperties(format!("{SASL_EXTENSIONS}: expected name=value,name=value"));
+        pairs.collect::<Option<_>>().ok_or_else(malformed)
+    }
+
     pub(crate) fn uses_oauth(&self) -> bool {
         MECHANISM.iter().any(|&name| self.0.get(name).is_some_and(|value| value == OAUTH))
     }

@@ -12,7 +12,7 @@ use anyhow::Result;
 use secrecy::{ExposeSecret, SecretString};
 use usecases::installation::{Analytics, Installation};
 
-use crate::settings::token_source;
+use crate::settings::{Recipient, token_source};
 
 pub(crate) fn database(settings: &DatabaseSettings, usage: Usage) -> Result<Database> {
     let has_transaction_pooler = settings.database_pooler == PoolerMode::Transaction;
@@ -45,7 +45,7 @@ pub(crate) fn kafka(settings: &KafkaSettings) -> Result<Option<Kafka>> {
     let Some(brokers) = settings.brokers()? else { return Ok(None) };
     let properties =
         settings.properties()?.parse().map_err(|error| usage_error("PIN_KAFKA_CONFIG", error))?;
-    let tokens = token_source(&settings.oauth, settings.oauth.oauth_kafka_scope.as_deref())?;
+    let tokens = token_source(&settings.oauth, Recipient::Kafka)?;
     Kafka::new(&brokers, properties, tokens).map(Some).map_err(|error| usage_error("PIN_KAFKA_CONFIG", error))
 }
 

@@ -11,7 +11,7 @@ use usecases::roles::DisabledRoles;
 
 use crate::connections;
 use crate::service::{Role, Service};
-use crate::settings::{KeySettings, ServiceSettings, token_source};
+use crate::settings::{KeySettings, Recipient, ServiceSettings, token_source};
 use crate::signals::stop_signal;
 use adapter_cli::exit::{CommandResult, usage_error};
 use messaging::supervisor::Supervisor;
@@ -83,7 +83,7 @@ impl Serve {
             topic_retention: self.topic_retention_days.map(|days| Duration::days(days.into())),
             lanes: self.consumer_lanes,
             serves_demo_page: false,
-            own_tokens: token_source(&self.kafka.oauth, None)?,
+            own_tokens: token_source(&self.kafka.oauth, Recipient::Favorites)?,
             installation: connections::installation(&database, Some(kafka.clone()), clickhouse),
             database,
             kafka,

@@ -40,7 +40,9 @@ pub struct Replication {
 }
 
 impl Replication {
-    /// Raises the defaults of a cluster as far as its brokers allow. Kafka's own defaults keep a single copy.
+    pub const KAFKA_DEFAULT: Self = Self { replicas: 1, min_in_sync: 1 };
+
+    /// Raises the defaults of a cluster as far as its brokers allow.
     #[must_use]
     pub fn made_safe(self, brokers: i32) -> Self {
         let replicas = self.replicas.max(SAFE_REPLICAS.min(brokers));

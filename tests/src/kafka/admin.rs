@@ -26,6 +26,11 @@ impl KafkaClient {
         metadata.topics()[0].partitions().len()
     }
 
+    pub fn replica_count(&self, topic: &str) -> usize {
+        let metadata = self.admin.inner().fetch_metadata(Some(topic), TIMEOUT).unwrap();
+        metadata.topics()[0].partitions().first().map_or(0, |partition| partition.replicas().len())
+    }
+
     pub async fn create_topic(&self, name: &str, config: &[(&str, &str)]) {
         let broker_default = TopicReplication::Fixed(-1);
         self.create(name, broker_default, config).await;

@@ -3,30 +3,40 @@
 use local_services::reserve_port;
 use system_tests::views::{TOPIC, event};
 use system_tests::{Broker, BrokerOptions, Deployment, shared_postgres};
+use tempfile::NamedTempFile;
 use uuid::Uuid;
+
+/// Whoever signs in is the user `pin`, who may do nothing at first. The tests' own client may do everything.
+pub(crate) const BROKER_WITH_ACLS: &[&str] = &[
+    "listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT",
+    "sasl.enabled.mechanisms=PLAIN",
+    "listener.name.sasl_plaintext.plain.sasl.jaas.config=\
+     org.apache.kafka.common.security.plain.PlainLoginModule required user_pin=\"secret\";",
+    "authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+    "super.users=User:ANONYMOUS",
+];
+
+/// The deployment needs the returned file.
+pub(crate) fn sign_in(deployment: &mut Deployment, brokers: &str) -> NamedTempFile {
+    let properties = NamedTempFile::new().unwrap();
+    let login =
+        "security.protocol=sasl_plaintext\nsasl.mechanism=PLAIN\nsasl.username=pin\nsasl.password=secret";
+    std::fs::write(&properties, login).unwrap();
+    deployment.set("PIN_KAFKA_BROKERS", brokers);
+    deployment.set("PIN_KAFKA_CONFIG", properties.path().to_str().unwrap());
+    properties
+}
 
 #[tokio::test]
 async fn each_missing_acl_is_named_until_it_is_granted() {
     let address = format!("127.0.0.1:{}", reserve_port().unwrap());
     let broker = Broker::start_with(BrokerOptions {
         listeners: &[&format!("SASL_PLAINTEXT://{address}")],
-        properties: &[
-            "listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT",
-            "sasl.enabled.mechanisms=PLAIN",
-            "listener.name.sasl_plaintext.plain.sasl.jaas.config=\
-             org.apache.kafka.common.security.plain.PlainLoginModule required user_pin=\"secret\";",
-            "authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer",
-            "super.users=User:ANONYMOUS",
-        ],
+        properties: BROKER_WITH_ACLS,
         ..BrokerOptions::default()
     });
-    let properties = tempfile::NamedTempFile::new().unwrap();
-    let login =
-        "security.protocol=sasl_plaintext\nsasl.mechanism=PLAIN\nsasl.username=pin\nsasl.password=secret";
-    std::fs::write(&properties, login).unwrap();
     let mut deployment = Deployment::on(&shared_postgres(), &broker.address).await;
-    deployment.set("PIN_KAFKA_BROKERS", &address);
-    deployment.set("PIN_KAFKA_CONFIG", properties.path().to_str().unwrap());
+    let _properties = sign_in(&mut deployment, &address);
     deployment.set("PIN_CONSUMER_LANES", "1");
     let topic = deployment.create_topic(TOPIC).await;
     deployment.kafka.send(&topic, &[event(Uuid::max(), 1)]).await;

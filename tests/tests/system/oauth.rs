@@ -25,7 +25,11 @@ async fn issue_token(request: Request, issued: Arc<AtomicUsize>) -> Response {
         return (StatusCode::UNAUTHORIZED, Json(json!({"error": "invalid_client"}))).into_response();
     }
     let form = request.into_body().into_string().await.unwrap();
-    let scope = form.strip_prefix("grant_type=client_credentials&scope=").unwrap();
+    let scope = match form.strip_prefix("grant_type=client_credentials&").unwrap() {
+        "scope=kafka&audience=brokers" => "kafka",
+        "scope=favorites&audience=platform" => "favorites",
+        _ => return (StatusCode::FORBIDDEN, Json(json!({"error": "access_denied"}))).into_response(),
+    };
     issued.fetch_add(usize::from(scope == "kafka"), Relaxed);
 
     let expires = OffsetDateTime::now_utc().unix_timestamp() + LIFETIME_SECONDS + 1;
@@ -66,11 +70,17 @@ async fn kafka_and_the_favourites_service_keep_working_after_the_first_tokens_ha
             "listener.name.oauth.oauthbearer.sasl.jaas.config=\
              org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule required \
              unsecuredLoginStringClaim_sub=\"broker\" unsecuredValidatorRequiredScope=\"kafka\";",
+            "listener.name.oauth.oauthbearer.sasl.server.callback.handler.class=RequireExtensions",
         ],
+        plugin: Some("RequireExtensions.java"),
         ..BrokerOptions::default()
     });
     let config = NamedTempFile::new().unwrap();
-    std::fs::write(&config, "security.protocol=sasl_plaintext\nsasl.mechanism=OAUTHBEARER").unwrap();
+    let set_extensions = |extensions: &str| {
+        let login = "security.protocol=sasl_plaintext\nsasl.mechanism=OAUTHBEARER";
+        std::fs::write(&config, format!("{login}\nsasl.oauthbearer.extensions={extensions}")).unwrap();
+    };
+    set_extensions("");
     let mut deployment = Deployment::on(&shared_postgres(), &broker.address).await;
     deployment.set("PIN_KAFKA_BROKERS", &address);
     deployment.set("PIN_KAFKA_CONFIG", config.path().to_str().unwrap());
@@ -82,11 +92,21 @@ async fn kafka_and_the_favourites_service_keep_working_after_the_first_tokens_ha
     deployment.set("PIN_OAUTH_CLIENT_SECRET", "wrong-hunter2");
     deployment.set("PIN_OAUTH_SCOPE", "favorites");
     deployment.set("PIN_OAUTH_KAFKA_SCOPE", "kafka");
+    deployment.set("PIN_OAUTH_AUDIENCE", "platform");
+    deployment.set("PIN_OAUTH_KAFKA_AUDIENCE", "brokers");
     let refused = deployment.run("status --json").await;
     assert!(refused.json_with_status(1)["kafkaError"].to_string().contains("invalid_client"), "{refused:?}");
     assert!(!format!("{refused:?}").contains("hunter2"));
 
     deployment.set("PIN_OAUTH_CLIENT_SECRET", "hunter2\n");
+    let refused = deployment.run("status --json").await;
+    assert!(refused.json_with_status(1)["kafkaError"].to_string().contains("logicalCluster"), "{refused:?}");
+    for malformed in ["logicalCluster", "logical-cluster=lkc-1"] {
+        set_extensions(malformed);
+        deployment.run("status").await.assert_error(2, "sasl.oauthbearer.extensions: ");
+    }
+
+    set_extensions("logicalCluster=lkc-1, identityPoolId=pool-2");
     let api = deployment.serve("api,relay,views").await;
     let use_both = async |views: i64| {
         let from_favorites = api.request("POST", "/api/selections/from-favorites").as_user(Uuid::max());

@@ -47,6 +47,7 @@ fn start_secure_kafka(certificate: &Path, port: u16) -> Broker {
             "super.users=User:ANONYMOUS",
         ],
         format_arguments: &["--add-scram", &format!("SCRAM-SHA-512=[name=pin,password={PASSWORD}]")],
+        ..BrokerOptions::default()
     });
 
     let rules = ["TOPIC pin. READ WRITE CREATE DESCRIBE_CONFIGS", "GROUP pin-engagement- READ"];

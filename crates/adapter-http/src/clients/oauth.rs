@@ -29,6 +29,7 @@ pub struct ClientCredentials {
     pub client_id: String,
     pub client_secret: SecretString,
     pub scope: Option<String>,
+    pub audience: Option<String>,
 }
 
 /// It renews a token after half of its lifetime. While the provider fails, the old one serves until it expires.
@@ -84,7 +85,7 @@ impl OAuthClient {
 
     /// Returns the token and its lifetime.
     async fn fetch(&self) -> Result<(SecretString, Duration), String> {
-        let ClientCredentials { token_url, client_id, client_secret, scope } = &*self.credentials;
+        let ClientCredentials { token_url, client_id, client_secret, scope, audience } = &*self.credentials;
         let client = BasicClient::new(ClientId::new(client_id.clone()))
             .set_client_secret(ClientSecret::new(client_secret.expose_secret().into()))
             .set_token_uri(TokenUrl::from_url(token_url.clone()));
@@ -93,7 +94,10 @@ impl OAuthClient {
             async move { send(http, request).await.map_err(TransportError) }
         };
 
-        let request = client.exchange_client_credentials().add_scopes(scope.clone().map(Scope::new));
+        let mut request = client.exchange_client_credentials().add_scopes(scope.clone().map(Scope::new));
+        if let Some(audience) = audience {
+            request = request.add_extra_param("audience", audience);
+        }
         let response = request.request_async(&send).await.map_err(|error| explain(&error))?;
         let lifetime = response.expires_in().unwrap_or(ASSUMED_LIFETIME).min(MAX_LIFETIME);
         Ok((response.access_token().secret().as_str().into(), lifetime))

@@ -1,16 +1,12 @@
 //! Turns librdkafka's report on each record into one result for the batch.
 
-use std::error::Error;
 use std::sync::{Arc, OnceLock};
 
 use messaging::publishing::SendError;
 use rdkafka::ClientContext;
-use rdkafka::client::OAuthToken;
 use rdkafka::error::{KafkaError, RDKafkaErrorCode as Code};
 use rdkafka::producer::{DeliveryResult, ProducerContext};
 use tokio::sync::{OwnedMutexGuard, oneshot};
-
-use crate::login::Login;
 
 /// Every record of a batch holds a reference to it. So it is dropped when the last one has been reported.
 pub(super) struct Delivery {
@@ -36,15 +32,9 @@ impl Drop for Delivery {
     }
 }
 
-pub(super) struct DeliveryReporter(pub(super) Login);
+pub(super) struct DeliveryReporter;
 
-impl ClientContext for DeliveryReporter {
-    const ENABLE_REFRESH_OAUTH_TOKEN: bool = true;
-
-    fn generate_oauth_token(&self, _: Option<&str>) -> Result<OAuthToken, Box<dyn Error>> {
-        self.0.generate_token()
-    }
-}
+impl ClientContext for DeliveryReporter {}
 
 impl ProducerContext for DeliveryReporter {
     type DeliveryOpaque = Arc<Delivery>;

@@ -106,8 +106,9 @@ impl KafkaPublisher {
 
 impl BatchProducer {
     fn new(config: &ClientConfig, login: &Login) -> Result<Arc<Self>, KafkaError> {
-        let client = config.create_with_context(DeliveryReporter(login.clone()))?;
-        Ok(Arc::new(Self { client, topics: Topics::default(), created_at: Instant::now() }))
+        let client = config.create_with_context(DeliveryReporter)?;
+        let producer = Self { client, topics: Topics::default(), created_at: Instant::now() };
+        Ok(login.keep_signed_in(producer, |producer| producer.client.client()))
     }
 
     async fn send_batch(

@@ -31,7 +31,7 @@ struct Reader {
     stream_config: ClientConfig,
     login: Login,
     /// The client that looks up watermarks and single records.
-    lookup_client: Mutex<Client>,
+    lookup_client: Mutex<Arc<Client>>,
     lookup_clients: ClientFactory,
 }
 
@@ -68,7 +68,7 @@ impl Reader {
     fn with_lookup_client<T>(&self, call: impl FnOnce(&Client) -> Result<T, Fault>) -> Result<T, Fault> {
         block_in_place(|| {
             let mut client = self.lookup_client.lock().unwrap_or_else(PoisonError::into_inner);
-            self.login.renew(client.client())?;
+            self.login.check()?;
             let result = call(&client);
             // Polling empties the client's queue, which passes its log messages to `ConnectionErrors`.
             while client.poll(Duration::from_millis(1)).is_some() {}

@@ -1,5 +1,6 @@
 //! Reads given ranges of offsets to their ends.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use async_stream::try_stream;
@@ -21,7 +22,7 @@ const POLL_WAIT: Duration = Duration::from_millis(100);
 const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(super) fn read_ranges(
-    client: Client,
+    client: Arc<Client>,
     ranges: PartitionRanges,
 ) -> Result<RowStream<'static, Record>, Fault> {
     let mut unread = UnreadRanges::assign(&client, ranges)?;

@@ -17,7 +17,7 @@ use usecases::roles::parse_disabled_roles;
 use usecases::settings::{DISABLED_ROLES, Settings};
 
 use self::http::HttpSettings;
-pub(crate) use self::oauth::token_source;
+pub(crate) use self::oauth::{Recipient, token_source};
 pub(crate) use self::tokens::{KeySettings, TokenSettings};
 use self::tracking::TrackingSettings;
 

@@ -9,10 +9,17 @@ use secrecy::ExposeSecret;
 
 use super::parse_url;
 
-/// It is `None` without a token endpoint. `own_scope` wins over `PIN_OAUTH_SCOPE`.
+/// The service to which we show a token.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Recipient {
+    Kafka,
+    Favorites,
+}
+
+/// It is `None` without a token endpoint.
 pub(crate) fn token_source(
     settings: &OAuthSettings,
-    own_scope: Option<&str>,
+    recipient: Recipient,
 ) -> Result<Option<Arc<dyn TokenSource>>> {
     let Some(token_url) = parse_url("PIN_OAUTH_TOKEN_URL", settings.oauth_token_url.as_ref())? else {
         return Ok(None);
@@ -25,8 +32,13 @@ pub(crate) fn token_source(
         ));
     };
 
-    let scope = given(own_scope).or(given(settings.oauth_scope.as_deref()));
-    let credentials = ClientCredentials { token_url, client_id, client_secret: secret.into(), scope };
+    let choose = |for_kafka: &Option<String>, for_all: &Option<String>| {
+        given(for_kafka.as_deref()).filter(|_| recipient == Recipient::Kafka).or(given(for_all.as_deref()))
+    };
+    let scope = choose(&settings.oauth_kafka_scope, &settings.oauth_scope);
+    let audience = choose(&settings.oauth_kafka_audience, &settings.oauth_audience);
+    let credentials =
+        ClientCredentials { token_url, client_id, client_secret: secret.into(), scope, audience };
     Ok(Some(Arc::new(OAuthClient::new(credentials)?)))
 }
 
