@@ -39,6 +39,7 @@
  * The service sends null for a part that it could not read.
  *
  * @typedef {object} Status
+ * @property {string} version
  * @property {string} at
  * @property {?string} postgresError
  * @property {?string} kafkaError
@@ -50,10 +51,20 @@
  * @property {string[]} problems
  */
 
+/**
+ * @typedef {object} ViewStats
+ * @property {string} propertyObjectId
+ * @property {number} viewsCount
+ * @property {number} totalDurationSeconds
+ * @property {number} avgDurationSeconds
+ * @property {string} lastViewedAt It is null while there are no views.
+ */
+
 /** The service may be under a path prefix. */
 const API_URL = new URL("../api/internal/", import.meta.url);
 const TOKEN_KEY = "token";
 const REQUEST_TIMEOUT_MS = 12_000;
+const UNAUTHORIZED = 401;
 const BEARER_PREFIX = /^\s*Bearer\s/i;
 /** A token has only visible ASCII characters, and no quotes. */
 const NON_TOKEN_CHARACTERS = /[^!-~]|["']/g;
@@ -93,9 +104,10 @@ export class ApiError extends Error {
 
 /**
  * @param {string} path The path under /api/internal/, such as "ops/status".
+ * @param {string} field One that our answer has. A gateway may answer in our place, with any status and body.
  * @returns {Promise<any>}
  */
-export async function getJson(path) {
+export async function getJson(path, field = "items") {
   const options = {
     headers: { Authorization: `Bearer ${tokenStore.get()}` },
     signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
@@ -103,10 +115,13 @@ export async function getJson(path) {
   const response = await fetch(new URL(path, API_URL), options).catch(() => {
     throw new Error("the service does not answer");
   });
-  if (response.ok) {
-    return response.json();
+  const body = await response.json().catch(() => null);
+  if (response.ok && body?.[field] !== undefined) {
+    return body;
   }
-  // An error from a proxy may not be JSON.
-  const problem = await response.json().catch(() => ({ detail: `the service answered ${response.status}` }));
-  throw new ApiError(response.status, problem.detail);
+  if (!response.ok && body?.code && body.detail) {
+    throw new ApiError(response.status, body.detail);
+  }
+  const reason = `something other than the service answered, with status ${response.status}`;
+  throw response.status === UNAUTHORIZED ? new ApiError(UNAUTHORIZED, reason) : new Error(reason);
 }

@@ -17,6 +17,10 @@ const DATE_FORMAT = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "s
 /** Until the user chooses a day, the last one is shown. */
 let chosenDate = "";
 
+export function forgetChosenDay() {
+  chosenDate = "";
+}
+
 /**
  * @param {Day[]} days
  */
@@ -100,11 +104,12 @@ function bars(days, chosen, mostViews) {
     return createSvg("rect", { class: kind, x, y: CHART_HEIGHT - height, width: BAR_WIDTH, height });
   };
 
+  const middle = days.indexOf(chosen) + 0.5;
   return createSvg(
     "svg",
     { viewBox: `0 0 ${days.length} ${CHART_HEIGHT}`, preserveAspectRatio: "none", "aria-hidden": "true" },
-    bar("chosen", days.indexOf(chosen), mostViews),
     ...days.flatMap((day, index) => [bar("views", index, day.views), bar("viewers", index, day.viewers)]),
+    createSvg("line", { class: "chosen", x1: middle, x2: middle, y1: 0, y2: CHART_HEIGHT }),
   );
 }
 

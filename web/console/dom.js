@@ -69,9 +69,18 @@ export function createButton(selector, id, onClick, ...children) {
  * @param {Child[]} children
  */
 export function render(id, ...children) {
-  const wanted = /** @type {HTMLElement} */ (byId(id).cloneNode());
+  const shown = byId(id);
+  const wanted = /** @type {HTMLElement} */ (shown.cloneNode());
   wanted.append(...children);
-  morph(byId(id), wanted);
+
+  const focused = /** @type {HTMLElement} */ (document.activeElement);
+  const usesKeyboard = focused.matches(":focus-visible");
+  morph(shown, wanted);
+  // An element loses the focus when it is moved. If it is gone, the Tab key must go on from this part of the page.
+  if (document.activeElement !== focused) {
+    shown.tabIndex = -1;
+    (focused.isConnected ? focused : shown).focus({ preventScroll: !usesKeyboard });
+  }
 }
 
 /**

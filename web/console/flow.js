@@ -1,4 +1,5 @@
 // This panel shows how far behind the outbox relay and each consumer are. Each of them is one stage.
+import { age } from "./ages.js";
 import { createElement, createSvg, render } from "./dom.js";
 import { formatDuration, formatNumber, secondsBetween } from "./format.js";
 
@@ -201,35 +202,35 @@ function relayStage({ depth, waitingSince, unattended, refusedRows }, now) {
 
 /**
  * @param {NonNullable<Status["counters"]>} proof
- * @param {string} now
  */
-function proofNote({ provedAt, drifted }, now) {
-  const age = formatDuration(secondsBetween(provedAt, now));
-  const lastProof = provedAt ? `were last proved right ${age} ago` : "have not been proved right yet";
+function proofNote({ provedAt, drifted }) {
+  const lastProof = provedAt
+    ? ["were last proved right ", age(provedAt)]
+    : ["have not been proved right yet"];
   return drifted
-    ? createElement("p.note.bad", `Counters are wrong or lost. They ${lastProof}.`)
-    : createElement("p.note.quiet", `The counters ${lastProof}.`);
+    ? createElement("p.note.bad", "Counters are wrong or lost. They ", ...lastProof, ".")
+    : createElement("p.note.quiet", "The counters ", ...lastProof, ".");
 }
 
 /**
  * @param {Status} status
  */
-export function showFlow({ at: now, outbox, consumers, kafkaError, counters, disabledRoles = [] }) {
+export function showFlow({ at: now, outbox, consumers, kafkaError, counters, disabledRoles }) {
   const rows = [];
   if (outbox) {
     rows.push(relayStage(outbox, now));
   } else {
-    rows.push(createElement("p.bad", "The outbox is unknown while PostgreSQL cannot be read."));
+    rows.push(createElement("p.bad", "The outbox is unknown until PostgreSQL works again."));
   }
   if (consumers) {
     rows.push(...consumers.map((consumer) => consumerStage(consumer, now)));
   } else if (kafkaError) {
     rows.push(createElement("p.bad", "Lag is unknown while Kafka is unreachable."));
   } else {
-    rows.push(createElement("p.bad", "Lag is unknown while PostgreSQL cannot be read."));
+    rows.push(createElement("p.bad", "Lag is unknown until PostgreSQL works again."));
   }
   if (counters) {
-    rows.push(proofNote(counters, now));
+    rows.push(proofNote(counters));
   }
   if (disabledRoles.length > 0) {
     rows.push(createElement("p.note.quiet", `Disabled roles: ${disabledRoles.join(", ")}.`));

@@ -47,6 +47,16 @@ export function formatDuration(seconds) {
 }
 
 /**
+ * Formats a duration without rounding it to a larger unit, such as "149 s" or "48,210.5 s".
+ *
+ * @param {number} seconds
+ * @param {number} maximumFractionDigits
+ */
+export function formatSeconds(seconds, maximumFractionDigits) {
+  return `${seconds.toLocaleString("en", { maximumFractionDigits })} s`;
+}
+
+/**
  * Formats a number with its noun, such as "1 view" or "2 views".
  *
  * @param {number} count

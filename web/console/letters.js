@@ -23,7 +23,7 @@ const PAGE_SIZE = 10;
 
 /** A character that cannot be seen or was not valid UTF-8, other than a space, a tab or a line break. */
 const HIDDEN_CHARACTER = /(?![ \t\r\n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\uFFFD]/u;
-/** For each code: when to retry a letter, and when to discard it. */
+/** For each code: when to retry a letter, if ever, and when to discard it. */
 const ADVICE = new Map([
   [
     "VIEW_DURATION_TOO_LONG",
@@ -41,10 +41,7 @@ const ADVICE = new Map([
   ],
   [
     "VIEW_NEGATIVE_DURATION",
-    [
-      "Do not retry it. No setting makes a negative duration count.",
-      "Discard it, and have the producer send the view again with its right duration.",
-    ],
+    [null, "Discard it, because no setting makes a negative duration count. Have the view sent again."],
   ],
   [
     "CRM_SELECTION_UNKNOWN_ACTION",
@@ -74,14 +71,14 @@ let openedId = 0;
 const dialog = /** @type {HTMLDialogElement} */ (byId("letter"));
 
 export const lettersPanel = new Panel("letters", loadLetters);
-const letterPanel = new Panel("letter-body", loadLetter);
+export const letterPanel = new Panel("letter-body", loadLetter);
 
 /**
  * @param {?Cause[]} causes
  */
 export function showCauses(causes) {
   if (!causes) {
-    render("causes", createElement("p.bad", "Unknown while PostgreSQL cannot be read."));
+    render("causes", createElement("p.bad", "Unknown until PostgreSQL works again."));
   } else if (causes.length === 0) {
     listed = null;
     render("letters");
@@ -190,15 +187,27 @@ export function closeLetter() {
 }
 
 async function loadLetter() {
-  const letter = await getJson(`ops/dead-letters/${openedId}`);
+  if (!dialog.open) {
+    return [];
+  }
+  const letter = await getJson(`ops/dead-letters/${openedId}`, "state");
   const recordedAt = new Date(letter.recordedAt).toLocaleString();
   const [whenToRetry, whenToDiscard] = ADVICE.get(letter.code) ?? GENERAL_ADVICE;
+  /**
+   * @param {string} command
+   * @param {?string} when
+   */
+  const advice = (command, when) =>
+    letter.state === "open" && when
+      ? [when, createElement("code", `pin-engagement dlq ${command} ${letter.id}`)]
+      : [];
   const terms = definitionList([
+    ["State", [letter.state]],
     ["Reason", [createElement("code", letter.code), letter.detail]],
-    ["Retry", [whenToRetry, createElement("code", `pin-engagement dlq retry ${letter.id}`)]],
-    ["Discard", [whenToDiscard, createElement("code", `pin-engagement dlq discard ${letter.id}`)]],
+    ["Retry", advice("retry", whenToRetry)],
+    ["Discard", advice("discard", whenToDiscard)],
     ["Record", [createElement("code", `${letter.topic}[${letter.partition}] offset ${letter.offset}`)]],
-    ["Recorded", [`${recordedAt} by ${letter.consumer}; ${letter.state}`]],
+    ["Recorded", [`${recordedAt} by ${letter.consumer}`]],
     ["Key", [bytesBlock(letter.key)]],
     ["Headers", letter.headers.map(headerBlock)],
     ["Value", [bytesBlock(letter.value)]],

@@ -1,14 +1,14 @@
 // The look-up shows the counter and the popularity of an object. Its id is in the URL's fragment, as
 // #object=..., so that a link, a reload and the Back button all work.
 
+import { age } from "./ages.js";
 import { ApiError, getJson } from "./api.js";
-import { showDays } from "./day-chart.js";
-import { byId, createElement, inputById, render } from "./dom.js";
-import { formatCount, formatNumber } from "./format.js";
+import { forgetChosenDay, showDays } from "./day-chart.js";
+import { byId, createElement, definitionList, inputById, render } from "./dom.js";
+import { formatCount, formatNumber, formatSeconds } from "./format.js";
 import { Panel } from "./panel.js";
-import { counterTable } from "./tables.js";
 
-/** @import { ViewStats } from "./tables.js" */
+/** @import { ViewStats } from "./api.js" */
 
 const BAD_REQUEST = 400;
 const WINDOW_LABELS = { today: "Today", last7Days: "7 days", last30Days: "30 days" };
@@ -28,46 +28,58 @@ byId("look-up").addEventListener("submit", (event) => {
  * @param {string} wantedIds
  */
 export function lookUp(wantedIds) {
-  ids = wantedIds;
-  inputById("object").value = ids;
+  ids = wantedIds.replace(/\s+/g, ",");
+  inputById("object").value = wantedIds;
+  forgetChosenDay();
   render("found-popularity");
   lookUpPanels[0].reload();
   lookUpPanels[1].refresh();
 }
 
 /**
- * Returns null if the service says that the ids are not valid.
+ * Returns the service's error if it says that the ids are not valid.
  *
  * @param {string} path
+ * @returns {Promise<any[] | ApiError>}
  */
 async function getItems(path) {
   try {
-    return (await getJson(`${path}?${new URLSearchParams({ ids })}`)).items;
+    return ids ? (await getJson(`${path}?${new URLSearchParams({ ids })}`)).items : [];
   } catch (error) {
     if (error instanceof ApiError && error.status === BAD_REQUEST) {
-      return null;
+      return error;
     }
     throw error;
   }
 }
 
 async function loadCounters() {
-  /** @type {?ViewStats[]} */
-  const items = ids ? await getItems("user-activity/property-objects/view-stats") : [];
-  if (!items) {
-    return [createElement("p", "That is not an object's id. An id is a UUID of 36 characters.")];
+  const items = await getItems("user-activity/property-objects/view-stats");
+  if (items instanceof ApiError) {
+    return [createElement("p", `Check the ${items.message}.`)];
   }
+  return items.map(counter);
+}
 
-  const viewed = items.filter((stats) => stats.viewsCount > 0);
-  const notes = items
-    .filter((stats) => stats.viewsCount === 0)
-    .map((stats) => createElement("p.quiet", `No view of ${stats.propertyObjectId} has been counted.`));
-  return viewed.length > 0 ? [counterTable("found-table", viewed), ...notes] : notes;
+/**
+ * @param {ViewStats} stats
+ */
+function counter(stats) {
+  if (stats.viewsCount === 0) {
+    return createElement("p.quiet", `No view of ${stats.propertyObjectId} has been counted.`);
+  }
+  const total = formatSeconds(stats.totalDurationSeconds, 6);
+  return definitionList([
+    ["Object", [createElement("code", stats.propertyObjectId)]],
+    ["Views", [formatNumber(stats.viewsCount)]],
+    ["Duration", [`${total} in total, ${formatSeconds(stats.avgDurationSeconds, 1)} on average`]],
+    ["Last view", [createElement("span", `${stats.lastViewedAt}, `, age(stats.lastViewedAt))]],
+  ]);
 }
 
 async function loadPopularity() {
-  const items = ids ? await getItems("popularity/property-objects") : [];
-  if (items?.length !== 1) {
+  const items = await getItems("popularity/property-objects");
+  if (items instanceof ApiError || items.length !== 1) {
     return [];
   }
 

@@ -1,15 +1,16 @@
 // This module signs the user in and starts the loops that refresh the page.
+import { updateAges } from "./ages.js";
 import { ApiError, getJson, tokenStore } from "./api.js";
 import { cataloguePanel } from "./catalogue.js";
 import { byId, inputById, render } from "./dom.js";
 import { showFlow } from "./flow.js";
-import { closeLetter, lettersPanel, showCauses } from "./letters.js";
+import { closeLetter, letterPanel, lettersPanel, showCauses } from "./letters.js";
 import { lookUp, lookUpPanels } from "./look-up.js";
 import { Panel, pause, repeat } from "./panel.js";
 import { rankings } from "./rankings.js";
 import { noteStatus, resetVerdict, showPill, showVerdict } from "./verdict.js";
 
-const VERDICT_MS = 500;
+const CLOCK_MS = 500;
 const REFRESH_MS = 2000;
 /** PostgreSQL sorts every counter to rank by views, so the page asks for that ranking less often. */
 const MOST_VIEWED_REFRESH_MS = 10_000;
@@ -45,7 +46,7 @@ function askForToken(reason) {
  * @param {AbortSignal} signal
  */
 async function refreshStatus(signal) {
-  const result = await getJson("ops/status").catch((error) => error);
+  const result = await getJson("ops/status", "problems").catch((error) => error);
   if (signal.aborted) {
     return;
   }
@@ -83,10 +84,12 @@ function signIn() {
     }
   };
 
-  repeat(async () => showVerdict(), VERDICT_MS, signal);
+  repeat(async () => showVerdict(), CLOCK_MS, signal);
+  repeat(async () => updateAges(), CLOCK_MS, signal);
   // The pause runs beside the request. Otherwise a slow status would be out of date before the next one arrives.
   repeat(() => Promise.all([refreshStatus(signal), pause(REFRESH_MS)]), 0, signal);
   repeat(() => lettersPanel.refresh(), REFRESH_MS, signal);
+  repeat(() => letterPanel.refresh(), REFRESH_MS, signal);
   // The catalogue does not change while the service runs, so it is loaded only until that has succeeded.
   repeat(async () => cataloguePanel.hasLoaded || cataloguePanel.refresh(), REFRESH_MS, signal);
   const mostViewedPause = () => (rankings.most.hasLoaded ? MOST_VIEWED_REFRESH_MS : REFRESH_MS);
@@ -115,7 +118,7 @@ function followLink(isFirstLoad) {
     signIn();
   }
   lookUp(object);
-  if (object && (isFirstLoad || linkToken)) {
+  if (object && !byId("look-up").contains(document.activeElement)) {
     byId("look-up").focus();
   }
 }

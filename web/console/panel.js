@@ -45,7 +45,9 @@ export class Panel {
     }
     this.hasLoaded = !(result instanceof Error);
     Panel.failures.delete(this.#id);
-    if (result instanceof ApiError && result.status >= SERVER_ERROR && result.status !== ROLE_DISABLED) {
+    const isRefusal =
+      result instanceof ApiError && (result.status < SERVER_ERROR || result.status === ROLE_DISABLED);
+    if (result instanceof Error && !isRefusal) {
       Panel.failures.set(this.#id, result.message);
     }
     if (result instanceof ApiError && result.status === FORBIDDEN) {

@@ -1,11 +1,12 @@
 // These panels rank property objects: by their counters, and by their popularity in a window.
 
+import { age, secondsSince } from "./ages.js";
 import { getJson } from "./api.js";
 import { byId, createButton, createElement, inputById } from "./dom.js";
-import { formatDuration, formatNumber, secondsBetween } from "./format.js";
+import { formatNumber, formatSeconds } from "./format.js";
 import { Panel } from "./panel.js";
-import { counterTable, objectTable } from "./tables.js";
-import { serviceTime } from "./verdict.js";
+
+/** @import { ViewStats } from "./api.js" */
 
 const FEWEST_ROWS = 5;
 const MOST_ROWS = 500;
@@ -32,13 +33,22 @@ byId("popular-by").addEventListener("change", () => rankings.popular.reload());
  */
 async function loadCounters(name, order) {
   const size = sizes[name];
+  /** @type {{items: ViewStats[], nextCursor: ?string}} */
   const { items, nextCursor } = await getJson(
     `user-activity/property-objects/ranking?by=${order}&limit=${size}`,
   );
   if (items.length === 0) {
     return [createElement("p.quiet", "No view has been counted yet.")];
   }
-  return [counterTable(`${name}-${size}`, items), footer(name, nextCursor)];
+  const rows = items.map((stats) => ({
+    object: stats.propertyObjectId,
+    figures: [
+      formatNumber(stats.viewsCount),
+      formatSeconds(stats.avgDurationSeconds, 0),
+      age(stats.lastViewedAt),
+    ],
+  }));
+  return [objectTable(`${name}-${size}`, ["Views", "Average", "Last"], rows), footer(name, nextCursor)];
 }
 
 async function loadPopular() {
@@ -56,21 +66,19 @@ async function loadPopular() {
     return [createElement("p.quiet", "There is no ranking yet. It needs the roles popularity and jobs.")];
   }
 
-  const ageSeconds = secondsBetween(computedAt, serviceTime());
-  const ageText = `Computed ${formatDuration(ageSeconds)} ago.`;
-  const age =
-    ageSeconds > MAX_RANKING_AGE_SECONDS
-      ? createElement("small.bad", `${ageText} Is the role jobs running?`)
-      : createElement("small", ageText);
+  const note =
+    secondsSince(computedAt) > MAX_RANKING_AGE_SECONDS
+      ? createElement("small.bad", "Computed ", age(computedAt), ". Is the role jobs running?")
+      : createElement("small", "Computed ", age(computedAt), ".");
   if (items.length === 0) {
-    return [createElement("p.quiet", "Nothing was viewed in this window."), age];
+    return [createElement("p.quiet", "Nothing was viewed in this window."), note];
   }
 
   const rows = items.map(({ propertyObjectId, viewers, views }) => ({
     object: propertyObjectId,
     figures: [formatNumber(viewers), formatNumber(views)],
   }));
-  return [objectTable(`popular-${size}`, ["Viewers", "Views"], rows), footer("popular", nextCursor, age)];
+  return [objectTable(`popular-${size}`, ["Viewers", "Views"], rows), footer("popular", nextCursor, note)];
 }
 
 /**
@@ -94,4 +102,37 @@ function footer(name, nextCursor, ...notes) {
     line.append(createButton("button", `${name}-size`, resize, hasMore ? "Show more" : "Show fewer"));
   }
   return line;
+}
+
+/**
+ * @param {string} id A table with another id replaces this one, even while its rows are in use.
+ * @param {string[]} titles Those of the figures.
+ * @param {{object: string, figures: (Node | string)[]}[]} rows
+ */
+function objectTable(id, titles, rows) {
+  const header = createElement("tr", ...["Object", ...titles].map((title) => createElement("th", title)));
+  const body = createElement("tbody");
+  for (const { object, figures } of rows) {
+    const cells = [objectLink(object), ...figures].map((cell) => createElement("td", cell));
+    const row = createElement("tr", ...cells);
+    row.id = `${id}-${object}`;
+    body.append(row);
+  }
+
+  const table = createElement("table", createElement("thead", header), body);
+  table.id = id;
+  return table;
+}
+
+/**
+ * It leads to the look-up of the object.
+ *
+ * @param {string} object
+ */
+function objectLink(object) {
+  const link = /** @type {HTMLAnchorElement} */ (createElement("a", createElement("code", object)));
+  link.href = `#object=${object}`;
+  link.draggable = false;
+  link.onclick = () => byId("look-up").focus();
+  return link;
 }

@@ -1,5 +1,6 @@
 // The verdict in the page header. It says "All is well" only while a recent status says so, and no panel fails.
-import { byId, createElement, render } from "./dom.js";
+import { setServiceTime } from "./ages.js";
+import { byId, createButton, createElement, render } from "./dom.js";
 import { formatDuration } from "./format.js";
 import { Panel } from "./panel.js";
 
@@ -31,21 +32,19 @@ export function noteStatus(result) {
   } else {
     failure = null;
     latest = { status: result, receivedAt: Date.now() };
+    setServiceTime(result.at);
   }
   showVerdict();
-}
-
-/** The time on the service's clock, which may differ from the browser's. */
-export function serviceTime() {
-  const skewMs = latest ? Date.parse(latest.status.at) - latest.receivedAt : 0;
-  return new Date(Date.now() + skewMs).toISOString();
 }
 
 /** Call it often, because the verdict must also turn while a request hangs. */
 export function showVerdict() {
   const ageSeconds = Math.abs(Date.now() - (latest?.receivedAt ?? startedAt)) / 1000;
   const isStale = failure !== null || ageSeconds > MAX_AGE_SECONDS;
-  render("status-age", latest ? `Status read ${formatDuration(ageSeconds)} ago` : "");
+  render(
+    "status-age",
+    latest ? `Status read ${formatDuration(ageSeconds)} ago, version ${latest.status.version}` : "",
+  );
   byId("panels").classList.toggle("stale", isStale);
 
   if (isStale) {
@@ -80,8 +79,20 @@ export function showPill(text, tone) {
  * @param {string[]} problems
  */
 function showProblems(problems) {
+  render("problems", ...problems.map(problemItem));
+}
+
+/**
+ * @param {string} problem
+ */
+function problemItem(problem) {
+  const [letterCount] = problem.match(/^Open dead letters: \d+\. /) ?? [];
+  if (letterCount) {
+    const showLetters = () => byId("dead-letters").focus();
+    return createElement("li", letterCount, createButton("button", "to-letters", showLetters, "Show them"));
+  }
   // The service puts backticks around commands and names. The page shows them as plain text.
-  render("problems", ...problems.map((problem) => createElement("li", problem.replaceAll("`", ""))));
+  return createElement("li", problem.replaceAll("`", ""));
 }
 
 /**
@@ -91,8 +102,8 @@ function showProblems(problems) {
 function summaryText(status, problems) {
   const outages = [];
   if (status.postgresError) {
-    // PostgreSQL may be reachable and still refuse the query, for example for a missing privilege.
-    outages.push("PostgreSQL cannot be read");
+    // It may also be reachable and refuse the query, for example for a missing privilege.
+    outages.push(`PostgreSQL is ${status.postgresError.includes("read-only") ? "read-only" : "unavailable"}`);
   }
   if (status.kafkaError) {
     outages.push("Kafka is unreachable");

@@ -39,6 +39,7 @@ const CONSOLE: &[StaticFile] = static_files! {
     "/console/icon.svg": "console/icon.svg" as "image/svg+xml",
     "/console/main.js": "console/main.js" as "text/javascript",
     "/console/api.js": "console/api.js" as "text/javascript",
+    "/console/ages.js": "console/ages.js" as "text/javascript",
     "/console/dom.js": "console/dom.js" as "text/javascript",
     "/console/panel.js": "console/panel.js" as "text/javascript",
     "/console/verdict.js": "console/verdict.js" as "text/javascript",
@@ -46,7 +47,6 @@ const CONSOLE: &[StaticFile] = static_files! {
     "/console/letters.js": "console/letters.js" as "text/javascript",
     "/console/rankings.js": "console/rankings.js" as "text/javascript",
     "/console/look-up.js": "console/look-up.js" as "text/javascript",
-    "/console/tables.js": "console/tables.js" as "text/javascript",
     "/console/day-chart.js": "console/day-chart.js" as "text/javascript",
     "/console/format.js": "console/format.js" as "text/javascript",
     "/console/catalogue.js": "console/catalogue.js" as "text/javascript",
@@ -68,18 +68,22 @@ const DEMO_PAGE: &[StaticFile] = static_files! {
 
 pub(crate) fn routes(serves_demo_page: bool) -> Route {
     let demo_page = if serves_demo_page { DEMO_PAGE } else { &[] };
-    let mut routes = Route::new();
+    let mut routes = redirect_from_slash(Route::new(), "/docs");
     for file in [CONSOLE, PAGE_SCRIPT, demo_page].into_iter().flatten() {
         let etag = format!("\"{}\"", BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(file.content)));
         let endpoint = make_sync(move |request| file.response(&request, &etag));
         routes = routes.at(file.url_path, get(endpoint));
-    }
-    // The pages use relative URLs, so that they work under a path prefix. Each can then have only one address.
-    for page in ["console", "docs"] {
-        let redirect = make_sync(move |_| Redirect::temporary(format!("../{page}")));
-        routes = routes.at(format!("/{page}/"), get(redirect));
+        if file.content_type.starts_with("text/html") {
+            routes = redirect_from_slash(routes, file.url_path);
+        }
     }
     routes
+}
+
+/// The pages use relative URLs, so that they work under a path prefix. Each can then have only one address.
+fn redirect_from_slash(routes: Route, path: &'static str) -> Route {
+    let name = path.rsplit('/').next().unwrap_or_default();
+    routes.at(format!("{path}/"), get(make_sync(move |_| Redirect::temporary(format!("../{name}")))))
 }
 
 impl StaticFile {

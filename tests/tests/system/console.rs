@@ -1,14 +1,20 @@
 //! The console, in headless Chromium.
 
 use std::net::TcpListener;
+use std::sync::{Arc, Mutex};
 
 use nix::sys::signal::Signal;
+use poem::endpoint::make;
+use poem::http::StatusCode;
 use serde_json::json;
 use system_tests::views::{COUNTERS, TOPIC, event, view_by};
-use system_tests::{Browser, Deployment, Instance, token, wait_until};
+use system_tests::{Browser, Deployment, EVERY_PERMISSION, Instance, token, wait_until, web};
 use uuid::Uuid;
 
 const MARKUP: &str = "<script>document.title='owned'</script><img src=x>";
+const TAB: char = '\u{e004}';
+const ENTER: char = '\u{e007}';
+const LEFT: char = '\u{e012}';
 
 #[tokio::test]
 async fn the_console_shows_the_state_as_text_and_says_what_is_missing() {
@@ -46,8 +52,8 @@ async fn the_console_shows_the_state_as_text_and_says_what_is_missing() {
     browser.wait_for_text(MARKUP).await;
     let count_injected_elements = "return document.querySelectorAll('dialog script, dialog img').length";
     assert_eq!(browser.execute(count_injected_elements).await, 0);
-    submit(&browser, "object", "<b>7").await;
-    browser.wait_for_text("That is not an object's id").await;
+    submit(&browser, "object", &format!("{object} <b>7")).await;
+    browser.wait_for_text(r#""<b>7" is not a UUID"#).await;
 
     drop(api);
     browser.wait_for_text("the service does not answer").await;
@@ -106,7 +112,7 @@ async fn the_verdict_names_both_services_for_as_long_as_both_hang() {
     let api = deployment.start("api").await;
     let browser = Browser::start().await;
     open_console(&browser, &api, &token("operator", "ops.view")).await;
-    browser.wait_for_text("PostgreSQL cannot be read and Kafka is unreachable").await;
+    browser.wait_for_text("PostgreSQL is unavailable and Kafka is unreachable").await;
 
     // The page asks for the next status as soon as a slow one has arrived. A busy machine may delay some.
     let answers =
@@ -145,6 +151,9 @@ async fn letters_and_look_ups_stay_current_and_a_missing_permission_is_named_onc
     wait_until("the letter has left the list", async || !page_text().await.contains("90012")).await;
     click(&browser, "#letter-11").await;
     browser.wait_for_text("Raise PIN_VIEW_MAX_DURATION_SECONDS").await;
+    deployment.report("dlq discard 11").await;
+    browser.wait_for_text("discarded").await;
+    assert!(!page_text().await.contains("dlq retry"));
     click(&browser, "dialog button").await;
 
     let object = Uuid::new_v4();
@@ -156,10 +165,6 @@ async fn letters_and_look_ups_stay_current_and_a_missing_permission_is_named_onc
 
 #[tokio::test]
 async fn the_keyboard_reaches_everything_and_a_refresh_takes_nothing_away() {
-    const TAB: char = '\u{e004}';
-    const ENTER: char = '\u{e007}';
-    const LEFT: char = '\u{e012}';
-
     let deployment = Deployment::new().await;
     let object = Uuid::new_v4();
     let yesterday = view_by(Uuid::max(), object, time::Duration::DAY);
@@ -167,8 +172,7 @@ async fn the_keyboard_reaches_everything_and_a_refresh_takes_nothing_away() {
     deployment.send_views(&[yesterday]).await;
     let api = deployment.serve("api,views,popularity,jobs").await;
     let browser = Browser::start().await;
-    let narrow = json!({"width": 320, "height": 700, "deviceScaleFactor": 1, "mobile": false});
-    browser.devtools("Emulation.setDeviceMetricsOverride", narrow).await;
+    make_narrow(&browser).await;
     open_console(&browser, &api, &token("operator", "ops.view user-activity.stats.view")).await;
     let is_true = async |script: &str| browser.execute(&format!("return Boolean({script})")).await == true;
     let tab_to = async |selector: &str| {
@@ -199,20 +203,28 @@ async fn the_keyboard_reaches_everything_and_a_refresh_takes_nothing_away() {
     let day_before = (time::OffsetDateTime::now_utc() - time::Duration::DAY).day();
     assert!(is_true(&format!("days.innerText.match(/^{day_before} \\w+: 1 viewer, 1 view/)")).await);
     assert!(
-        is_true("document.documentElement.scrollWidth <= 320 && found.innerText.includes('Average')").await
+        is_true("document.documentElement.scrollWidth <= 320 && found.innerText.includes('on average')")
+            .await
     );
     assert!(is_true("document.querySelector('#found code').getClientRects().length === 1").await);
 
     browser.execute("getSelection().empty()").await;
-    click(&browser, "#latest-size").await;
+    tab_to("#latest-size").await;
+    browser.press(ENTER).await;
     wait_until("all rows show", async || is_true("latest.querySelectorAll('a').length === 7").await).await;
+    assert_eq!(browser.execute("return document.activeElement.id").await, "latest-size");
+
+    // Another object starts at today again.
+    submit(&browser, "object", &Uuid::from_u128(1).to_string()).await;
+    wait_until("today is chosen", async || is_true("window.day?.value === '29'").await).await;
+    browser.go_back().await;
 
     // The look-up is in the URL, and its counter does not need popularity.
     deployment.sql("ALTER TABLE popularity.windows RENAME TO gone").await;
     browser.devtools("Page.reload", json!({})).await;
     wait_until("only popularity has failed", async || {
         let popularity = "document.getElementById('found-popularity')?.innerText.includes('Not available')";
-        is_true(&format!("document.getElementById('found-table') && {popularity}")).await
+        is_true(&format!("document.querySelector('#found dl') && {popularity}")).await
     })
     .await;
     browser.go_back().await;
@@ -236,6 +248,109 @@ async fn a_record_keeps_its_line_breaks_and_its_dialog_closes_when_the_token_is_
     browser.execute("sessionStorage.token = 'expired'").await;
     browser.wait_for_text("That one was refused").await;
     assert_eq!(browser.execute("return letter.open").await, false);
+}
+
+#[tokio::test]
+async fn on_a_phone_a_link_shows_its_object_exactly_and_the_banner_leads_to_the_letters() {
+    let deployment = Deployment::new().await;
+    let object = Uuid::new_v4();
+    deployment.create_topic(TOPIC).await;
+    let mut views = Vec::from_iter((1..=11).map(|number| event(Uuid::max(), -number)));
+    views.extend([event(object, 100), event(object, 198)]);
+    deployment.send_views(&views).await;
+    let api = deployment.serve("api,views").await;
+    let browser = Browser::start().await;
+    make_narrow(&browser).await;
+    let is_on_screen = async |id: &str| {
+        let script = format!("return document.getElementById('{id}').getBoundingClientRect().top");
+        (-1.0..600.0).contains(&browser.execute(&script).await.as_f64().unwrap())
+    };
+    let press_on = async |selector: &str| {
+        browser.execute(&format!("document.querySelector('{selector}').focus()")).await;
+        browser.press(ENTER).await;
+    };
+
+    let token = token("operator", "ops.view user-activity.stats.view");
+    browser.open(&format!("{}/console#token={token}&object={object}", api.api_url)).await;
+    browser.wait_for_text("Open dead letters: 11").await;
+    browser.wait_for_text("298 s in total, 149 s on average").await;
+    assert!(is_on_screen("found").await && !is_on_screen("causes").await);
+
+    press_on("#to-letters").await;
+    assert!(is_on_screen("causes").await);
+    press_on("#causes button").await;
+    browser.wait_for_text("Next").await;
+    press_on("#letters-next").await;
+    browser.wait_for_text("page 2").await;
+    browser.press(TAB).await;
+    assert_eq!(browser.execute("return document.activeElement.innerText").await, "Previous");
+    assert_eq!(browser.execute("return document.activeElement.closest('#letters') !== null").await, true);
+
+    press_on("#letters .row").await;
+    browser.wait_for_text("dlq discard").await;
+    assert_eq!(browser.execute("return letter.innerText.includes('retry')").await, false);
+}
+
+#[tokio::test]
+async fn a_gateways_answer_is_named_and_ages_go_on_without_the_service() {
+    let deployment = Deployment::new().await;
+    let api = deployment.serve("api").await;
+    let answer = Arc::new(Mutex::new(None));
+    let gateway = {
+        let answer = answer.clone();
+        let api_url = api.api_url.clone();
+        web::serve(make(move |request| pass_on(api_url.clone(), request, *answer.lock().unwrap()))).await
+    };
+    deployment.create_topic(TOPIC).await;
+    deployment.send_views(&[view_by(Uuid::max(), Uuid::max(), time::Duration::ZERO)]).await;
+    deployment.catch_up("views").await;
+    let browser = Browser::start().await;
+    browser.open(&format!("{gateway}/console#token={}", token("operator", EVERY_PERMISSION))).await;
+    browser.wait_for_text(&Uuid::max().to_string()).await;
+
+    api.signal(Signal::SIGSTOP);
+    let age = async || {
+        browser.execute("return parseInt(document.querySelector('#most time').innerText)").await.as_i64()
+    };
+    let first_age = age().await.unwrap();
+    wait_until("the age has grown", async || age().await > Some(first_age + 1)).await;
+    api.signal(Signal::SIGCONT);
+
+    for (status, body) in [(503, r#"{"message": "no backend"}"#), (200, "<h1>Maintenance</h1>"), (202, "{}")]
+    {
+        *answer.lock().unwrap() = Some((status, body));
+        let reason = format!("something other than the service answered, with status {status}.");
+        browser.wait_for_text(&format!("Not available: {reason}")).await;
+        browser.wait_for_text(&format!("out of date: {reason}")).await;
+    }
+}
+
+/// A gateway, which gives its own status and body if it has them.
+async fn pass_on(
+    api_url: String,
+    request: poem::Request,
+    own_answer: Option<(u16, &'static str)>,
+) -> poem::Response {
+    let response = |status| poem::Response::builder().status(StatusCode::from_u16(status).unwrap());
+    if let Some((status, body)) = own_answer {
+        return response(status).body(body);
+    }
+    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    let answer = client
+        .get(format!("{api_url}{}", request.uri()))
+        .headers(request.headers().clone())
+        .send()
+        .await
+        .unwrap();
+    let content_type = answer.headers()["content-type"].clone();
+    response(answer.status().as_u16())
+        .header("content-type", content_type)
+        .body(answer.bytes().await.unwrap())
+}
+
+async fn make_narrow(browser: &Browser) {
+    let narrow = json!({"width": 320, "height": 700, "deviceScaleFactor": 1, "mobile": false});
+    browser.devtools("Emulation.setDeviceMetricsOverride", narrow).await;
 }
 
 async fn assert_the_content_security_policy_is_strict(api: &Instance) {

@@ -31,7 +31,8 @@ async fn views_count(output: &str) -> Option<i64> {
 async fn visit_the_property(output: &str) {
     let link = printed_line(output, "/demo#").split_whitespace().last().unwrap();
     let browser = Browser::start().await;
-    browser.open(link.split('#').next().unwrap()).await;
+    let address_with_slash = format!("{}/", link.split('#').next().unwrap());
+    browser.open(&address_with_slash).await;
     browser.wait_for_text("Open the link that the demo printed").await;
     browser.open(link).await;
     browser.wait_for_text("Visits counted: 0").await;
