@@ -74,6 +74,10 @@ async fn a_crowd_at_one_address_loses_no_heartbeat_but_cannot_inflate_one_object
         views.extend(response.expect_status(response.status)["id"].as_str().map(str::to_owned));
     }
     assert!((100..105).contains(&views.len()), "{} views were opened", views.len());
+    let log = api.log();
+    let hints = Vec::from_iter(log.lines().filter(|line| line.contains("PIN_TRUSTED_PROXIES")));
+    assert!(matches!(hints[..], [hint] if hint.contains("that of entry 1 from the end")), "{hints:?}");
+    assert!(!log.contains("192.0.2.1"));
     let other_object = json!({"propertyObjectId": Uuid::max()});
     from_office(open_anonymous_view(&api)).json(other_object).await.expect_status(201);
 

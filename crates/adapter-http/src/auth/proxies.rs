@@ -48,31 +48,55 @@ pub(super) fn is_private(address: IpAddr) -> bool {
     }
 }
 
+/// Where a request comes from.
+#[derive(Clone, Copy)]
+pub(super) struct Client {
+    /// Rate limits are counted under it.
+    pub(super) address: IpAddr,
+    /// How many entries of the header we have followed, from its end. With none, the address is the peer's.
+    followed: usize,
+    entries: usize,
+}
+
 impl TrustedProxies {
-    /// The address that rate limits are counted under.
-    pub(super) fn client_address(&self, request: &Request) -> IpAddr {
+    pub(super) fn client(&self, request: &Request) -> Client {
         let peer =
             request.remote_addr().as_socket_addr().map_or(Ipv6Addr::UNSPECIFIED.into(), SocketAddr::ip);
-        match self.follow_proxies(peer.to_canonical(), request) {
-            // An internet provider gives each customer a whole /64 network, so it counts as one client.
-            IpAddr::V6(ipv6) => Ipv6Addr::from_bits(ipv6.to_bits() & IPV6_PREFIX_MASK).into(),
-            ipv4 => ipv4,
+        let mut client = self.follow_proxies(peer.to_canonical(), request);
+        // An internet provider gives each customer a whole /64 network, so it counts as one client.
+        if let IpAddr::V6(ipv6) = client.address {
+            client.address = Ipv6Addr::from_bits(ipv6.to_bits() & IPV6_PREFIX_MASK).into();
         }
+        client
+    }
+
+    /// Says how the address was found, without naming it.
+    pub(super) fn explain(&self, Client { followed, entries, .. }: Client) -> String {
+        let source = match followed {
+            0 => "the connection".into(),
+            _ => format!("entry {followed} from the end"),
+        };
+        format!("entries in {}: {entries}; the address is that of {source}", self.header_name())
+    }
+
+    fn header_name(&self) -> HeaderName {
+        self.header.clone().unwrap_or(FORWARDED_FOR)
     }
 
     /// Each proxy appends the address from which it got the request. So we go backwards for as long as we trust the
     /// writer. What comes before that is from the client, and may be forged.
-    fn follow_proxies(&self, peer: IpAddr, request: &Request) -> IpAddr {
+    fn follow_proxies(&self, peer: IpAddr, request: &Request) -> Client {
+        let name = self.header_name();
+        let lines = || request.headers().get_all(&name).iter().rev();
+        let entries = || lines().flat_map(|line| line.as_bytes().rsplit(|&byte| byte == b','));
+        let mut client = Client { address: peer, followed: 0, entries: entries().count() };
         if self.header.is_none() && !self.trusts(peer) {
-            return peer;
+            return client;
         }
-        let name = self.header.clone().unwrap_or(FORWARDED_FOR);
-        let lines = request.headers().get_all(&name).iter().rev();
-        let elements = lines.flat_map(|line| line.as_bytes().rsplit(|&byte| byte == b','));
-        let mut client = peer;
-        for address in elements.map_while(|element| parse_address(element, &name)) {
-            client = address.to_canonical();
-            if !self.trusts(client) {
+        for address in entries().map_while(|entry| parse_address(entry, &name)) {
+            client.address = address.to_canonical();
+            client.followed += 1;
+            if !self.trusts(client.address) {
                 break;
             }
         }
@@ -103,7 +127,7 @@ mod tests {
         for line in lines {
             request = request.header(header.unwrap_or("x-forwarded-for"), line.as_bytes());
         }
-        proxies.follow_proxies(peer.parse().unwrap(), &request.finish()).to_string()
+        proxies.follow_proxies(peer.parse().unwrap(), &request.finish()).address.to_string()
     }
 
     #[test]
@@ -120,6 +144,21 @@ mod tests {
             assert_eq!(client("10.0.0.1", None, lines), expected);
             assert_eq!(client("198.51.100.1", None, lines), "198.51.100.1");
         }
+    }
+
+    #[test]
+    fn the_explanation_says_which_address_was_taken() {
+        let proxies = TrustedProxies::default();
+        let request = Request::builder().header("x-forwarded-for", "192.0.2.1, 192.0.2.2, 10.0.0.2").finish();
+        let explain = |peer: &str| proxies.explain(proxies.follow_proxies(peer.parse().unwrap(), &request));
+        assert_eq!(
+            explain("10.0.0.1"),
+            "entries in x-forwarded-for: 3; the address is that of entry 2 from the end"
+        );
+        assert_eq!(
+            explain("198.51.100.1"),
+            "entries in x-forwarded-for: 3; the address is that of the connection"
+        );
     }
 
     #[test]

@@ -11,7 +11,7 @@ use uuid::Uuid;
 use super::AuthContext;
 use super::crawlers::is_crawler;
 use super::extractor::{Caller, Rule};
-use super::proxies::is_private;
+use super::proxies::{Client, is_private};
 use super::rate_limit::RateLimitKey;
 use super::rules::User;
 use crate::problem::{ApiResult, Problem};
@@ -23,6 +23,8 @@ pub(crate) struct Visitor {
     /// `None` for an anonymous visitor.
     pub(crate) user_id: Option<Uuid>,
     key: RateLimitKey,
+    /// `None` for a user.
+    client: Option<Client>,
     context: Arc<AuthContext>,
 }
 
@@ -36,11 +38,12 @@ impl Visitor {
     fn identify(caller: &Caller, admits_anonymous: bool) -> ApiResult<Self> {
         let context = caller.context.clone();
         if caller.claims.is_none() && admits_anonymous {
-            let key = RateLimitKey::Address(context.proxies.client_address(caller.request));
-            return Ok(Self { user_id: None, key, context });
+            let client = context.proxies.client(caller.request);
+            let key = RateLimitKey::Address(client.address);
+            return Ok(Self { user_id: None, key, client: Some(client), context });
         }
         let User { user_id } = User::authorize(caller)?;
-        Ok(Self { user_id: Some(user_id), key: RateLimitKey::User(user_id), context })
+        Ok(Self { user_id: Some(user_id), key: RateLimitKey::User(user_id), client: None, context })
     }
 
     /// A visitor who arrives must be within the rate limit on writes. Without a token, it must not be a known crawler.
@@ -57,8 +60,9 @@ impl Visitor {
         }
         Ok(self)
     }
+
     pub(crate) fn limit_writes(&self) -> ApiResult<()> {
-        self.context.write_limit.check(self.key)
+        self.context.write_limit.check(self.key).inspect_err(|_| self.log_refusal())
     }
 
     /// A private address is not limited, because it may be a proxy that does not name its clients.
@@ -66,10 +70,20 @@ impl Visitor {
         match self.key {
             RateLimitKey::Address(address) if !is_private(address) => {
                 let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(subject);
-                self.context.opening_limit.check(RateLimitKey::OpeningAtAddress(hash, address))
+                let key = RateLimitKey::OpeningAtAddress(hash, address);
+                self.context.opening_limit.check(key).inspect_err(|_| self.log_refusal())
             }
             _ => Ok(()),
         }
+    }
+
+    /// Behind a proxy that we do not trust, all visitors have one address. Like any error, it is logged once a minute.
+    fn log_refusal(&self) {
+        let Some(client) = self.client else { return };
+        tracing::warn!(
+            error = self.context.proxies.explain(client),
+            "an address is over its rate limit; if it is your proxy's, add it to PIN_TRUSTED_PROXIES"
+        );
     }
 
     /// From now on the view has an allowance of its own, so that a crowd at one address does not share one.
