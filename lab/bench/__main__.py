@@ -16,52 +16,22 @@ from pathlib import Path
 
 from rig.processes import ROOT, command_output
 
-from . import (
-    adjustments,
-    api,
-    chart,
-    comparisons,
-    dev_stats,
-    erasure,
-    feeds,
-    leads,
-    ledger,
-    letters,
-    outbox,
-    popularity,
-    self_audit,
-    sizes,
-    tracking,
-    visits,
-    whole_service,
-)
+from . import api, chart, comparisons, ledger, outbox, sizes, tracking, visits, whole_service
 from .measure import ROUND_VARIABLE, Results
 
 # Each benchmark takes the scale. Its docstring is its description in `--help`.
 BENCHMARKS: dict[str, Callable[[float], Results]] = {
     "ingest": comparisons.ingest,
-    "pooled": comparisons.pooled,
     "freshness": comparisons.freshness,
     "outbox": outbox.outbox,
     "distant": outbox.distant,
     "reads": api.reads,
     "tracking": tracking.tracking,
-    "closer": tracking.closer,
-    "popularity": popularity.popularity,
-    "dev-stats": dev_stats.dev_stats_ingest,
-    "funnel": dev_stats.funnel,
     "visits": visits.visits,
     "memory": whole_service.memory,
-    "feeds": feeds.feeds,
-    "leads": leads.leads,
-    "erasure": erasure.erasure,
-    "letters": letters.letters,
     "recount": ledger.recount,
     "growth": ledger.growth,
     "sizes": sizes.sizes,
-    "self-audit": self_audit.self_audit,
-    "void": adjustments.void,
-    "import": adjustments.import_totals,
 }
 
 

@@ -12,7 +12,7 @@ from confluent_kafka import Message
 from rig import views
 from rig.deployment import Deployment
 from rig.kafka import Kafka
-from rig.postgres import PgBouncer, Postgres, sql, with_port
+from rig.postgres import Postgres, sql
 from rig.processes import Process, wait_until
 
 from . import peers
@@ -40,14 +40,6 @@ def ingest(scale: float) -> Results:
 
     Flink and Kafka Streams may hold their results back for a second.
     """
-    kafka, postgres, generator = _start_servers_with_backlog(scale)
-    results = {}
-    for name in in_turn(IMPLEMENTATIONS):
-        results[name] = _measure_ingest(name, kafka, postgres, generator)
-    return results
-
-
-def _start_servers_with_backlog(scale: float) -> tuple[Kafka, Postgres, views.ViewGenerator]:
     kafka = Kafka()
     postgres = Postgres()
     generator = views.ViewGenerator(object_count=200_000)
@@ -55,7 +47,7 @@ def _start_servers_with_backlog(scale: float) -> tuple[Kafka, Postgres, views.Vi
     # The first reader is slower than the later ones, because the broker is still compiling its code and
     # PostgreSQL has not touched its memory yet. So the first result is not used.
     _measure_ingest(SERVICE_NAME, kafka, postgres, generator)
-    return kafka, postgres, generator
+    return {name: _measure_ingest(name, kafka, postgres, generator) for name in in_turn(IMPLEMENTATIONS)}
 
 
 def _create_database_after_checkpoint(postgres: Postgres) -> str:
@@ -72,25 +64,6 @@ def _measure_ingest(name: str, kafka: Kafka, postgres: Postgres, generator: view
     row = measure_backlog(process, lambda: views.counted_views(database_url), generator.view_count)
     views.assert_counters(database_url, generator.totals_by_object)
     postgres.drop_database(database_url)
-    return row
-
-
-def pooled(scale: float) -> Results:
-    """Counts the backlog of `ingest` on a direct connection, and through PgBouncer in transaction mode."""
-    kafka, postgres, generator = _start_servers_with_backlog(scale)
-    races = {
-        "Direct": lambda: _measure_ingest(SERVICE_NAME, kafka, postgres, generator),
-        "Through PgBouncer": lambda: _measure_pooled_ingest(kafka, postgres, generator),
-    }
-    return {name: races[name]() for name in in_turn(list(races))}
-
-
-def _measure_pooled_ingest(kafka: Kafka, postgres: Postgres, generator: views.ViewGenerator) -> Row:
-    database_url = _create_database_after_checkpoint(postgres)
-    pooled_url = with_port(database_url, PgBouncer(postgres).port)
-    process = Deployment(kafka, pooled_url, PIN_DATABASE_POOLER="transaction").serve("views")
-    row = measure_backlog(process, lambda: views.counted_views(database_url), generator.view_count)
-    views.assert_counters(database_url, generator.totals_by_object)
     return row
 
 

@@ -7,7 +7,7 @@ import uuid
 from rig import views
 from rig.deployment import Deployment
 from rig.kafka import Kafka
-from rig.postgres import Postgres, query_int, sql
+from rig.postgres import Postgres, sql
 from rig.processes import ResourceUsage, wait_until
 
 from .measure import Results, Row, elapsed_seconds, measure_backlog
@@ -25,7 +25,6 @@ PLAIN_GROUP_BY = f"""
         GROUP BY property_object_id
         HAVING count(*) + sum(duration_microseconds) > 0 AND max(last_activity_at) IS NOT NULL
     ) sums"""
-BYTES_PER_VIEW = f"SELECT pg_total_relation_size('{views.LEDGER_TABLE}') / count(*) FROM {views.LEDGER_TABLE}"
 
 
 def recount(scale: float) -> Results:
@@ -57,10 +56,9 @@ def _measure_recount(kafka: Kafka, postgres: Postgres, event_count: int) -> Resu
     # The first objects of the generator have the most views.
     damaged_ids = ", ".join(f"'{object_id}'" for object_id in generator.object_ids[:DAMAGED_COUNTERS])
     sql(database_url, f"UPDATE {views.COUNTERS_TABLE} SET views_count = views_count - 1 WHERE id IN ({damaged_ids})")
-    rebuild, longest_wait = run_under_traffic(kafka, deployment, topic, generator.object_ids[0], "views rebuild")
+    rebuild, longest_wait = _run_under_traffic(kafka, deployment, topic, generator.object_ids[0], "views rebuild")
     assert deployment.command_json("views audit")["verdict"] == "clean"
 
-    ingest["bytes a view"] = query_int(database_url, BYTES_PER_VIEW)
     return {
         f"{event_count:,} ingest": ingest,
         f"{event_count:,} rebuild": {
@@ -72,7 +70,7 @@ def _measure_recount(kafka: Kafka, postgres: Postgres, event_count: int) -> Resu
     }
 
 
-def run_under_traffic(
+def _run_under_traffic(
     kafka: Kafka, deployment: Deployment, topic: str, object_id: str, command: str
 ) -> tuple[ResourceUsage, float]:
     """Runs a command while new views arrive. Also returns the most seconds that a view waited to be counted.
@@ -126,17 +124,13 @@ def growth(scale: float) -> Results:
             database_url = postgres.create_database()
             deployment = Deployment(kafka, database_url, topic_prefix)
             deployment.migrate()
-            fill_ledger(database_url, ledger_size, generator.ordered_ids)
-            row = _measure_ingest(deployment, generator)
-            row["bytes a view"] = query_int(database_url, BYTES_PER_VIEW)
-            results[f"{id_kind} ids, {ledger_size:,} held"] = row
+            _fill_ledger(database_url, ledger_size, generator.ordered_ids)
+            results[f"{id_kind} ids, {ledger_size:,} held"] = _measure_ingest(deployment, generator)
             postgres.drop_database(database_url)
     return results
 
 
-def fill_ledger(
-    database_url: str, view_count: int, ordered_ids: bool, object_sql: str = "md5('')::uuid", time_sql: str = "now()"
-) -> None:
+def _fill_ledger(database_url: str, view_count: int, ordered_ids: bool) -> None:
     """Fills the ledger in bulk, and builds its index afterwards, which is much faster than counting the views."""
     # Ordered inserts leave an index about 90% full, and random inserts about 70%. The fill factor imitates that.
     if ordered_ids:
@@ -149,7 +143,7 @@ def fill_ledger(
         database_url,
         f"""ALTER TABLE {views.LEDGER_TABLE} DROP CONSTRAINT property_object_view_ledger_pkey;
             INSERT INTO {views.LEDGER_TABLE}
-            SELECT {id_sql}::uuid, {object_sql}, 1000000, {time_sql} FROM generate_series(1, {view_count}) n;
+            SELECT {id_sql}::uuid, md5('')::uuid, 1000000, now() FROM generate_series(1, {view_count}) n;
             ALTER TABLE {views.LEDGER_TABLE} ADD PRIMARY KEY (id) WITH (fillfactor = {fill_factor})""",
     )
     sql(database_url, "VACUUM ANALYZE")

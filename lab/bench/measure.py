@@ -3,11 +3,9 @@
 import os
 import re
 import signal
-import statistics
 import time
 from collections.abc import Callable, Iterator, Sequence
 
-from rig.deployment import Instance
 from rig.postgres import POSTGRES_BIN
 from rig.processes import Process, command_output, temp_dir, wait_until
 
@@ -54,14 +52,6 @@ def elapsed_seconds(work: Callable[[], object]) -> float:
     started_at = time.monotonic()
     work()
     return time.monotonic() - started_at
-
-
-def measure_latency(instance: Instance, path: str, requests: int) -> Row:
-    """Sends GET requests one after another, and measures how long they take."""
-    seconds = []
-    for _ in range(requests):
-        seconds.append(elapsed_seconds(lambda: instance.request_json("GET", path)))
-    return {"median ms": 1000 * statistics.median(seconds), "longest ms": 1000 * max(seconds)}
 
 
 def measure_backlog(process: Process, count_processed: Callable[[], int], total: int) -> Row:

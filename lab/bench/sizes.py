@@ -1,12 +1,20 @@
 """Measures the disk space of every table that grows with views."""
 
+import time
+from collections.abc import Iterator
+
 from rig import views
-from rig.postgres import query_int, sql
+from rig.clickhouse import ClickHouse
+from rig.deployment import Deployment
+from rig.kafka import Kafka
+from rig.postgres import Postgres, query_int, sql
 from rig.processes import wait_until
 
-from .dev_stats import deployment_with_backlog
+from .ledger import OBJECT_COUNT
 from .measure import BACKLOG_TIMEOUT_SECONDS, Results
 
+PERIOD_SECONDS = 29 * 86_400
+VIEWS_PER_VIEWER = 5
 TABLES = (
     views.LEDGER_TABLE,
     views.RAW_VIEWS_TABLE,
@@ -34,7 +42,11 @@ def sizes(scale: float) -> Results:
     Then it lets popularity forget their viewers.
     """
     view_count = int(1_000_000 * scale)
-    deployment, clickhouse = deployment_with_backlog(view_count)
+    kafka = Kafka()
+    clickhouse = ClickHouse()
+    deployment = Deployment(kafka, Postgres().create_database(), PIN_CLICKHOUSE_URL=clickhouse.url("default"))
+    deployment.migrate()
+    kafka.send(kafka.create_topic(views.TOPIC), _viewer_records(views.ViewGenerator(OBJECT_COUNT), view_count))
     url = deployment.database_url
 
     def wait_for(query: str, expected: int) -> None:
@@ -60,3 +72,15 @@ def sizes(scale: float) -> Results:
     sql(url, "VACUUM FULL popularity.views")
     row["popularity.views, forgotten"] = bytes_per_row("popularity.views")
     return {"Bytes for each row": row}
+
+
+def _viewer_records(generator: views.ViewGenerator, count: int) -> Iterator[tuple[str, str]]:
+    rng = generator.rng
+    first_timestamp = int(time.time()) - PERIOD_SECONDS
+    for number in range(count):
+        object_id = generator.object_ids[int(OBJECT_COUNT * rng.random() ** views.SKEW_EXPONENT)]
+        # Multiplying by a large odd number makes the ids of the sessions look random.
+        session = (1 + rng.randrange(count // VIEWS_PER_VIEWER)) * 3**80 % 2**views.UUID_BITS
+        timestamp = first_timestamp + number * PERIOD_SECONDS // count
+        view = views.View(generator.new_id(), object_id, 10, timestamp, views.format_uuid(session))
+        yield views.view_ended_record(view.id, view)

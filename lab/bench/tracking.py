@@ -6,10 +6,9 @@ from rig import views
 from rig.deployment import NO_RATE_LIMIT, Deployment
 from rig.identity import IdentityProvider
 from rig.kafka import Kafka
-from rig.postgres import Postgres, query_int, sql
-from rig.processes import wait_until
+from rig.postgres import Postgres, sql
 
-from .measure import SERVICE_NAME, Results, Row, elapsed_seconds, pgbench, wrk
+from .measure import SERVICE_NAME, Results, pgbench, wrk
 
 CONNECTIONS = 128
 PGBENCH_CLIENTS = 16
@@ -69,42 +68,13 @@ def tracking(_scale: float) -> Results:
     return {SERVICE_NAME: ours, "pgbench": theirs}
 
 
-def closer(scale: float) -> Results:
-    """Times the job that ends 100,000 idle views, first in an empty table and then among a million closed views."""
-    idle_count = int(100_000 * scale)
-    deployment = Deployment(Kafka(), Postgres().create_database())
-    deployment.migrate()
-    results = {"Empty table": _measure_closing(deployment, idle_count)}
-    _insert_views(deployment.database_url, int(1_000_000 * scale), "gen_random_uuid()", closed_at_sql="now()")
-    results["Full table"] = _measure_closing(deployment, idle_count)
-    return results
-
-
-def _insert_views(database_url: str, count: int, id_sql: str = VIEW_ID, closed_at_sql: str = "NULL") -> None:
-    """Inserts views that were last active an hour ago. The expression `id_sql` may use the row number `n`."""
-    table = views.OPEN_VIEWS_TABLE if closed_at_sql == "NULL" else views.RAW_VIEWS_TABLE
+def _insert_views(database_url: str, count: int) -> None:
+    """Inserts open views that were last active an hour ago."""
     hour_ago = "now() - interval '1 h'"
     sql(
         database_url,
-        f"""INSERT INTO {table}
-            SELECT {id_sql}, gen_random_uuid(), {USER_ID}, NULL, {hour_ago}, {hour_ago}, 0, {closed_at_sql}
+        f"""INSERT INTO {views.OPEN_VIEWS_TABLE}
+            SELECT {VIEW_ID}, gen_random_uuid(), {USER_ID}, NULL, {hour_ago}, {hour_ago}, 0
             FROM generate_series(1, {count}) n""",
     )
     sql(database_url, "VACUUM ANALYZE")
-
-
-def _measure_closing(deployment: Deployment, idle_count: int) -> Row:
-    """Inserts idle views, and measures how long the role `jobs` takes to end all of them."""
-    database_url = deployment.database_url
-
-    def all_are_closed() -> bool:
-        return query_int(database_url, f"SELECT count(*) FROM {views.OPEN_VIEWS_TABLE}") == 0
-
-    sql(database_url, "TRUNCATE engagement.outbox")
-    _insert_views(database_url, idle_count, "gen_random_uuid()")
-    instance = deployment.serve("jobs")
-    seconds = elapsed_seconds(lambda: wait_until("all are closed", all_are_closed))
-    instance.stop()
-    # No relay is running, so the outbox still holds the event of each view that ended.
-    assert query_int(database_url, "SELECT count(*) FROM engagement.outbox") == idle_count
-    return {"s": seconds}

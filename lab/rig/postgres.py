@@ -101,25 +101,5 @@ def query_int(database_url: str, query: str) -> int:
     return int(first_row[0] or 0)
 
 
-class PgBouncer:
-    """PgBouncer in transaction mode, in front of one server."""
-
-    def __init__(self, postgres: Postgres) -> None:
-        self.port = free_port()
-        config_file = postgres.data_dir / "pgbouncer.ini"
-        config_file.write_text(f"""
-[databases]
-* = host=127.0.0.1 port={postgres.port} user=postgres
-[pgbouncer]
-listen_addr = 127.0.0.1
-listen_port = {self.port}
-unix_socket_dir =
-auth_type = any
-pool_mode = transaction
-""")
-        process = Process(["pgbouncer", config_file], **postgres.process_options)
-        wait_until("PgBouncer listens", lambda: "process up" in process.log.read_text())
-
-
 def with_port(database_url: str, port: int) -> str:
     return re.sub(r":\d+/", f":{port}/", database_url)

@@ -3,9 +3,9 @@
 -- One row for each view, as the ledger has counted it. The sorting key is that whole row of the ledger, so a repeat
 -- always has the same key.
 --
--- A project's objects are scattered over the table, and a query looks for each of them in every part. So the granules
--- are small, and there are no partitions, which would multiply the parts. Removing expired rows then rewrites the
--- table, so that is done only once a week.
+-- The key has no project, because an object may change its project. So a query looks for each object in every part.
+-- The granules are therefore small, and there are no partitions, which would multiply the parts. Removing expired rows
+-- then rewrites the table, so that is done only once a week.
 CREATE TABLE IF NOT EXISTS view_facts (
     property_object_id    UUID,
     last_activity_at      DateTime64(6, 'UTC'),
