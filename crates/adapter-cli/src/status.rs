@@ -47,7 +47,8 @@ fn to_text(status: &Status) -> String {
     let outbox = status.outbox.as_ref().map(|outbox| outbox_lines(status, outbox));
     let dead_letters = status.dead_letters.as_deref().map(dead_letter_lines);
 
-    let mut lines = section("Consumers", consumers);
+    let mut lines = vec![format!("pin-engagement {}", status.version)];
+    lines.extend(section("Consumers", consumers));
     lines.extend(section("Outbox", outbox));
     lines.extend(section("Open dead letters", dead_letters));
     if let Some(settings) = status.stored_settings.as_ref().filter(|settings| !settings.is_empty()) {

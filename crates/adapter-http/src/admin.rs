@@ -7,6 +7,7 @@ use poem::endpoint::make_sync;
 use poem::http::StatusCode;
 use poem::web::Data;
 use poem::{Endpoint, EndpointExt, IntoResponse, Route, get, handler};
+use telemetry::Gauge;
 use telemetry::metrics::METRICS;
 use usecases::status::StatusReader;
 
@@ -20,6 +21,12 @@ pub fn admin(readiness: Readiness, status: Arc<StatusReader>) -> impl Endpoint +
     let metrics = make_sync(move |_request| {
         let mut current = status.gauges();
         current.push(health.gauge());
+        current.push(Gauge::labelled(
+            "build_info",
+            "The release that runs",
+            "version",
+            [(kernel::VERSION, 1)],
+        ));
         METRICS.render(current).with_content_type(OPENMETRICS_CONTENT_TYPE)
     });
 

@@ -30,7 +30,7 @@ use crate::routes::{
     counters, dev_stats, feeds, leads, link_uses, link_visits, ops, personal_data, popularity, selections,
     tracking, user_views,
 };
-use crate::{Origin, TrustedProxies, body_limit, cors, middleware, static_files};
+use crate::{Origin, TrustedProxies, body_limit, cors, middleware, route_errors, static_files};
 
 /// The dependencies of all routes.
 pub struct Api {
@@ -67,7 +67,13 @@ struct Described<Routes>(Option<Routes>);
 
 impl<Routes: OpenApi> OpenApi for Described<Routes> {
     fn meta() -> Vec<MetaApi> {
-        Routes::meta()
+        let mut groups = Routes::meta();
+        let paths = groups.iter_mut().flat_map(|group| &mut group.paths);
+        for route in paths.flat_map(|path| &mut path.operations) {
+            let errors = route_errors::responses(route);
+            route.responses.responses.extend(errors);
+        }
+        groups
     }
 
     fn register(registry: &mut Registry) {
@@ -98,7 +104,7 @@ fn openapi_service(api: Option<&Api>) -> OpenApiService<impl OpenApi + use<>, ()
             ops::Routes { status_reader: api.status_reader.clone(), letters: api.dead_letters.clone() },
         )
     });
-    OpenApiService::new(Described(routes), "pin-engagement", "1")
+    OpenApiService::new(Described(routes), "pin-engagement", kernel::VERSION)
         .description("View counters and selections of a real-estate platform.")
 }
 

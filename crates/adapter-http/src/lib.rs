@@ -8,6 +8,7 @@ mod clients;
 mod cors;
 mod middleware;
 mod problem;
+mod route_errors;
 mod routes;
 mod server;
 mod static_files;

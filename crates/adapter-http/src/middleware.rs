@@ -11,6 +11,9 @@ use telemetry::metrics::{METRICS, RequestLabels};
 use telemetry::traces::RequestSpan;
 
 use crate::problem::Problem;
+use crate::route_errors;
+
+const NO_OPERATION: &str = "other";
 
 /// Calls `routes`, and records a span and metrics. An error is first turned into a problem document,
 /// so the recorded status is the one that the client gets.
@@ -23,7 +26,15 @@ pub(crate) async fn instrument(routes: Arc<impl Endpoint>, request: Request) -> 
 
     let result = span.around(routes.call(request)).await.map(IntoResponse::into_response);
     let operation = operation_label(&result);
-    let mut response = result.unwrap_or_else(|error| Problem::from_poem_error(&error).into_response());
+    let mut response = result.unwrap_or_else(|error| {
+        let problem = Problem::from_poem_error(&error);
+        debug_assert!(
+            operation == NO_OPERATION || route_errors::is_listed(operation, &problem),
+            "route_errors.rs must list {} for {operation}",
+            problem.code
+        );
+        problem.into_response()
+    });
     // A cache would go on answering for a link that has been withdrawn. Only the static files have another rule.
     response.headers_mut().entry(CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
 
@@ -43,6 +54,6 @@ fn operation_label(result: &poem::Result<Response>) -> &'static str {
     };
     match operation_id {
         Some(OperationId(id)) => id,
-        None => "other",
+        None => NO_OPERATION,
     }
 }

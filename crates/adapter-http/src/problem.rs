@@ -16,8 +16,8 @@ pub(crate) type ApiResult<T> = Result<T, Problem>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Problem {
-    status: StatusCode,
-    code: &'static str,
+    pub(crate) status: StatusCode,
+    pub(crate) code: &'static str,
     detail: String,
 }
 
@@ -54,6 +54,13 @@ impl Problem {
 
     pub(crate) fn internal() -> Self {
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "INTERNAL_ERROR", "the cause is in the service's log")
+    }
+
+    /// How the OpenAPI document describes the problems with one status.
+    pub(crate) fn documented(status: u16, description: &'static str) -> MetaResponse {
+        let content =
+            vec![MetaMediaType { content_type: CONTENT_TYPE, schema: ProblemDocument::schema_ref() }];
+        MetaResponse { description, status: Some(status), status_range: None, content, headers: Vec::new() }
     }
 
     /// A `poem::Error` either wraps one of our problems or comes from poem itself.
@@ -138,35 +145,9 @@ impl IntoResponse for Problem {
 }
 
 impl ApiResponse for Problem {
+    /// They depend on the route, so `route_errors` adds them.
     fn meta() -> MetaResponses {
-        let response = |status: &str, description| MetaResponse {
-            description,
-            status: status.parse().ok(),
-            status_range: status.ends_with('X').then(|| status.into()),
-            content: vec![MetaMediaType {
-                content_type: CONTENT_TYPE,
-                schema: ProblemDocument::schema_ref(),
-            }],
-            headers: Vec::new(),
-        };
-        // Swagger UI calls an answer "Undocumented" unless its exact status is listed.
-        let responses = vec![
-            response("400", "The request is not valid. `detail` names the field."),
-            response("401", "The token is missing, has expired or is not valid."),
-            response("403", "The caller may not do this."),
-            response("404", "What the request names does not exist, or belongs to another user."),
-            response("409", "The request conflicts with what is stored."),
-            response("410", "What the request names has expired."),
-            response("412", "`If-Match` does not name the current version."),
-            response("413", "The body is too large."),
-            response("422", "A rule refuses the request."),
-            response("429", "The caller is over its rate limit."),
-            response("501", "The route needs a role that this installation has disabled."),
-            response("503", "A service that we need does not answer. Wait for `Retry-After` and try again."),
-            response("4XX", "The request was refused and nothing was changed. `code` says why."),
-            response("5XX", "The request failed."),
-        ];
-        MetaResponses { responses }
+        MetaResponses { responses: Vec::new() }
     }
 
     fn register(registry: &mut Registry) {

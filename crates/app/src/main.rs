@@ -24,6 +24,9 @@ fn main() -> ExitCode {
 
 fn run(cli: cli::Cli) -> exit::CommandResult {
     cli.logging.start()?;
+    if matches!(cli.command, cli::Command::Serve(_) | cli::Command::Demo(_)) {
+        tracing::info!(version = kernel::VERSION, "starting pin-engagement");
+    }
     cli::warn_about_unknown_settings();
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(cli.command.run());

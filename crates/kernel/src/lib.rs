@@ -20,3 +20,6 @@ pub use time_zone::{TimeZone, UnknownTimeZone};
 #[doc(hidden)]
 pub use uuid::Uuid;
 pub use view::{AdjustedView, ObjectId, ViewId, ViewValues};
+
+/// The release that this binary belongs to. `CHANGELOG.md` has a section for each.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,4 +1,4 @@
-//! Writes `releases/NAME/` from this checkout and from the binary that it builds.
+//! Writes `releases/VERSION/` from this checkout and from the binary that it builds.
 #![allow(clippy::unwrap_used)]
 
 use std::process::Command;
@@ -8,8 +8,8 @@ use system_tests::repository_root;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
-    let name = std::env::args().nth(1).expect("the release's name is the only argument");
-    let release = Release::named(&name);
+    let name = env!("CARGO_PKG_VERSION");
+    let release = Release::named(name);
     assert!(!release.folder.exists(), "{name} is recorded already, and its files never change");
 
     let outcome = scenario::run().await;

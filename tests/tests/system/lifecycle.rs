@@ -96,3 +96,21 @@ async fn serve_waits_for_an_unreachable_database_and_exits_when_refused() {
     refused.assert_error(1, "password authentication failed");
     assert!(!refused.stderr.contains("hunter2"), "the error reveals the password");
 }
+
+#[tokio::test]
+async fn the_version_is_wherever_an_operator_looks_and_has_its_upgrade_steps() {
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    let mut deployment = Deployment::new().await;
+    deployment.set("PIN_MISTYPED", "It is warned about after the first line");
+    let api = deployment.serve("api").await;
+
+    assert!(api.log().lines().next().unwrap().contains(&format!(r#""version":"{VERSION}""#)));
+    assert_eq!(api.metric(&format!(r#"pin_build_info{{version="{VERSION}"}}"#)).await, Some(1.0));
+    assert_eq!(api.get("/openapi.json").await.expect_status(200)["info"]["version"], VERSION);
+    assert_eq!(api.get("/api/internal/ops/status").await.expect_status(200)["version"], VERSION);
+    for command in ["--version", "status"] {
+        let output = deployment.run(command).await;
+        assert!(output.stdout.starts_with(&format!("pin-engagement {VERSION}\n")), "{output:?}");
+    }
+    assert!(include_str!("../../../CHANGELOG.md").contains(&format!("\n## {VERSION}\n")));
+}

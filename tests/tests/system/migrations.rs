@@ -11,7 +11,7 @@ const INVALID_INDEXES: &str = "SELECT count(*) FROM pg_index WHERE NOT indisvali
 #[tokio::test]
 async fn an_index_blocks_no_writer_and_is_built_again_before_the_instance_is_ready() {
     let deployment = Deployment::new().await;
-    Release::named("7359303").restore(&deployment).await;
+    Release::named("0.1.0").restore(&deployment).await;
     let old_transaction = deployment.connect().await;
     old_transaction.batch_execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1").await.unwrap();
 
@@ -62,7 +62,7 @@ async fn indexes_are_built_while_a_relay_keeps_its_lock() {
 #[tokio::test]
 async fn a_link_that_had_a_derived_code_keeps_it() {
     let deployment = Deployment::new().await;
-    Release::named("8fcaf50").restore(&deployment).await;
+    Release::named("0.3.0").restore(&deployment).await;
     let derive_codes =
         "UPDATE selections.shares SET public_code = NULL, code_seed = id WHERE link_withdrawn_at IS NULL
                         RETURNING left(encode(sha256(uuid_send(id) || uuid_send(id)), 'hex'), 32)";

@@ -102,7 +102,7 @@ async fn an_erasure_is_applied_again_unaided_and_what_the_person_did_later_stays
 #[tokio::test]
 async fn an_erasure_from_before_the_upgrade_is_copied_and_a_topic_that_is_lost_is_filled_again() {
     let deployment = Deployment::new().await;
-    Release::named("bc5cfb5").restore(&deployment).await;
+    Release::named("0.2.0").restore(&deployment).await;
     // The release has erased this person. Its backup from before that would still hold them.
     let erased = Uuid::from_u128(0xa3);
     let backup = deployment.dump()
@@ -279,7 +279,7 @@ async fn links_that_were_taken_back_and_the_time_zone_return_unaided() {
 #[tokio::test]
 async fn decisions_of_a_release_return_from_its_own_copies_and_from_those_that_the_upgrade_makes() {
     let deployment = Deployment::new().await;
-    Release::named("8fcaf50").restore(&deployment).await;
+    Release::named("0.3.0").restore(&deployment).await;
     let decisions =
         "SELECT (SELECT count(*) FROM selections.shares WHERE link_withdrawn_at IS NOT NULL) * 1000
         + (SELECT count(*) FROM selections.selections WHERE deleted) * 100 + count(*) * 10 + count(undone_at)

@@ -147,7 +147,7 @@ async fn an_opening_that_meets_the_closing_of_its_view_is_a_repeat() {
 
 /// That release keeps both kinds of view in one table.
 #[tokio::test]
-async fn an_instance_of_8fcaf50_can_neither_open_nor_close_a_view() {
+async fn an_instance_of_release_0_3_can_neither_open_nor_close_a_view() {
     let deployment = Deployment::new().await;
     open_view(&deployment.serve("api").await, OBJECT).await;
     for statement in [

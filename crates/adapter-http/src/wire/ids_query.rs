@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use poem_openapi::Object;
+use poem_openapi::types::Example;
 use serde::Deserialize;
 use uuid::Uuid;
 
@@ -12,9 +13,16 @@ const MAX_IDS: usize = 500;
 
 /// Ids that may be too many for a URL. By default, nginx refuses a URL with 220 of them.
 #[derive(Deserialize, Object)]
+#[oai(example)]
 pub(crate) struct IdList {
     /// 1 to 500 UUIDs.
     pub(crate) ids: Vec<String>,
+}
+
+impl Example for IdList {
+    fn example() -> Self {
+        Self { ids: vec!["0b1ec700-0000-4000-8000-000000000001".into()] }
+    }
 }
 
 /// Returns the distinct ids in the order of the request.

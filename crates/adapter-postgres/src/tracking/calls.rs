@@ -14,6 +14,7 @@ use crate::connection::{Connection, USE_INDEXES, Workload};
 
 /// Planning each statement again would cost more than running it.
 const SETTINGS: &str = "SET LOCAL plan_cache_mode = force_generic_plan";
+/// A locked view must not hold up the other calls of its group. It is skipped, and its caller tries again.
 pub(super) const LOCK: &str = select_views!("open_views WHERE id = ANY($1) FOR UPDATE SKIP LOCKED");
 pub(super) const FIND: &str = select_views!("property_object_views WHERE id = ANY($1)");
 

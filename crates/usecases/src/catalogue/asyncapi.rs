@@ -9,7 +9,7 @@ pub fn asyncapi() -> Value {
         "asyncapi": "3.0.0",
         "info": {
             "title": "pin-engagement",
-            "version": "1",
+            "version": kernel::VERSION,
             "description": "Delivery is at least once, and a resend has the same bytes. PIN_TOPIC_PREFIX goes before each address.",
         },
         "defaultContentType": "application/json",

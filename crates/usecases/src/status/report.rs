@@ -16,6 +16,8 @@ use crate::dev_stats::DevStatsHealth;
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Status {
+    /// The release of the instance or command that has read this status.
+    pub version: &'static str,
     #[serde(with = "rfc3339")]
     #[schemars(with = "DateTimeSchema")]
     pub at: OffsetDateTime,
@@ -99,6 +101,7 @@ pub struct Loss {
 impl Status {
     pub(super) fn unknown(at: OffsetDateTime) -> Self {
         Self {
+            version: kernel::VERSION,
             at,
             postgres_error: None,
             kafka_error: None,
