@@ -38,6 +38,11 @@ fuzz-api *flags:
     @cargo build --locked
     @PIN_BINARY="{{ target }}/debug/pin-engagement" scripts/python fuzz_api.py "$@"
 
+# Apply deploy/kubernetes to a real API server from conda-forge, and run the binary as its pod would
+check-kubernetes:
+    @cargo build --locked
+    @PIN_BINARY="{{ target }}/debug/pin-engagement" scripts/python check_kubernetes.py
+
 # Run a benchmark, or list them with --help
 bench *flags:
     @cargo build --locked --release
@@ -47,7 +52,7 @@ bench *flags:
 lint:
     cargo fmt --all --check
     cargo clippy --locked --workspace --all-targets -- --deny warnings
-    shellcheck x .ci/run scripts/*
+    shellcheck x .ci/run scripts/* deploy/kubernetes/*.sh
     scripts/python -m ruff format --check
     scripts/python -m ruff check
     scripts/python -m mypy
@@ -57,11 +62,11 @@ lint:
 dist:
     @scripts/dist
 
-# Record the checked-out commit under releases/, so that later commits are tested against it
+# Record this version under releases/, so that later commits are tested against it
 record-release:
     @git diff --quiet HEAD || { echo "Commit your changes first." >&2; exit 1; }
     cargo build --locked --workspace
-    PIN_BINARY="$(realpath "{{ target }}/debug/pin-engagement")" "{{ target }}/debug/record-release" "$(git rev-parse --short HEAD)"
+    PIN_BINARY="$(realpath "{{ target }}/debug/pin-engagement")" "{{ target }}/debug/record-release"
 
 # Write the generated contracts under openapi/
 contracts:

@@ -22,12 +22,12 @@ find_missing_packages() {
     has cargo >/dev/null || { need curl has curl; need ca-certificates test -d /etc/ssl/certs; }
     case "$1" in
         demo) need postgresql has_postgres ;;
-        test | mutants | chaos | fuzz-api | bench | record-release)
+        test | mutants | chaos | fuzz-api | check-kubernetes | bench | record-release)
             need postgresql has_postgres
             need "$(jdk_package)" has_java_17
             need maven has mvn
             ;;&
-        test | chaos | fuzz-api | bench | lint) need python3-venv python3 -c 'import ensurepip' ;;&
+        test | chaos | fuzz-api | check-kubernetes | bench | lint) need python3-venv python3 -c 'import ensurepip' ;;&
         test | mutants | record-release) need eatmydata has eatmydata ;;&
         test)
             need chromium-driver has chromedriver
@@ -35,10 +35,8 @@ find_missing_packages() {
             need prometheus has promtool
             need pgbouncer has pgbouncer
             ;;
-        bench)
-            need wrk has wrk
-            need pgbouncer has pgbouncer
-            ;;
+        bench) need wrk has wrk ;;
+        check-kubernetes) need prometheus has promtool ;;
         lint)
             need shellcheck has shellcheck
             need npm has npm
