@@ -116,7 +116,11 @@ pub fn openapi_json() -> String {
 fn docs_page() -> String {
     // The server is relative to the page, so that requests work under a path prefix.
     let page = openapi_service(None).server(".").swagger_ui_html();
-    let head = r#"<meta name="viewport" content="width=device-width"><title>pin-engagement API<"#;
+    // On a phone, the description of a group of routes needs a line of its own.
+    let head = r#"<meta name="viewport" content="width=device-width">
+        <style>@media (max-width: 34rem) { .opblock-tag { flex-wrap: wrap; font-size: 1rem !important }
+            .opblock-tag > small { order: 1; min-width: 100% } }</style>
+        <title>pin-engagement API<"#;
     page.replacen("<title>Swagger UI<", head, 1)
 }
 

@@ -6,7 +6,9 @@ use futures_util::future::join_all;
 use local_services::Postgres;
 use system_tests::selections::OwnedSelection;
 use system_tests::views::{STATS_PATH, TOPIC, ViewGenerator};
-use system_tests::{Deployment, Instance, Link, PgBouncer, Response, shared_kafka, wait_until};
+use system_tests::{
+    Browser, Deployment, Instance, Link, PgBouncer, Response, shared_kafka, token, wait_until,
+};
 use uuid::Uuid;
 
 /// It leaves out the relay's consumer, which has connections of its own.
@@ -47,6 +49,9 @@ async fn connections_that_reached_a_standby_are_not_kept() {
     instance
         .wait_for_log(r#""worker":"views","error":"PostgreSQL reported an error: the database is read-only"#)
         .await;
+    let browser = Browser::start().await;
+    browser.open(&format!("{}/console#token={}", instance.api_url, token("operator", "ops.view"))).await;
+    browser.wait_for_text("PostgreSQL is read-only").await;
     // `status` still shows what the standby knows.
     let status = deployment.report("status").await;
     assert!(status["problems"][0].as_str().unwrap().contains("read-only"), "{status}");
