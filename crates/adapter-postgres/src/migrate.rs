@@ -137,13 +137,21 @@ impl Database {
     }
 
     /// Refinery takes no lock of its own. Ours has a second connection, because behind a pooler only a transaction can
-    /// hold it. No statement waits for it, because an index build would wait for that statement in turn.
+    /// hold it. No transaction waits for it, because an index build would wait for that transaction in turn.
     async fn lock_schema(&self) -> Result<Connection, Fault> {
-        let transaction = self.transaction_with(Workload::Maintenance, HOLD_LOCK).await?;
-        while !Lock::Schema.try_take(&transaction).await? {
+        let mut has_waited = false;
+        loop {
+            let mut transaction = self.transaction_with(Workload::Maintenance, HOLD_LOCK).await?;
+            if Lock::Schema.try_take(&transaction).await? {
+                return Ok(transaction);
+            }
+            transaction.commit().await?;
+            if !has_waited {
+                tracing::info!("waiting for another process, which migrates the database");
+                has_waited = true;
+            }
             tokio::time::sleep(LOCK_RETRY_INTERVAL).await;
         }
-        Ok(transaction)
     }
 
     /// Retries while the error is transient, as when PostgreSQL is unreachable. It gives up at any other error, such as

@@ -10,7 +10,7 @@ const INVALID_INDEXES: &str = "SELECT count(*) FROM pg_index WHERE NOT indisvali
 
 #[tokio::test]
 async fn an_index_blocks_no_writer_and_is_built_again_before_the_instance_is_ready() {
-    let deployment = Deployment::new().await;
+    let deployment = Deployment::empty().await;
     Release::named("0.1.0").restore(&deployment).await;
     let old_transaction = deployment.connect().await;
     old_transaction.batch_execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1").await.unwrap();
@@ -19,6 +19,18 @@ async fn an_index_blocks_no_writer_and_is_built_again_before_the_instance_is_rea
     wait_until("the build has begun", async || deployment.number(INVALID_INDEXES).await == 1).await;
     deployment.append_rows("topic", "key", 1..=1, None).await;
     interrupted.get_admin("/health/ready").await.expect_status(503);
+
+    // The build may wait for any transaction, so an instance that waits for the build must not keep one open.
+    let mut waiting = deployment.start("api").await;
+    waiting.wait_for_log("waiting for another process").await;
+    let open_transactions = "SELECT count(xact_start) FROM pg_stat_activity
+        WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()";
+    wait_until("only the old transaction, the build and its lock are left", async || {
+        deployment.number(open_transactions).await == 3
+    })
+    .await;
+    waiting.stop(Signal::SIGKILL).await;
+
     interrupted.stop(Signal::SIGKILL).await;
     // The server may not notice by itself that its client has gone.
     let end_the_build = "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_progress_create_index WHERE datname = current_database()";
@@ -37,7 +49,7 @@ async fn an_index_blocks_no_writer_and_is_built_again_before_the_instance_is_rea
 
 #[tokio::test]
 async fn indexes_are_built_while_a_relay_keeps_its_lock() {
-    let deployment = Deployment::new().await;
+    let deployment = Deployment::empty().await;
     let database = deployment.database().await;
     deployment
         .sql(
@@ -61,7 +73,7 @@ async fn indexes_are_built_while_a_relay_keeps_its_lock() {
 
 #[tokio::test]
 async fn a_link_that_had_a_derived_code_keeps_it() {
-    let deployment = Deployment::new().await;
+    let deployment = Deployment::empty().await;
     Release::named("0.3.0").restore(&deployment).await;
     let derive_codes =
         "UPDATE selections.shares SET public_code = NULL, code_seed = id WHERE link_withdrawn_at IS NULL

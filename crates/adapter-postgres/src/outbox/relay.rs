@@ -67,8 +67,9 @@ impl LockedOutbox for RelayLock {
     async fn renew(&self) -> Result<(), Fault> {
         let mut transaction = self.transaction.lock().await;
         transaction.restart_deadline();
-        // Taking the lock again keeps its transaction from being idle.
-        Lock::Relay.try_take(&transaction).await.map(drop)
+        // This keeps the transaction from being idle. A query would take a snapshot, and an index build that saw it
+        // would wait until the relay stops.
+        transaction.script("SHOW transaction_isolation").await
     }
 
     async fn new_queues(&self, after: i64) -> Result<NewQueues, Fault> {
