@@ -62,6 +62,7 @@ def check_pod(objects: dict[str, Any]) -> None:
     [container] = objects["Deployment"]["spec"]["template"]["spec"]["containers"]
     assert container["image"].split(":")[-1] == command_output(BINARY, "--version").split()[-1]
     assert container["envFrom"] == [{"secretRef": {"name": objects["Secret"]["metadata"]["name"]}}]
+    assert any(mount["mountPath"] == "/tmp" and not mount.get("readOnly") for mount in container["volumeMounts"])
     environment = {name: base64.b64decode(value).decode() for name, value in objects["Secret"]["data"].items()}
     environment |= {variable["name"]: variable["value"] for variable in container["env"]}
     process = Process([BINARY, *container["args"]], env=environment)

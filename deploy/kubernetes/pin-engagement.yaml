@@ -1,4 +1,5 @@
-# Change the image and the Ingress's host and class. docs/deploying.md has the commands.
+# Change the image, and the Ingress's class, host and TLS secret. docs/deploying.md has the commands.
+# Where an upgrade step says to stop the old instances, scale to zero before you apply the new image.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -58,7 +59,10 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: files, mountPath: /etc/pin-engagement, readOnly: true}
+            - {name: tmp, mountPath: /tmp}
       volumes:
+        # The export of a person is collected in a temporary file.
+        - {name: tmp, emptyDir: {}}
         # It holds the files that settings name, such as kafka.properties and ca.pem.
         - name: files
           secret: {secretName: pin-engagement-files, optional: true}

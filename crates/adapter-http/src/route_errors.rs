@@ -11,7 +11,7 @@ use crate::problem::Problem;
 enum Routes {
     All,
     WithToken,
-    /// Those with a body, or with a parameter other than a link's code, which may be any text.
+    /// Those with a body or a parameter.
     WithInput,
     WithBody,
     WithHeader(&'static str),
@@ -30,7 +30,7 @@ const ERRORS: &[(u16, &str, &str, Routes)] = &[
     (404, "SELECTION_NOT_FOUND", "It does not exist, is deleted, or is another user's.", Named(ON_SELECTION)),
     (404, "SHARE_NOT_FOUND", "The selection has no such share.", Named("withdrawLink")),
     (404, "SNAPSHOT_NOT_FOUND", "There is no such snapshot.", Named("getSnapshot")),
-    (404, "VIEW_NOT_FOUND", "It does not exist, or is another user's.", Named("heartbeatView closeView")),
+    (404, "VIEW_NOT_FOUND", "It does not exist, or is another user's.", Named(ON_VIEW)),
     (409, "ID_TAKEN", "Something else has this `id`.", Named(CREATING)),
     (409, "VIEW_CLOSED", "The view has ended.", Named("heartbeatView")),
     (410, "RANKING_EXPIRED", "The cursor is too old. Start again.", Named("rankPopularity")),
@@ -53,6 +53,7 @@ const ERRORS: &[(u16, &str, &str, Routes)] = &[
 const ON_SELECTION: &str = "getSelection setSelectionDetails setSelectionItems deleteSelection shareSelection \
     listShares withdrawLink replacePublicCode getPublicSelection getAnySelection takeSnapshot visitLink copyLink \
     getLinkStats";
+const ON_VIEW: &str = "openView heartbeatView closeView";
 const CREATING: &str =
     "openView createSelection createSelectionFromFavorites shareSelection takeSnapshot visitLink copyLink";
 const FILLING: &str = "setSelectionItems createSelectionFromFavorites";
@@ -69,7 +70,7 @@ impl Routes {
         match *self {
             All => true,
             WithToken => !route.security.is_empty(),
-            WithInput => route.request.is_some() || parameters.any(|name| name != "publicCode"),
+            WithInput => route.request.is_some() || !route.params.is_empty(),
             WithBody => route.request.is_some(),
             WithHeader(header) => parameters.contains(&header),
             Named(ids) => ids.split(' ').any(|id| route.operation_id == Some(id)),
@@ -110,7 +111,7 @@ mod tests {
         let statuses = |path: &str, method: &str| {
             document["paths"][path][method]["responses"].as_object().unwrap().keys().join(" ")
         };
-        assert_eq!(statuses("/api/selections/public/{publicCode}", "get"), "200 404 500 503");
+        assert_eq!(statuses("/api/selections/public/{publicCode}", "get"), "200 400 404 500 503");
         assert_eq!(statuses("/api/selections/{id}", "delete"), "204 400 401 403 404 412 429 500 503");
 
         for (.., routes) in ERRORS {

@@ -28,6 +28,11 @@ const UNCLEAN_ELECTION: &str = "unclean.leader.election.enable";
 const UNLIMITED: &str = "-1";
 /// Kafka deletes only whole segments, and by default a segment takes records for a week.
 const DAILY_SEGMENTS: (&str, &str) = ("segment.ms", "86400000");
+const SETTING_REFUSED: [RDKafkaErrorCode; 3] = [
+    RDKafkaErrorCode::InvalidReplicationFactor,
+    RDKafkaErrorCode::InvalidConfig,
+    RDKafkaErrorCode::PolicyViolation,
+];
 pub(crate) const REQUEST_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct Cluster {
@@ -83,6 +88,10 @@ impl Probe for BrokerProbe {
     }
 }
 
+fn creation_failed(topic: &WantedTopic, code: RDKafkaErrorCode) -> Fault {
+    unavailable(format!("could not create {}: {code}", topic.name))
+}
+
 fn admin_options() -> AdminOptions {
     AdminOptions::new().request_timeout(Some(REQUEST_TIMEOUT * 2)).operation_timeout(Some(REQUEST_TIMEOUT))
 }
@@ -99,20 +108,26 @@ impl TopicAdmin for Cluster {
         let mut missing = Vec::from_iter(topics.iter().filter(|topic| is_missing(&topic.name)));
         let Some(first) = missing.first() else { return Ok(()) };
 
-        let replication = self.safe_replication(&first.name).await?;
-        let replicas = replication.map_or(BROKER_DEFAULT_REPLICAS, |replication| replication.replicas);
-        let min_in_sync = replication.map(|replication| replication.min_in_sync.to_string());
-        let mut safeguards = Vec::from_iter(min_in_sync.as_deref().map(|count| (MIN_IN_SYNC, count)));
-        safeguards.push((UNCLEAN_ELECTION, "false"));
-        // A managed cluster may forbid a setting. We then give up the safeguards one by one.
-        while let Some(code) = self.create(&mut missing, replicas, &safeguards).await? {
-            let is_forbidden_setting =
-                matches!(code, RDKafkaErrorCode::PolicyViolation | RDKafkaErrorCode::InvalidConfig);
-            if !is_forbidden_setting || safeguards.pop().is_none() {
-                return Err(unavailable(format!("could not create {}: {code}", missing[0].name)));
+        // A cluster may have fewer brokers than we ask for, and a managed one may forbid a setting. We then give up
+        // the safeguards one by one, and at last leave the replication to the cluster.
+        let replications = self.safe_replications(&first.name).await?;
+        let mut error = RDKafkaErrorCode::NoError;
+        for replication in replications.into_iter().map(Some).chain([None]) {
+            let replicas = replication.map_or(BROKER_DEFAULT_REPLICAS, |replication| replication.replicas);
+            let min_in_sync = replication.map(|replication| replication.min_in_sync.to_string());
+            let mut safeguards = Vec::from_iter(min_in_sync.as_deref().map(|count| (MIN_IN_SYNC, count)));
+            safeguards.push((UNCLEAN_ELECTION, "false"));
+            for count in (0..=safeguards.len()).rev() {
+                let Some(code) = self.create(&mut missing, replicas, &safeguards[..count]).await? else {
+                    return Ok(());
+                };
+                error = code;
+                if !SETTING_REFUSED.contains(&code) {
+                    return Err(creation_failed(missing[0], code));
+                }
             }
         }
-        Ok(())
+        Err(creation_failed(missing[0], error))
     }
 
     async fn settings(&self, topics: &[Arc<str>]) -> Result<Vec<TopicSettings>, Fault> {
@@ -141,10 +156,10 @@ impl Cluster {
             .map_err(unavailable)
     }
 
-    /// It is `None` if the cluster has one broker, so that its defaults apply.
-    async fn safe_replication(&self, any_topic: &str) -> Result<Option<Replication>, Fault> {
+    /// The best one comes first. There is none if the cluster has one broker, so that its defaults apply.
+    async fn safe_replications(&self, any_topic: &str) -> Result<Vec<Replication>, Fault> {
         let brokers = Vec::from_iter(self.metadata(any_topic)?.brokers().iter().map(|broker| broker.id()));
-        let [first, _, ..] = brokers[..] else { return Ok(None) };
+        let [first, _, ..] = brokers[..] else { return Ok(Vec::new()) };
         let results =
             self.admin.describe_configs([&ResourceSpecifier::Broker(first)], &admin_options()).await;
         let read_defaults = |config: ConfigResource| {
@@ -153,7 +168,11 @@ impl Cluster {
         };
         let defaults = results.map_err(unavailable)?.into_iter().flatten().find_map(read_defaults);
         // Reading them needs the ACL DescribeConfigs on the whole cluster, which few users have.
-        Ok(Some(defaults.unwrap_or(Replication::KAFKA_DEFAULT).made_safe(brokers.len() as i32)))
+        let defaults = defaults.unwrap_or(Replication::KAFKA_DEFAULT);
+        // The metadata leaves out a broker that is down, but Kafka can place a replica on it.
+        let mut replications = vec![defaults.made_safe(i32::MAX), defaults.made_safe(brokers.len() as i32)];
+        replications.dedup();
+        Ok(replications)
     }
 
     /// Removes the topics that exist afterwards from `topics`, and returns the error of the first other one.

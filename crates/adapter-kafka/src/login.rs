@@ -50,8 +50,10 @@ impl Login {
                 {
                     tracing::warn!(error, "librdkafka refuses the token of PIN_OAUTH_TOKEN_URL");
                 }
-                // Dropping the last reference to a client blocks.
-                block_in_place(|| drop(owner));
+                if let Some(last_owner) = Arc::into_inner(owner) {
+                    // Dropping a client blocks.
+                    block_in_place(|| drop(last_owner));
+                }
                 tokio::time::sleep(RENEWAL_INTERVAL).await;
             }
         });

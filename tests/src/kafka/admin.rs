@@ -26,6 +26,10 @@ impl KafkaClient {
         metadata.topics()[0].partitions().len()
     }
 
+    pub fn broker_count(&self) -> usize {
+        self.admin.inner().fetch_metadata(None, TIMEOUT).map_or(0, |metadata| metadata.brokers().len())
+    }
+
     pub fn replica_count(&self, topic: &str) -> usize {
         let metadata = self.admin.inner().fetch_metadata(Some(topic), TIMEOUT).unwrap();
         metadata.topics()[0].partitions().first().map_or(0, |partition| partition.replicas().len())

@@ -5,17 +5,19 @@ use system_tests::{Cluster, Deployment, selections, shared_postgres, wait_until}
 
 use crate::acls::{BROKER_WITH_ACLS, sign_in};
 
-/// The ACLs are those of the manual, with which we cannot read the brokers' defaults.
+/// With the manual's ACLs we cannot read the brokers' defaults. One broker is down, so we do not see it either.
 #[tokio::test]
 async fn our_topics_are_created_safe_and_status_names_those_that_are_not() {
     let defaults =
         ["unclean.leader.election.enable=true", "default.replication.factor=1", "min.insync.replicas=1"];
-    let cluster = Cluster::start_with(&[&defaults, BROKER_WITH_ACLS].concat());
+    let mut cluster = Cluster::start_with(&[&defaults, BROKER_WITH_ACLS].concat());
     let mut deployment = Deployment::on(&shared_postgres(), &cluster.address).await;
     let _properties = sign_in(&mut deployment, &cluster.sasl_address);
     let topics = format!("TOPIC {}pin. READ WRITE DESCRIBE_CONFIGS CREATE", deployment.prefix);
     let groups = format!("GROUP {}pin-engagement- READ", deployment.prefix);
     cluster.brokers[0].allow("User:pin", &[&topics, &groups]);
+    cluster.brokers[2].crash();
+    wait_until("the broker has left", async || deployment.kafka.broker_count() == 2).await;
     let theirs = deployment.create_topic(&selections::topic("shared")).await;
     let ours = deployment.topic(TOPIC);
     let _instance = deployment.serve("api").await;

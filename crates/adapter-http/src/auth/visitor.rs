@@ -82,7 +82,8 @@ impl Visitor {
         let Some(client) = self.client else { return };
         tracing::warn!(
             error = self.context.proxies.explain(client),
-            "an address is over its rate limit; if it is your proxy's, add it to PIN_TRUSTED_PROXIES"
+            "an address is over its rate limit; if all visitors share it, check that your proxy sends the header, \
+             and that PIN_TRUSTED_PROXIES has its public addresses"
         );
     }
 
