@@ -8,7 +8,7 @@ from rig import views
 from rig.deployment import Deployment
 from rig.kafka import Kafka
 from rig.postgres import Postgres, sql
-from rig.processes import ResourceUsage, wait_until
+from rig.processes import wait_until
 
 from .measure import Results, Row, elapsed_seconds, measure_backlog
 
@@ -17,18 +17,10 @@ DAMAGED_COUNTERS = 10
 # The consumer counts this many views before a command starts, so that its start-up is not measured.
 WARM_UP_VIEWS = 4
 LIVE_VIEW_PAUSE_SECONDS = 0.1
-# An audit is compared with this query. The HAVING clause forces PostgreSQL to compute every aggregate.
-PLAIN_GROUP_BY = f"""
-    SELECT count(*) FROM (
-        SELECT count(*), sum(duration_microseconds), max(last_activity_at)
-        FROM {views.LEDGER_TABLE}
-        GROUP BY property_object_id
-        HAVING count(*) + sum(duration_microseconds) > 0 AND max(last_activity_at) IS NOT NULL
-    ) sums"""
 
 
 def recount(scale: float) -> Results:
-    """Times counting, an audit, and a rebuild that repairs ten damaged counters.
+    """Times an audit, and a rebuild that repairs ten damaged counters.
 
     It does so with 1 million and with 10 million events.
     """
@@ -47,33 +39,29 @@ def _measure_recount(kafka: Kafka, postgres: Postgres, event_count: int) -> Resu
     deployment = Deployment(kafka, database_url, topic_prefix)
     topic = kafka.create_topic(topic_prefix + views.TOPIC)
     kafka.send(topic, generator.records(event_count))
-    ingest = _measure_ingest(deployment, generator)
+    _measure_ingest(deployment, generator)
 
     sql(database_url, "VACUUM ANALYZE")
-    group_by_seconds = elapsed_seconds(lambda: sql(database_url, PLAIN_GROUP_BY))
-    audit = deployment.start_command("views audit").wait_for_success()
+    audit_seconds = elapsed_seconds(deployment.start_command("views audit").wait_for_success)
 
     # The first objects of the generator have the most views.
     damaged_ids = ", ".join(f"'{object_id}'" for object_id in generator.object_ids[:DAMAGED_COUNTERS])
     sql(database_url, f"UPDATE {views.COUNTERS_TABLE} SET views_count = views_count - 1 WHERE id IN ({damaged_ids})")
-    rebuild, longest_wait = _run_under_traffic(kafka, deployment, topic, generator.object_ids[0], "views rebuild")
+    rebuild_seconds, longest_wait = _run_under_traffic(
+        kafka, deployment, topic, generator.object_ids[0], "views rebuild"
+    )
     assert deployment.command_json("views audit")["verdict"] == "clean"
 
     return {
-        f"{event_count:,} ingest": ingest,
-        f"{event_count:,} rebuild": {
-            "events/s": event_count / rebuild.seconds,
-            "MB": rebuild.peak_megabytes,
-            "longest wait s": longest_wait,
-        },
-        f"{event_count:,} audit": {"s": audit.seconds, "MB": audit.peak_megabytes, "GROUP BY s": group_by_seconds},
+        f"{event_count:,} rebuild": {"events/s": event_count / rebuild_seconds, "longest wait s": longest_wait},
+        f"{event_count:,} audit": {"s": audit_seconds},
     }
 
 
 def _run_under_traffic(
     kafka: Kafka, deployment: Deployment, topic: str, object_id: str, command: str
-) -> tuple[ResourceUsage, float]:
-    """Runs a command while new views arrive. Also returns the most seconds that a view waited to be counted.
+) -> tuple[float, float]:
+    """Runs a command while new views arrive. Returns its seconds, and the most that a view waited to be counted.
 
     The views belong to `object_id`, whose counter the command must lock.
     """
@@ -97,11 +85,11 @@ def _run_under_traffic(
     traffic.start()
     wait_until("the consumer has joined", lambda: len(latencies) >= WARM_UP_VIEWS)
     latencies.clear()
-    usage = deployment.start_command(command).wait_for_success()
+    seconds = elapsed_seconds(deployment.start_command(command).wait_for_success)
     stopping.set()
     traffic.join()
     consumer.stop()
-    return usage, max(latencies)
+    return seconds, max(latencies)
 
 
 def growth(scale: float) -> Results:

@@ -9,7 +9,7 @@ import psycopg
 from rig import views
 from rig.deployment import NO_RATE_LIMIT, Deployment, Instance, selection_topic
 from rig.kafka import Kafka
-from rig.postgres import Postgres, query_int, sql
+from rig.postgres import Postgres, sql
 from rig.processes import Process, wait_until
 
 from . import peers
@@ -63,10 +63,7 @@ def outbox(scale: float) -> Results:
 
 
 def distant(scale: float) -> Results:
-    """Publishes a backlog of 200,000 events of one selection, to a broker that is 5 ms away.
-
-    Meanwhile a view ends, and it measures the time until that view is counted.
-    """
+    """Publishes a backlog of 200,000 events of one selection, to a broker that is 5 ms away."""
     fill_count = int(400 * scale)
     backlog = fill_count * MAX_ITEMS_PER_SELECTION
     kafka = Kafka(behind_link=True)
@@ -89,25 +86,17 @@ def distant(scale: float) -> Results:
 
 def _measure_one_selection(kafka: Kafka, database_url: str, fill_count: int) -> Row:
     deployment = Deployment(kafka, database_url, SERVICE_PREFIX, **NO_RATE_LIMIT)
-    api = deployment.serve("api,views").wait_until_ready()
+    api = deployment.serve("api").wait_until_ready()
     selection_id = str(uuid.uuid4())
     _create_selection(api, selection_id)
     for _ in range(fill_count):
         _fill_selection(api, selection_id, MAX_ITEMS_PER_SELECTION)
-    view = api.request_json("POST", views.API_PATH, {"propertyObjectId": str(uuid.uuid4())}, user=selection_id)
 
     relay = deployment.serve("relay")
-    wait_until("the relay has begun", lambda: kafka.record_count(SERVICE_PREFIX + ITEM_ADDED_TOPIC), interval=0.01)
-    closed_at = time.monotonic()
-    api.request_json("POST", f"{views.API_PATH}/{view['id']}/close", user=selection_id)
-    count_counters = f"SELECT count(*) FROM {views.COUNTERS_TABLE}"
-    wait_until("the view is counted", lambda: query_int(database_url, count_counters), interval=0.02)
-    view_ms = (time.monotonic() - closed_at) * 1000
-
     _wait_for_backlog(kafka, SERVICE_PREFIX, fill_count * MAX_ITEMS_PER_SELECTION)
     relay.stop()
     api.stop()
-    return {"events/s": _arrival_rate(kafka, SERVICE_PREFIX + ITEM_ADDED_TOPIC), "ms until a view counts": view_ms}
+    return {"events/s": _arrival_rate(kafka, SERVICE_PREFIX + ITEM_ADDED_TOPIC)}
 
 
 def _warm_up_broker(kafka: Kafka) -> None:

@@ -67,7 +67,6 @@ def visits(scale: float) -> Results:
         SERVICE_NAME: {
             "visits/s": rates[SERVICE_NAME],
             "times the trigger": rates[SERVICE_NAME] / rates[TRIGGER_NAME],
-            "MB": instance.peak_megabytes(),
         },
         TRIGGER_NAME: {"visits/s": rates[TRIGGER_NAME]},
     }

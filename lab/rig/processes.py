@@ -16,7 +16,7 @@ import time
 import uuid
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -75,11 +75,6 @@ def class_path(name: str) -> str:
     return command_output(ROOT / "scripts/jars", name).strip()
 
 
-class ResourceUsage(NamedTuple):
-    seconds: float
-    peak_megabytes: float
-
-
 class Process:
     """A child process that writes its standard output and standard error to a log file."""
 
@@ -102,15 +97,9 @@ class Process:
                 return kilobytes / 1024
         return 0
 
-    def wait_for_success(self) -> ResourceUsage:
+    def wait_for_success(self) -> None:
         """Waits until the process exits, and fails unless its exit status is zero."""
-        started_at = time.monotonic()
-        peak_megabytes = 0.0
-        while self.child.poll() is None:
-            peak_megabytes = max(peak_megabytes, self.peak_megabytes())
-            time.sleep(0.01)
-        assert self.child.returncode == 0, self._log_tail()
-        return ResourceUsage(time.monotonic() - started_at, peak_megabytes)
+        assert self.child.wait() == 0, self._log_tail()
 
     def stop(self, signal_number: int = signal.SIGKILL) -> None:
         self.child.send_signal(signal_number)
