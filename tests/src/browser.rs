@@ -33,7 +33,14 @@ impl Browser {
 
         // No host name resolves, so the browser can reach only the addresses that a test gives it.
         let offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1";
-        let args = ["--headless", "--no-sandbox", "--no-proxy-server", "--disable-dev-shm-usage", offline];
+        let args = [
+            "--headless",
+            "--no-sandbox",
+            "--no-proxy-server",
+            "--disable-dev-shm-usage",
+            "--disable-gpu",
+            offline,
+        ];
         let capabilities = json!({"capabilities": {"alwaysMatch": {"goog:chromeOptions": {"args": args}}}});
         let session = browser.command("", capabilities).await;
         browser.session_url += &format!("/{}", session["sessionId"].as_str().unwrap());

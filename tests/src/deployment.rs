@@ -5,7 +5,7 @@ use adapter_postgres::{ConnectionConfig, Database, PoolSettings, Usage};
 use nix::sys::signal::Signal;
 use serde_json::Value;
 use tokio::process::Command;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, OnceCell};
 use tokio_postgres::{Client, NoTls};
 use uuid::Uuid;
 
@@ -45,15 +45,32 @@ pub struct Reads {
 }
 
 impl Deployment {
+    /// Its database is a copy of one that is migrated, which is much cheaper than migrating it.
     pub async fn new() -> Self {
+        static TEMPLATE: OnceCell<String> = OnceCell::const_new();
+        let create_template = async || {
+            let template = Self::empty().await;
+            assert_eq!(template.run("migrate").await.status, 0);
+            template.database_name().to_owned()
+        };
+        Self::from_template(&shared_postgres(), &shared_kafka(), TEMPLATE.get_or_init(create_template).await)
+            .await
+    }
+
+    /// Its database has no schema yet.
+    pub async fn empty() -> Self {
         Self::on(&shared_postgres(), &shared_kafka()).await
     }
 
-    /// Creates a deployment on the given PostgreSQL server and Kafka brokers.
+    /// Creates a deployment with an empty database, on the given PostgreSQL server and Kafka brokers.
     pub async fn on(postgres_url: &str, brokers: &str) -> Self {
+        Self::from_template(postgres_url, brokers, "template1").await
+    }
+
+    async fn from_template(postgres_url: &str, brokers: &str, template: &str) -> Self {
         let name = format!("pin_test_{}", &Uuid::new_v4().simple().to_string()[..12]);
         let server = connect(postgres_url).await.unwrap();
-        server.batch_execute(&format!("CREATE DATABASE {name}")).await.unwrap();
+        server.batch_execute(&format!("CREATE DATABASE {name} TEMPLATE {template}")).await.unwrap();
 
         let mut url = reqwest::Url::parse(postgres_url).unwrap();
         url.set_path(&name);
@@ -80,6 +97,10 @@ impl Deployment {
         }
     }
 
+    fn database_name(&self) -> &str {
+        self.prefix.trim_end_matches('-')
+    }
+
     /// Changes a setting for the instances and commands that start from now on.
     pub fn set(&mut self, name: &str, value: &str) {
         self.settings.insert(name.into(), value.into());
@@ -94,7 +115,7 @@ impl Deployment {
 
     /// Changes a setting of PostgreSQL for the sessions that this database starts from now on.
     pub async fn set_in_database(&self, setting: &str) {
-        self.sql(&format!("ALTER DATABASE {} {setting}", self.prefix.trim_end_matches('-'))).await;
+        self.sql(&format!("ALTER DATABASE {} {setting}", self.database_name())).await;
     }
 
     pub fn setting(&self, name: &str) -> String {
@@ -222,7 +243,7 @@ impl Deployment {
 
     /// Drops the database, also under running instances, and creates it again from a dump.
     pub async fn restore(&self, dump: &str) {
-        let name = self.prefix.trim_end_matches('-');
+        let name = self.database_name();
         let server = connect(&self.database_url.replace(name, "postgres")).await.unwrap();
         server.batch_execute(&format!("DROP DATABASE {name} WITH (FORCE)")).await.unwrap();
         server.batch_execute(&format!("CREATE DATABASE {name}")).await.unwrap();

@@ -51,12 +51,17 @@ pub fn repository_root() -> PathBuf {
 
 /// Waits until `condition` is true. The deadline is long, because no test measures speed.
 ///
-/// It asks less and less often. Many conditions start a process, which takes CPU time from the service.
+/// It asks less and less often, and a slow condition still less. Many conditions start a process, which takes CPU
+/// time from the service.
 pub async fn wait_until(description: &str, mut condition: impl AsyncFnMut() -> bool) {
     let started_at = Instant::now();
-    while !condition().await {
+    loop {
+        let asked_at = Instant::now();
+        if condition().await {
+            return;
+        }
         assert!(started_at.elapsed() < Duration::from_secs(120), "gave up waiting until {description}");
         let pause = (started_at.elapsed() / 4).clamp(Duration::from_millis(25), Duration::from_millis(750));
-        tokio::time::sleep(pause).await;
+        tokio::time::sleep(pause + asked_at.elapsed().min(Duration::from_secs(1))).await;
     }
 }

@@ -47,7 +47,7 @@ pub struct Outcome {
 }
 
 pub async fn run() -> Outcome {
-    let mut deployment = Deployment::new().await;
+    let mut deployment = Deployment::empty().await;
     deployment.set("PIN_VIEW_IDLE_SECONDS", "3600");
     deployment.set("PIN_ANONYMOUS_VIEWS", "true");
     deployment.set("PIN_LEAD_EXPIRY_DAYS", LEAD_EXPIRY_DAYS);

@@ -18,7 +18,6 @@ fn views_of_one_second() -> Vec<Value> {
 async fn deployment_with_backlog(events: &[Value]) -> Deployment {
     let deployment = Deployment::new().await;
     deployment.create_topic(TOPIC).await;
-    deployment.run("migrate").await;
     deployment.send_views(events).await;
     deployment
 }

@@ -29,7 +29,7 @@ async fn nothing_released_has_disappeared_or_become_stricter() {
 #[tokio::test]
 async fn the_data_of_a_release_gives_the_same_answers_and_its_unfinished_work_is_finished() {
     for release in Release::all() {
-        let mut deployment = Deployment::new().await;
+        let mut deployment = Deployment::empty().await;
         deployment.set("PIN_LEAD_EXPIRY_DAYS", LEAD_EXPIRY_DAYS);
         release.restore(&deployment).await;
         let mut roles = "views,actions,crm,funnel,popularity".to_owned();
@@ -83,7 +83,7 @@ async fn the_clickhouse_of_a_release_opens_and_gets_what_was_waiting_for_it() {
     let releases = Vec::from_iter(Release::all().into_iter().filter(Release::has_clickhouse));
     assert!(!releases.is_empty());
     for release in releases {
-        let mut deployment = Deployment::new().await;
+        let mut deployment = Deployment::empty().await;
         let clickhouse = deployment.use_clickhouse(&shared_clickhouse()).await;
         release.restore(&deployment).await;
         release.restore_clickhouse(&clickhouse).await;

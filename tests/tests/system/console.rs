@@ -294,6 +294,7 @@ async fn on_a_phone_a_link_shows_its_object_exactly_and_the_banner_leads_to_the_
 #[tokio::test]
 async fn a_gateways_answer_is_named_and_ages_go_on_without_the_service() {
     let deployment = Deployment::new().await;
+    deployment.create_topic(TOPIC).await;
     let api = deployment.serve("api").await;
     let answer = Arc::new(Mutex::new(None));
     let gateway = {
@@ -301,7 +302,6 @@ async fn a_gateways_answer_is_named_and_ages_go_on_without_the_service() {
         let api_url = api.api_url.clone();
         web::serve(make(move |request| pass_on(api_url.clone(), request, *answer.lock().unwrap()))).await
     };
-    deployment.create_topic(TOPIC).await;
     deployment.send_views(&[view_by(Uuid::max(), Uuid::max(), time::Duration::ZERO)]).await;
     deployment.catch_up("views").await;
     let browser = Browser::start().await;

@@ -91,7 +91,6 @@ async fn send_a_binary_record_without_a_value(deployment: &Deployment, topic: &s
 async fn a_data_error_from_the_database_is_narrowed_down_to_its_record() {
     let deployment = Deployment::new().await;
     let topic = deployment.create_topic(TOPIC).await;
-    deployment.run("migrate").await;
 
     let constraint = format!("ALTER TABLE {LEDGER} ADD CHECK (duration_microseconds NOT IN (13e6, 31e6))");
     deployment.sql(&constraint).await;

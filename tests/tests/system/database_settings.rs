@@ -18,7 +18,7 @@ pub(crate) fn slow_down(table: &str, operation: &str) -> String {
 
 #[tokio::test]
 async fn batches_shrink_below_the_statement_timeout_and_commands_lift_it() {
-    let deployment = Deployment::new().await;
+    let deployment = Deployment::empty().await;
     deployment.run("migrate").await;
     let topic = deployment.create_topic(TOPIC).await;
     let mut generator = ViewGenerator::default();
@@ -66,7 +66,7 @@ async fn a_transaction_timeout_ends_no_migration_index_build_or_rebuild() {
 
 #[tokio::test]
 async fn a_serializable_default_changes_nothing() {
-    let mut deployment = Deployment::new().await;
+    let mut deployment = Deployment::empty().await;
     deployment.set_in_database("SET default_transaction_isolation = 'serializable'").await;
     deployment.set("PIN_WRITES_BURST", "100000");
     let (api, _other) = tokio::join!(deployment.serve("api,jobs"), deployment.serve("api,jobs"));
@@ -82,7 +82,7 @@ async fn a_serializable_default_changes_nothing() {
 
 #[tokio::test]
 async fn writes_that_wait_for_a_lock_leave_room_for_reads_and_background_work() {
-    let deployment = Deployment::new().await;
+    let deployment = Deployment::empty().await;
     let topic = deployment.create_topic(TOPIC).await;
     let instance = deployment.serve("api,views").await;
     let lock_holder = deployment.connect().await;
@@ -111,7 +111,7 @@ async fn writes_that_wait_for_a_lock_leave_room_for_reads_and_background_work() 
 
 #[tokio::test]
 async fn a_pool_that_is_too_small_for_the_roles_is_refused() {
-    let mut deployment = Deployment::new().await;
+    let mut deployment = Deployment::empty().await;
     deployment.set("PIN_DATABASE_CONNECTIONS", "3");
     let serve =
         tokio::time::timeout(std::time::Duration::from_secs(60), deployment.run("serve")).await.unwrap();

@@ -16,7 +16,6 @@ const PENDING: &str = "SELECT count(*) FROM user_activity.pending_corrections";
 /// the last object get live views.
 async fn deployment_with_a_killed_import() -> Deployment {
     let deployment = Deployment::new().await;
-    deployment.run("migrate").await;
     let store = deployment.database().await;
     count(&store, &[view(1, LAST_WRITTEN.as_u128(), 1, 0)]).await;
     let lock_holder = deployment.connect().await;

@@ -8,7 +8,7 @@ use system_tests::{Deployment, Instance, shared_kafka, wait_until};
 
 #[tokio::test]
 async fn concurrent_migrations_apply_once_and_a_newer_schema_is_served_but_not_written_by_a_command() {
-    let deployment = Deployment::new().await;
+    let deployment = Deployment::empty().await;
 
     let runs = join_all((0..4).map(|_| deployment.run("migrate"))).await;
     for run in &runs {
@@ -65,7 +65,7 @@ async fn a_topic_that_expires_or_compacts_is_warned_about() {
 
 #[tokio::test]
 async fn both_start_up_steps_can_be_switched_off() {
-    let deployment = Deployment::new().await;
+    let deployment = Deployment::empty().await;
     let instance = Instance::start(deployment.command("serve --no-migrate --no-create-topics")).await;
     instance.get_admin("/health/ready").await.assert_problem(503, "NOT_READY", "schema_history");
 

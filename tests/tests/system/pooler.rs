@@ -8,7 +8,7 @@ use system_tests::{Deployment, Instance, PgBouncer, wait_until};
 use uuid::Uuid;
 
 async fn behind_pgbouncer(mode: &str) -> (Deployment, PgBouncer) {
-    let mut deployment = Deployment::new().await;
+    let mut deployment = Deployment::empty().await;
     let pgbouncer = PgBouncer::start(&deployment, mode);
     deployment.set_database_hosts(&[&pgbouncer.address]);
     deployment.set("PIN_DATABASE_POOLER", mode);

@@ -54,7 +54,7 @@ async fn only_the_event_that_has_counted_names_the_viewer() {
 
 #[tokio::test]
 async fn an_upgrade_moves_the_days_of_a_zone_that_was_read_as_west() {
-    let mut deployment = Deployment::new().await;
+    let mut deployment = Deployment::empty().await;
     Release::named("0.2.0").restore(&deployment).await;
     // The release has three views at 09:00 UTC on 1 March. Ten hours west, that is still 28 February.
     deployment

@@ -15,7 +15,6 @@ async fn append_one_row_for_each_key(deployment: &Deployment, topic: &str, count
 #[tokio::test]
 async fn a_quiet_key_does_not_wait_for_a_backlog_to_be_read_through() {
     let deployment = Deployment::new().await;
-    deployment.run("migrate").await;
     let topic = deployment.create_topic("busy").await;
     for _ in 0..3 {
         append_one_row_for_each_key(&deployment, &topic, 30_000).await;
@@ -40,7 +39,6 @@ async fn a_quiet_key_does_not_wait_for_a_backlog_to_be_read_through() {
 #[tokio::test]
 async fn a_missing_topic_and_a_refused_unordered_row_hold_back_nothing_else() {
     let deployment = Deployment::new().await;
-    deployment.run("migrate").await;
     let missing = deployment.topic("missing");
     append_one_row_for_each_key(&deployment, &missing, 5000).await;
     let strict = deployment.topic("strict");
@@ -105,7 +103,6 @@ async fn a_partition_without_a_leader_holds_back_only_itself() {
 #[tokio::test]
 async fn the_relay_waits_for_the_lock_and_the_refusals_of_an_older_release() {
     let deployment = Deployment::new().await;
-    deployment.run("migrate").await;
     let topic = deployment.create_topic("shared").await;
     deployment.append_rows(&topic, "held", 1..=3, None).await;
     deployment.append_rows(&topic, "free", 1..=3, None).await;

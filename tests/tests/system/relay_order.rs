@@ -67,7 +67,6 @@ impl<'a> Trial<'a> {
 #[tokio::test]
 async fn a_fresh_producer_keeps_the_order_around_a_refused_record() {
     let deployment = Deployment::new().await;
-    deployment.run("migrate").await;
     for large in large_rows() {
         let trial = Trial::new(&deployment, large).await;
         trial.append().await;
@@ -124,7 +123,6 @@ async fn no_property_of_the_operator_splits_or_reverses_a_batch() {
 #[tokio::test]
 async fn only_the_invalid_record_of_a_batch_is_blamed() {
     let deployment = Deployment::new().await;
-    deployment.run("migrate").await;
     let topic = deployment.create_topic("topic").await;
     deployment.append_rows(&topic, "key", 1..=20, None).await;
     // The broker refuses a timestamp that is over an hour ahead.

@@ -101,7 +101,7 @@ async fn an_erasure_is_applied_again_unaided_and_what_the_person_did_later_stays
 
 #[tokio::test]
 async fn an_erasure_from_before_the_upgrade_is_copied_and_a_topic_that_is_lost_is_filled_again() {
-    let deployment = Deployment::new().await;
+    let deployment = Deployment::empty().await;
     Release::named("0.2.0").restore(&deployment).await;
     // The release has erased this person. Its backup from before that would still hold them.
     let erased = Uuid::from_u128(0xa3);
@@ -196,7 +196,6 @@ async fn lost_adjustments_are_named_until_a_repair_has_applied_them() {
 #[tokio::test]
 async fn an_import_that_returns_does_not_beat_a_later_one() {
     let deployment = Deployment::new().await;
-    deployment.run("migrate").await;
     let dump = deployment.dump();
     let import = async |views: u32| {
         let totals = file([json!({
@@ -278,7 +277,7 @@ async fn links_that_were_taken_back_and_the_time_zone_return_unaided() {
 
 #[tokio::test]
 async fn decisions_of_a_release_return_from_its_own_copies_and_from_those_that_the_upgrade_makes() {
-    let deployment = Deployment::new().await;
+    let deployment = Deployment::empty().await;
     Release::named("0.3.0").restore(&deployment).await;
     let decisions =
         "SELECT (SELECT count(*) FROM selections.shares WHERE link_withdrawn_at IS NOT NULL) * 1000
@@ -323,7 +322,6 @@ async fn decisions_of_a_release_return_from_its_own_copies_and_from_those_that_t
 #[tokio::test]
 async fn the_id_of_a_lost_selection_is_refused_and_shows_no_strangers_name_if_it_was_taken_in_time() {
     let deployment = Deployment::new().await;
-    deployment.run("migrate").await;
     let dump = deployment.dump();
     let api = deployment.serve("api,relay").await;
     let taken = OwnedSelection::create(&api, "Mine").await;

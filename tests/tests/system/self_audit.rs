@@ -27,7 +27,6 @@ async fn losses(deployment: &Deployment) -> Value {
 #[tokio::test]
 async fn the_self_audit_finds_drift_behind_a_pooler_and_under_a_short_statement_timeout() {
     let mut deployment = Deployment::new().await;
-    deployment.run("migrate").await;
     deployment.sql(&(count_views(100_000) + AUDIT_NOW)).await;
     let admin = deployment.connect().await;
     deployment.set_in_database("SET statement_timeout = '50ms'").await;
@@ -59,7 +58,6 @@ async fn the_self_audit_finds_drift_behind_a_pooler_and_under_a_short_statement_
 #[tokio::test]
 async fn a_truncated_ledger_is_audited_at_once() {
     let deployment = Deployment::new().await;
-    deployment.run("migrate").await;
     deployment.sql(&count_views(5)).await;
     deployment.report("views audit").await;
     deployment
@@ -107,7 +105,6 @@ async fn views_that_are_deleted_together_with_their_ledger_rows_stay_lost_until_
 async fn an_audit_finds_a_truncation_by_itself_and_only_the_flag_accepts_it() {
     let deployment = Deployment::new().await;
     deployment.create_topic(TOPIC).await;
-    deployment.run("migrate").await;
     deployment.sql(&count_views(5)).await;
     deployment.report("views audit").await;
 
@@ -166,7 +163,6 @@ async fn records_that_expired_unread_stay_a_problem_until_a_file_has_brought_the
 #[tokio::test]
 async fn a_locked_ledger_is_logged_and_postpones_the_next_audit_only_briefly() {
     let deployment = Deployment::new().await;
-    deployment.run("migrate").await;
     deployment.sql(AUDIT_NOW).await;
     let lock_holder = deployment.connect().await;
     lock_holder.batch_execute(&format!("BEGIN; LOCK {LEDGER}")).await.unwrap();

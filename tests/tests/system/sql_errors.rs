@@ -34,7 +34,7 @@ async fn a_consumer_names_a_violated_constraint_and_retries_until_it_is_removed(
 
 #[tokio::test]
 async fn a_request_and_a_command_name_a_missing_privilege_and_a_refused_login() {
-    let mut deployment = Deployment::new().await;
+    let mut deployment = Deployment::empty().await;
     deployment.run("migrate").await;
     let user = deployment.prefix.trim_end_matches('-').to_owned();
     let grants = format!(

@@ -126,7 +126,7 @@ async fn records_that_nobody_reads_are_a_problem_and_a_restart_is_not() {
 
 #[tokio::test]
 async fn a_role_that_never_ran_is_a_problem_without_any_traffic() {
-    let mut deployment = Deployment::new().await;
+    let mut deployment = Deployment::empty().await;
     let unmigrated = deployment.run("status --json").await.json_with_status(1);
     assert!(
         unmigrated["postgresError"].as_str().unwrap().contains("run `pin-engagement migrate`"),
@@ -159,7 +159,6 @@ async fn a_role_that_never_ran_is_a_problem_without_any_traffic() {
 #[tokio::test]
 async fn a_follower_is_late_only_if_the_counter_is_not() {
     let deployment = Deployment::new().await;
-    deployment.run("migrate").await;
     let topic = deployment.create_topic(TOPIC).await;
     let an_hour_ago = (time::OffsetDateTime::now_utc().unix_timestamp() - 3600) * 1000;
     let payload = event(Uuid::max(), 1).to_string();
