@@ -50,7 +50,9 @@ impl Surface {
         for (label, value) in labels.split(',').filter_map(|pair| pair.split_once('=')) {
             // A new label would split the series that a query selects.
             self.restrict(&metric, format!("is split by {label}"));
-            self.add(format!("{metric} has {label}={value}"));
+            if label != "version" {
+                self.add(format!("{metric} has {label}={value}"));
+            }
         }
     }
 
