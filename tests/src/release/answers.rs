@@ -44,6 +44,10 @@ fn is_contained(old: &Value, new: &Value) -> bool {
         (Value::Array(old), Value::Array(new)) => {
             old.len() == new.len() && old.iter().zip(new).all(|(old, new)| is_contained(old, new))
         }
+        // serde_json may read the last digit of a fraction differently each time that it has written one.
+        (Value::Number(old), Value::Number(new)) if old.is_f64() && new.is_f64() => {
+            old.as_f64().zip(new.as_f64()).is_some_and(|(old, new)| (old - new).abs() < 1e-9)
+        }
         _ => old == new,
     }
 }

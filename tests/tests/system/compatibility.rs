@@ -31,6 +31,7 @@ async fn the_data_of_a_release_gives_the_same_answers_and_its_unfinished_work_is
     for release in Release::all() {
         let mut deployment = Deployment::empty().await;
         deployment.set("PIN_LEAD_EXPIRY_DAYS", LEAD_EXPIRY_DAYS);
+        deployment.set("PIN_ANONYMOUS_VIEWS", "true");
         release.restore(&deployment).await;
         let mut roles = "views,actions,crm,funnel,popularity".to_owned();
         if release.has_clickhouse() {
@@ -78,8 +79,8 @@ async fn the_data_of_a_release_gives_the_same_answers_and_its_unfinished_work_is
 #[tokio::test]
 async fn the_clickhouse_of_a_release_opens_and_gets_what_was_waiting_for_it() {
     // ClickHouse drops a fact after three years, so the recorded ones will not be there for ever.
-    let waiting_viewers = "SELECT viewer::text FROM dev_stats.staged_views, unnest(viewer_ids) viewer
-                           WHERE queued_at > now() - interval '1090 days'";
+    let waiting_viewers = "SELECT viewer_id::text FROM dev_stats.queued_facts
+                           WHERE viewer_id IS NOT NULL AND occurred_at > now() - interval '1090 days'";
     let releases = Vec::from_iter(Release::all().into_iter().filter(Release::has_clickhouse));
     assert!(!releases.is_empty());
     for release in releases {
@@ -87,6 +88,7 @@ async fn the_clickhouse_of_a_release_opens_and_gets_what_was_waiting_for_it() {
         let clickhouse = deployment.use_clickhouse(&shared_clickhouse()).await;
         release.restore(&deployment).await;
         release.restore_clickhouse(&clickhouse).await;
+        deployment.run("migrate").await;
         let viewers = deployment.connect().await.query(waiting_viewers, &[]).await.unwrap();
         for viewer in &viewers {
             assert!(!clickhouse.holds(viewer.get(0)).await);
