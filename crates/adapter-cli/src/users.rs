@@ -17,7 +17,7 @@ pub enum Users {
     /// Print all that is held on a person, as one JSON document
     Export(Person),
     /// Erase a person, so that no replay or restore brings them back. If it is interrupted, the service finishes it
-    Erase(Erase),
+    Erase(Box<Erase>),
 }
 
 #[derive(Args)]
