@@ -46,8 +46,10 @@ impl Login {
                 let token = source.token().await;
                 let Some(owner) = weak_owner.upgrade() else { return };
                 if let Ok(token) = token
-                    && let Err(error) = ffi::set_oauth_token(client_of(&owner), &token, &extensions)
+                    && ffi::set_oauth_token(client_of(&owner), &token, &extensions).is_err()
                 {
+                    // librdkafka's own message may quote the token.
+                    let error = "it has expired or is malformed";
                     tracing::warn!(error, "librdkafka refuses the token of PIN_OAUTH_TOKEN_URL");
                 }
                 if let Some(last_owner) = Arc::into_inner(owner) {
