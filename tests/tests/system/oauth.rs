@@ -131,3 +131,21 @@ async fn kafka_and_the_favourites_service_keep_working_after_the_first_tokens_ha
     assert_eq!(deployment.report("views rebuild").await["verdict"], "clean");
     assert!(api.get("/api/internal/ops/status").await.expect_status(200)["kafkaError"].is_null());
 }
+
+#[tokio::test]
+async fn a_token_that_librdkafka_refuses_stays_out_of_the_log() {
+    // A token may hold only ASCII, and librdkafka's error quotes one that does not.
+    let answer = async |_| Json(json!({"access_token": "hunter2-é", "token_type": "Bearer"}));
+    let origin = web::serve(make(answer)).await;
+    let config = NamedTempFile::new().unwrap();
+    std::fs::write(&config, "security.protocol=sasl_plaintext\nsasl.mechanism=OAUTHBEARER").unwrap();
+    let mut deployment = Deployment::new().await;
+    deployment.set("PIN_KAFKA_CONFIG", config.path().to_str().unwrap());
+    deployment.set("PIN_OAUTH_TOKEN_URL", &origin);
+    deployment.set("PIN_OAUTH_CLIENT_ID", "pin");
+    deployment.set("PIN_OAUTH_CLIENT_SECRET", "secret");
+
+    let mut instance = deployment.start("views").await;
+    instance.wait_for_log("librdkafka refuses the token of PIN_OAUTH_TOKEN_URL").await;
+    assert!(!instance.log().contains("hunter2"), "{}", instance.log());
+}
