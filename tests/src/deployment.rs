@@ -4,6 +4,7 @@ use std::process::Stdio;
 use adapter_postgres::{ConnectionConfig, Database, PoolSettings, Usage};
 use nix::sys::signal::Signal;
 use serde_json::Value;
+use tempfile::NamedTempFile;
 use tokio::process::Command;
 use tokio::sync::{Mutex, OnceCell};
 use tokio_postgres::{Client, NoTls};
@@ -23,6 +24,7 @@ pub struct Deployment {
     pub database_url: String,
     pub prefix: String,
     settings: BTreeMap<String, String>,
+    kafka_properties: NamedTempFile,
     /// Tests ask for numbers again and again, and a new connection costs more than the query.
     polling_client: Mutex<Option<Client>>,
 }
@@ -93,6 +95,7 @@ impl Deployment {
             database_url,
             prefix,
             settings,
+            kafka_properties: NamedTempFile::new().unwrap(),
             polling_client: Mutex::default(),
         }
     }
@@ -120,6 +123,13 @@ impl Deployment {
 
     pub fn setting(&self, name: &str) -> String {
         self.settings[name].clone()
+    }
+
+    /// Makes `text` the content of the file that `PIN_KAFKA_CONFIG` names.
+    pub fn set_kafka_properties(&mut self, text: &str) {
+        let path = self.kafka_properties.path().to_owned();
+        std::fs::write(&path, text).unwrap();
+        self.set("PIN_KAFKA_CONFIG", path.to_str().unwrap());
     }
 
     pub fn unset(&mut self, name: &str) {

@@ -3,7 +3,6 @@
 use local_services::reserve_port;
 use system_tests::views::{TOPIC, event};
 use system_tests::{Broker, BrokerOptions, Deployment, shared_postgres};
-use tempfile::NamedTempFile;
 use uuid::Uuid;
 
 /// Whoever signs in is the user `pin`, who may do nothing at first. The tests' own client may do everything.
@@ -16,15 +15,11 @@ pub(crate) const BROKER_WITH_ACLS: &[&str] = &[
     "super.users=User:ANONYMOUS",
 ];
 
-/// The deployment needs the returned file.
-pub(crate) fn sign_in(deployment: &mut Deployment, brokers: &str) -> NamedTempFile {
-    let properties = NamedTempFile::new().unwrap();
+pub(crate) fn sign_in(deployment: &mut Deployment, brokers: &str) {
     let login =
         "security.protocol=sasl_plaintext\nsasl.mechanism=PLAIN\nsasl.username=pin\nsasl.password=secret";
-    std::fs::write(&properties, login).unwrap();
     deployment.set("PIN_KAFKA_BROKERS", brokers);
-    deployment.set("PIN_KAFKA_CONFIG", properties.path().to_str().unwrap());
-    properties
+    deployment.set_kafka_properties(login);
 }
 
 #[tokio::test]
@@ -36,7 +31,7 @@ async fn each_missing_acl_is_named_until_it_is_granted() {
         ..BrokerOptions::default()
     });
     let mut deployment = Deployment::on(&shared_postgres(), &broker.address).await;
-    let _properties = sign_in(&mut deployment, &address);
+    sign_in(&mut deployment, &address);
     deployment.set("PIN_CONSUMER_LANES", "1");
     let topic = deployment.create_topic(TOPIC).await;
     deployment.kafka.send(&topic, &[event(Uuid::max(), 1)]).await;

@@ -12,11 +12,11 @@ use poem::{IntoResponse, Request, Response, Route};
 use serde_json::{Value, json};
 use system_tests::views::{TOPIC, VIEWS_PATH, event};
 use system_tests::{Broker, BrokerOptions, Deployment, shared_postgres, wait_until, web};
-use tempfile::NamedTempFile;
 use time::OffsetDateTime;
 use uuid::Uuid;
 
 const LIFETIME_SECONDS: i64 = 8;
+const LOGIN: &str = "security.protocol=sasl_plaintext\nsasl.mechanism=OAUTHBEARER";
 
 /// Without other settings, Kafka takes tokens that are not signed, and checks their time and scope.
 async fn issue_token(request: Request, issued: Arc<AtomicUsize>) -> Response {
@@ -75,15 +75,10 @@ async fn kafka_and_the_favourites_service_keep_working_after_the_first_tokens_ha
         plugin: Some("RequireExtensions.java"),
         ..BrokerOptions::default()
     });
-    let config = NamedTempFile::new().unwrap();
-    let set_extensions = |extensions: &str| {
-        let login = "security.protocol=sasl_plaintext\nsasl.mechanism=OAUTHBEARER";
-        std::fs::write(&config, format!("{login}\nsasl.oauthbearer.extensions={extensions}")).unwrap();
-    };
-    set_extensions("");
+    let with_extensions = |extensions: &str| format!("{LOGIN}\nsasl.oauthbearer.extensions={extensions}");
     let mut deployment = Deployment::on(&shared_postgres(), &broker.address).await;
     deployment.set("PIN_KAFKA_BROKERS", &address);
-    deployment.set("PIN_KAFKA_CONFIG", config.path().to_str().unwrap());
+    deployment.set_kafka_properties(&with_extensions(""));
     deployment.run("status").await.assert_error(2, "OAUTHBEARER needs PIN_OAUTH_TOKEN_URL");
 
     deployment.set("PIN_FAVORITES_URL", &origin);
@@ -102,11 +97,11 @@ async fn kafka_and_the_favourites_service_keep_working_after_the_first_tokens_ha
     let refused = deployment.run("status --json").await;
     assert!(refused.json_with_status(1)["kafkaError"].to_string().contains("logicalCluster"), "{refused:?}");
     for malformed in ["logicalCluster", "logical-cluster=lkc-1"] {
-        set_extensions(malformed);
+        deployment.set_kafka_properties(&with_extensions(malformed));
         deployment.run("status").await.assert_error(2, "sasl.oauthbearer.extensions: ");
     }
 
-    set_extensions("logicalCluster=lkc-1, identityPoolId=pool-2");
+    deployment.set_kafka_properties(&with_extensions("logicalCluster=lkc-1, identityPoolId=pool-2"));
     let api = deployment.serve("api,relay,views").await;
     let use_both = async |views: i64| {
         let from_favorites = api.request("POST", "/api/selections/from-favorites").as_user(Uuid::max());
@@ -137,10 +132,8 @@ async fn a_token_that_librdkafka_refuses_stays_out_of_the_log() {
     // A token may hold only ASCII, and librdkafka's error quotes one that does not.
     let answer = async |_| Json(json!({"access_token": "hunter2-é", "token_type": "Bearer"}));
     let origin = web::serve(make(answer)).await;
-    let config = NamedTempFile::new().unwrap();
-    std::fs::write(&config, "security.protocol=sasl_plaintext\nsasl.mechanism=OAUTHBEARER").unwrap();
     let mut deployment = Deployment::new().await;
-    deployment.set("PIN_KAFKA_CONFIG", config.path().to_str().unwrap());
+    deployment.set_kafka_properties(LOGIN);
     deployment.set("PIN_OAUTH_TOKEN_URL", &origin);
     deployment.set("PIN_OAUTH_CLIENT_ID", "pin");
     deployment.set("PIN_OAUTH_CLIENT_SECRET", "secret");

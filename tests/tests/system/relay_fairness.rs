@@ -130,10 +130,8 @@ async fn the_relay_waits_for_the_lock_and_the_refusals_of_an_older_release() {
 #[tokio::test]
 async fn keys_go_to_the_partitions_that_librdkafka_would_choose() {
     for partitioner in ["consistent_random", "murmur2_random", "fnv1a"] {
-        let properties = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&properties, format!("partitioner={partitioner}")).unwrap();
         let mut deployment = Deployment::new().await;
-        deployment.set("PIN_KAFKA_CONFIG", properties.path().to_str().unwrap());
+        deployment.set_kafka_properties(&format!("partitioner={partitioner}"));
         let ours = deployment.create_topic("ours").await;
         let theirs = deployment.create_topic("theirs").await;
         let _relay = deployment.serve("relay").await;

@@ -107,11 +107,9 @@ async fn a_distant_broker_that_forgets_producers_or_answers_too_late_gets_the_re
 
 #[tokio::test]
 async fn no_property_of_the_operator_splits_or_reverses_a_batch() {
-    let properties = tempfile::NamedTempFile::new().unwrap();
     let text = "batch.num.messages=10\nbatch.size=1000\nretries=5\nqueuing.strategy=lifo\n";
-    std::fs::write(&properties, text).unwrap();
     let mut deployment = Deployment::new().await;
-    deployment.set("PIN_KAFKA_CONFIG", properties.path().to_str().unwrap());
+    deployment.set_kafka_properties(text);
     let _relay = deployment.serve("relay").await;
 
     let trial = Trial::new(&deployment, MIDDLE).await;

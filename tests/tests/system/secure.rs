@@ -10,7 +10,6 @@ use system_tests::views::VIEWS_PATH;
 use system_tests::{
     Broker, BrokerOptions, Deployment, create_certificate, shared_kafka, start_postgres_18, wait_until,
 };
-use tempfile::NamedTempFile;
 use uuid::Uuid;
 
 const PASSWORD: &str = "right-hunter2";
@@ -83,7 +82,6 @@ async fn it_works_over_secure_connections_and_says_what_is_wrong_with_one() {
     );
     deployment.sql(&create_user).await;
 
-    let kafka_config = folder.path().join("kafka.properties");
     let configure = |deployment: &mut Deployment, host: &str, trusted: &Path, password: &str| {
         let trusted = trusted.display();
         let url = format!("postgres://pin:{password}@{host}:{postgres_port}/{database}");
@@ -96,9 +94,8 @@ async fn it_works_over_secure_connections_and_says_what_is_wrong_with_one() {
             "sasl.username=pin",
             &format!("sasl.password={password}"),
         ];
-        std::fs::write(&kafka_config, properties.join("\n")).unwrap();
         deployment.set("PIN_KAFKA_BROKERS", &format!("{host}:{kafka_port}"));
-        deployment.set("PIN_KAFKA_CONFIG", kafka_config.to_str().unwrap());
+        deployment.set_kafka_properties(&properties.join("\n"));
     };
 
     // Each case has one mistake: the trusted certificate, the host name or the password.
@@ -165,9 +162,7 @@ async fn a_url_for_libpq_works_with_direct_tls_and_with_its_server_in_the_parame
 #[tokio::test]
 async fn a_connection_that_must_be_secure_never_falls_back_to_plain() {
     let mut deployment = Deployment::new().await;
-    let kafka_config = NamedTempFile::new().unwrap();
-    std::fs::write(&kafka_config, "security.protocol=ssl").unwrap();
-    deployment.set("PIN_KAFKA_CONFIG", kafka_config.path().to_str().unwrap());
+    deployment.set_kafka_properties("security.protocol=ssl");
     deployment.set("PIN_DATABASE_URL", &format!("{}?sslmode=require", deployment.database_url));
 
     let report = deployment.run("status --json").await.json_with_status(1);

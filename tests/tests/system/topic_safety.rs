@@ -12,7 +12,7 @@ async fn our_topics_are_created_safe_and_status_names_those_that_are_not() {
         ["unclean.leader.election.enable=true", "default.replication.factor=1", "min.insync.replicas=1"];
     let mut cluster = Cluster::start_with(&[&defaults, BROKER_WITH_ACLS].concat());
     let mut deployment = Deployment::on(&shared_postgres(), &cluster.address).await;
-    let _properties = sign_in(&mut deployment, &cluster.sasl_address);
+    sign_in(&mut deployment, &cluster.sasl_address);
     let topics = format!("TOPIC {}pin. READ WRITE DESCRIBE_CONFIGS CREATE", deployment.prefix);
     let groups = format!("GROUP {}pin-engagement- READ", deployment.prefix);
     cluster.brokers[0].allow("User:pin", &[&topics, &groups]);
